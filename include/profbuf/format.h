@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * Constants of the stream format. Documentation/format.md is its specification.
+ */
+#ifndef PROFBUF_FORMAT_H
+#define PROFBUF_FORMAT_H
+
+#define PROFBUF_FORMAT_VERSION 1
+
+/* The head byte of a frame */
+#define PROFBUF_HEAD_VERSION_SHIFT 4
+#define PROFBUF_HEAD_REQUIRED 0x1
+#define PROFBUF_HEAD_DETAIL 0x2
+
+/* Recording id, snapshot number and check */
+#define PROFBUF_TRAILER_SIZE 16
+
+#define PROFBUF_MAX_FRAME (16UL << 20)
+#define PROFBUF_MAX_KINDS 16
+#define PROFBUF_MAX_COUNTERS (1UL << 22)
+#define PROFBUF_MAX_LABEL 255
+
+/* Binary framing */
+#define PROFBUF_BINARY_START 0xfb
+#define PROFBUF_BINARY_ESCAPE 0xfc
+#define PROFBUF_BINARY_FLIP 0x20
+
+/* Text framing */
+#define PROFBUF_TEXT_MARKER "@pb"
+#define PROFBUF_TEXT_FIRST '['
+#define PROFBUF_TEXT_MIDDLE '-'
+#define PROFBUF_TEXT_LAST ']'
+#define PROFBUF_TEXT_ONLY '='
+#define PROFBUF_TEXT_PIECE 54
+#define PROFBUF_TEXT_CHECK_DIGITS 3
+#define PROFBUF_TEXT_LINE 80 /* with its newline */
+
+/* Tokens of a COUNTS record */
+#define PROFBUF_TOKEN_MAX_ZEROS 32
+#define PROFBUF_TOKEN_SMALL_BIAS 0x1f
+#define PROFBUF_TOKEN_MAX_SMALL 96
+
+enum profbuf_record_type {
+	PROFBUF_RECORD_SEAL = 1,
+	PROFBUF_RECORD_TARGET = 2,
+	PROFBUF_RECORD_IMAGE = 3,
+	PROFBUF_RECORD_LAYOUT = 4,
+	PROFBUF_RECORD_COUNTS = 5,
+	PROFBUF_RECORD_SYMBOLS = 6,
+	PROFBUF_RECORD_ARCS = 7,
+	PROFBUF_RECORD_SAMPLES = 8,
+	PROFBUF_RECORD_LOSSES = 9,
+};
+
+#define PROFBUF_SEAL_CLOSED 0x1
+#define PROFBUF_SEAL_CONSISTENT 0x2
+#define PROFBUF_SEAL_PREEMPTIBLE 0x4
+#define PROFBUF_SEAL_PANIC 0x8
+
+#define PROFBUF_TARGET_BIG_ENDIAN 0x1
+
+#define PROFBUF_IMAGE_ELF_ADDRESSES 0x1
+#define PROFBUF_IMAGE_LOADED 0x2
+
+enum profbuf_compiler {
+	PROFBUF_COMPILER_GCC = 1,
+	PROFBUF_COMPILER_CLANG = 2,
+};
+
+enum profbuf_rule {
+	PROFBUF_RULE_SUM = 0,
+	PROFBUF_RULE_OR = 1,
+	PROFBUF_RULE_LEAST = 2,
+	PROFBUF_RULE_TOPN = 3,
+};
+
+enum profbuf_section {
+	PROFBUF_SECTION_TEXT = 0,
+	PROFBUF_SECTION_INIT = 1,
+};
+
+/* The section of a caller whose image is 0 */
+enum profbuf_caller {
+	PROFBUF_CALLER_UNKNOWN = 0,
+	PROFBUF_CALLER_INTERRUPT = 1,
+};
+
+enum profbuf_loss {
+	PROFBUF_LOSS_CALLS = 1,
+	PROFBUF_LOSS_SAMPLES = 2,
+	PROFBUF_LOSS_COMPILER = 3,
+	PROFBUF_LOSS_OBJECTS = 4,
+	PROFBUF_LOSS_SAMPLES_OUTSIDE = 5,
+	PROFBUF_LOSS_SAMPLES_LATE = 6,
+};
+
+#endif

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * What the hosted port adds to <profbuf/profbuf.h>, for tests and simulators
+ * that run as a process.
+ */
+#ifndef PROFBUF_HOSTED_H
+#define PROFBUF_HOSTED_H
+
+#include <profbuf/profbuf.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/**
+ * profbuf_fd_sink() - a sink for a file, pipe or socket
+ * @fd: stays the caller's to close
+ * @form: binary or text
+ *
+ * Return: the sink. After PROFBUF_ERR_SINK, errno has the cause.
+ */
+struct profbuf_sink profbuf_fd_sink(int fd, enum profbuf_form form);
+
+/**
+ * profbuf_random_id() - a recording id for profbuf_init()
+ *
+ * Return: a random id, or 0 if the system has no random source.
+ */
+uint64_t profbuf_random_id(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

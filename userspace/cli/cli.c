@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/cli.h"
+#include "lib/alloc.h"
+
+const struct command *this_command;
+
+void usage_error(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vmessage(format, args);
+	va_end(args);
+	message("see 'profbuf %s --help'", this_command->name);
+	exit(EXIT_USAGE);
+}
+
+int next_option(int argc, char **argv, const char *letters, const struct option *options)
+{
+	bool in_order = letters[0] == '+';
+	char *spec = xasprintf("%s:%s", in_order ? "+" : "", letters + in_order);
+	int option = getopt_long(argc, argv, spec, options, NULL);
+	const char *word = argv[optind - 1];
+
+	free(spec);
+	if (option == ':')
+		usage_error("%s needs a value", word);
+	if (option != '?')
+		return option;
+
+	if (optopt == 'h' || !strcmp(word, "--help")) {
+		fputs(this_command->help, stdout);
+		exit(EXIT_DONE);
+	}
+	if (optopt && strncmp(word, "--", 2) != 0)
+		usage_error("%s has no option -%c", this_command->name, optopt);
+	usage_error("%s has no option %s", this_command->name, word);
+}
+
+void expect_no_arguments(int argc, char **argv)
+{
+	static const struct option none[] = { {} };
+
+	next_option(argc, argv, "", none);
+	if (optind < argc)
+		usage_error("%s takes no arguments", this_command->name);
+}
+
+uint64_t parse_number(const char *option, const char *text, uint64_t least, uint64_t most)
+{
+	uint64_t value;
+	char *end;
+
+	errno = 0;
+	value = strtoull(text, &end, 10);
+	if (!isdigit((unsigned char)*text) || *end || errno || value < least || value > most)
+		usage_error("%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'", option,
+			    least, most, text);
+	return value;
+}
+
+char *data_file(const char *name)
+{
+	char *program = realpath("/proc/self/exe", NULL);
+	char *wanted, *path;
+
+	if (!program)
+		die("cannot find this program's own file in /proc: %s", strerror(errno));
+	wanted = xasprintf("%s/%s/%s", dirname(program), DATA_DIR_FROM_PROGRAM, name);
+	path = realpath(wanted, NULL);
+	if (!path)
+		die("%s: %s; run profbuf from where it was built or installed", wanted,
+		    strerror(errno));
+	free(wanted);
+	free(program);
+	return path;
+}

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <locale.h>
+#include <string.h>
+
+#include "cli/cli.h"
+#include "lib/alloc.h"
+
+/* clang-format off */
+static const struct command *const commands[] = {
+	&status_command,
+	&start_command,
+	&stop_command,
+	&reset_command,
+#ifndef TARGET_ONLY
+	&build_command,
+#endif
+};
+/* clang-format on */
+
+static void print_help(FILE *out)
+{
+	fputs("usage: profbuf COMMAND [ARG...]\n\n"
+	      "Coverage and call graphs for Linux drivers and firmware.\n\n",
+	      out);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+	fputs("\n'profbuf COMMAND --help' describes one.\n", out);
+}
+
+static int dispatch(int argc, char **argv)
+{
+	if (!argc) {
+		print_help(stderr);
+		return EXIT_USAGE;
+	}
+	if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help")) {
+		print_help(stdout);
+		return EXIT_DONE;
+	}
+	if (!strcmp(argv[0], "--version")) {
+		puts("profbuf " VERSION);
+		return EXIT_DONE;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (!strcmp(argv[0], commands[i]->name)) {
+			this_command = commands[i];
+			return this_command->run(argc, argv);
+		}
+	}
+	message("there is no command '%s'; 'profbuf --help' lists them", argv[0]);
+	return EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+	int status;
+
+	setlocale(LC_CTYPE, "");
+	setvbuf(stderr, NULL, _IOLBF, 0);
+	status = dispatch(argc - 1, argv + 1);
+	if (fflush(stdout) || ferror(stdout))
+		die("cannot write to standard output: %s", strerror(errno));
+	return status;
+}

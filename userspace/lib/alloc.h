@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Allocation that ends the program, with a message, when memory runs out.
+ */
+#ifndef PROFBUF_ALLOC_H
+#define PROFBUF_ALLOC_H
+
+#include <stddef.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Passes on what any allocating function returned, unless that is NULL. */
+void *must(void *pointer) __attribute__((returns_nonnull));
+
+void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
+char *xasprintf(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+
+/* Makes room for one more element in an array of @count that only ever grew this way. */
+void *grow(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
+
+/* Appends an element to such an array, and gives its address. */
+#define append(array, count) \
+	((array) = grow((array), (count), sizeof(*(array))), &(array)[(count)++])
+
+#endif

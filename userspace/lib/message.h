@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Text for people. Names come from captures and command lines, so control
+ * characters, and bytes that are no character in the locale, appear as \xNN.
+ */
+#ifndef PROFBUF_MESSAGE_H
+#define PROFBUF_MESSAGE_H
+
+#include <stdarg.h>
+#include <stdio.h>
+
+/* Writes @text with nothing in it that a terminal would act on. */
+void put_text(FILE *out, const char *text);
+
+/* Formats one line and writes it as put_text() does, with a newline. */
+void print_line(FILE *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* One line on standard error, after "profbuf: ". */
+void message(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void vmessage(const char *format, va_list args) __attribute__((format(printf, 1, 0)));
+
+/* A message, then exit status 1. */
+_Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif
