@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The tool's side of /dev/profbuf. These functions exit with a message on failure.
+ */
+#ifndef PROFBUF_DEVICE_H
+#define PROFBUF_DEVICE_H
+
+#include "uapi/profbuf.h"
+
+/* Opens the device, with O_RDONLY or O_WRONLY, and checks that it speaks this tool's ABI. */
+int device_open(int mode);
+
+/* Fills @status and returns its nr_images lines, which the caller frees. */
+struct profbuf_image_status *device_status(int fd, struct profbuf_status *status);
+
+/* The whole of a command that has no arguments and is one ioctl. Returns the exit status. */
+int device_command(int argc, char **argv, unsigned long request);
+
+#endif
