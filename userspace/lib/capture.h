@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The winning record for each key. Payloads stay encoded, so a capture takes
+ * memory in proportion to its distinct records, whatever they claim to hold.
+ */
+#ifndef PROFBUF_CAPTURE_H
+#define PROFBUF_CAPTURE_H
+
+#include "lib/record.h"
+
+struct entry {
+	struct record record;
+	uint64_t arrival; /* grows with the place where the key first appeared */
+	bool anonymous; /* the target gave no recording id, so this one is made up */
+	struct entry *rival; /* a different record with the same key and snapshot */
+	uint8_t bytes[];
+};
+
+/* Starts as all zeros. */
+struct capture {
+	struct entry **entries;
+	size_t count;
+	size_t bytes; /* of the payloads held */
+	void *index;
+	uint64_t arrivals;
+	bool sorted;
+};
+
+enum capture_change {
+	CAPTURE_NEW, /* the key was not there, or its contents changed */
+	CAPTURE_SAME, /* the contents were there already; at most the snapshot number rose */
+	CAPTURE_OLD, /* a later snapshot has superseded it */
+	CAPTURE_CONFLICT, /* same key and snapshot, other contents */
+};
+
+/* Copies @record in if it wins. Pointers to records hold until the next change. */
+enum capture_change capture_add(struct capture *capture, const struct record *record,
+				bool anonymous);
+
+/* The winning record for @key, or NULL. */
+const struct record *capture_find(const struct capture *capture, const struct key *key);
+
+/* Puts the entries in key order. */
+void capture_sort(struct capture *capture);
+
+void capture_free(struct capture *capture);
+
+#endif

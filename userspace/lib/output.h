@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A folder of results. Each file is regular and appears whole or not at all.
+ * Nothing is written outside the folder: ".." is refused and no symbolic link in
+ * it is followed. A list kept in the folder tells a later run which files are
+ * its own to remove.
+ */
+#ifndef PROFBUF_OUTPUT_H
+#define PROFBUF_OUTPUT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct output;
+
+/* Creates @folder if need be, and waits for other writers. NULL comes with a message. */
+struct output *output_open(const char *folder);
+
+/* Writes @name, a path within the folder. False comes with a message. */
+bool output_write(struct output *output, const char *name, const void *data, size_t size);
+
+/*
+ * Removes the files of earlier runs that this one did not write again. Returns
+ * false if that, or any output_write(), failed.
+ */
+bool output_close(struct output *output);
+
+/* Replaces one file anywhere, whole or not at all. Returns 0 or a negative errno. */
+int replace_file(const char *path, const void *data, size_t size);
+
+#endif
