@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include "object.h"
+
+#define FIRST_GCC 11
+
+/* All that differs between releases, from FIRST_GCC on. */
+static const struct release {
+	uint8_t kinds;
+	bool has_checksum;
+} releases[] = {
+	{ 8, false }, /* 11 */
+	{ 8, true }, /* 12 */
+	{ 8, true }, /* 13 */
+	{ 9, true }, /* 14 */
+	{ 10, true }, /* 15 */
+	{ 10, true }, /* 16 */
+};
+
+/* Releases add kinds at the end only. */
+static const uint8_t rules[] = {
+	PROFBUF_RULE_SUM, /* arcs */
+	PROFBUF_RULE_SUM, /* intervals */
+	PROFBUF_RULE_SUM, /* powers of two */
+	PROFBUF_RULE_TOPN, /* commonest values */
+	PROFBUF_RULE_TOPN, /* indirect calls */
+	PROFBUF_RULE_SUM, /* averages */
+	PROFBUF_RULE_OR, /* bits seen */
+	PROFBUF_RULE_LEAST, /* time order */
+	PROFBUF_RULE_OR, /* conditions */
+	PROFBUF_RULE_OR, /* prime paths */
+};
+
+/*
+ * A table is this head, with or without its checksum; the path and a merge
+ * function for each kind, NULL if the kind is unused; and the tail.
+ */
+struct table_head {
+	uint32_t version;
+	const void *next;
+	uint32_t stamp;
+	uint32_t checksum;
+};
+
+struct table_tail {
+	uint32_t nr_functions;
+	const struct profbuf_function *const *functions;
+};
+
+/* The version word spells GCC 12.2 as "B22*". */
+static const struct release *release_of(uint32_t version)
+{
+	unsigned int tens = (version >> 24) - 'A';
+	unsigned int units = (version >> 16 & 0xff) - '0';
+	unsigned int index = tens * 10 + units - FIRST_GCC;
+
+	if (units > 9 || index >= sizeof(releases) / sizeof(releases[0]))
+		return NULL;
+	return &releases[index];
+}
+
+bool profbuf_object_open(struct profbuf_object *object, const void *table)
+{
+	const struct release *release = release_of(profbuf_object_version(table));
+	const struct table_head *head = table;
+	const struct table_tail *tail;
+	const void *const *words;
+
+	if (!release)
+		return false;
+
+	/* With 64-bit pointers, the checksum took the place of padding. */
+	words = (const void *)(head + 1);
+	if (!release->has_checksum && sizeof(void *) <= sizeof(head->checksum))
+		words = (const void *)&head->checksum;
+
+	object->table = table;
+	object->stamp = head->stamp;
+	object->checksum = release->has_checksum ? head->checksum : 0;
+	object->path = *words++;
+	object->kinds = 0;
+	for (unsigned int kind = 0; kind < release->kinds; kind++) {
+		if (*words++)
+			object->kinds |= 1U << kind;
+	}
+	tail = (const void *)words;
+	object->nr_functions = tail->nr_functions;
+	object->functions = tail->functions;
+	return true;
+}
+
+/* NULL for an inline function of which the linker kept another object's copy. */
+static const struct profbuf_function *function_at(const struct profbuf_object *object,
+						  uint32_t index)
+{
+	const struct profbuf_function *function = object->functions[index];
+
+	return function && function->owner == object->table ? function : NULL;
+}
+
+const struct profbuf_counters *profbuf_object_next(const struct profbuf_object *object,
+						   struct profbuf_cursor *cursor)
+{
+	for (; cursor->function < object->nr_functions; cursor->function++) {
+		const struct profbuf_function *function = function_at(object, cursor->function);
+
+		while (function && object->kinds >> cursor->kind) {
+			unsigned int kind = cursor->kind++;
+
+			if (!(object->kinds >> kind & 1))
+				continue;
+			cursor->slot++;
+			if (rules[kind] <= PROFBUF_RULE_OR)
+				return &function->counters[cursor->slot - 1];
+		}
+		cursor->kind = 0;
+		cursor->slot = 0;
+	}
+	return NULL;
+}
+
+static unsigned int count_kinds(const struct profbuf_object *object)
+{
+	unsigned int count = 0;
+
+	for (unsigned int kinds = object->kinds; kinds; kinds >>= 1)
+		count += kinds & 1;
+	return count;
+}
+
+static void put_head(struct profbuf_encoder *enc, const struct profbuf_object *object)
+{
+	profbuf_put_byte(enc, PROFBUF_COMPILER_GCC);
+	profbuf_put_u32(enc, profbuf_object_version(object->table));
+	profbuf_put_u32(enc, object->stamp);
+	profbuf_put_u32(enc, object->checksum);
+	profbuf_put_byte(enc, sizeof(uint64_t));
+	profbuf_put_byte(enc, count_kinds(object));
+}
+
+/* Writes the fields of one kind. Returns false after the function's last. */
+static bool put_function(struct profbuf_encoder *enc, const struct profbuf_object *object,
+			 struct profbuf_cursor *cursor)
+{
+	const struct profbuf_function *function = function_at(object, cursor->function);
+
+	if (!function) {
+		profbuf_put_byte(enc, 0);
+		return false;
+	}
+	profbuf_put_uint(enc, function->counters[cursor->slot].count + !cursor->slot);
+	if (!cursor->slot) {
+		profbuf_put_u32(enc, function->ident);
+		profbuf_put_u32(enc, function->line_checksum);
+		profbuf_put_u32(enc, function->graph_checksum);
+	}
+	return ++cursor->slot < count_kinds(object);
+}
+
+/* Here cursor->kind is 0 before the head, and then one more than the next kind to list. */
+bool profbuf_put_layout(struct profbuf_encoder *enc, const struct profbuf_object *object,
+			struct profbuf_cursor *cursor)
+{
+	unsigned int kind = cursor->kind - 1U;
+
+	if (!cursor->kind) {
+		put_head(enc, object);
+		cursor->kind++;
+	} else if (object->kinds >> kind) {
+		if (object->kinds >> kind & 1) {
+			profbuf_put_byte(enc, kind);
+			profbuf_put_byte(enc, rules[kind]);
+		}
+		cursor->kind++;
+	} else if (cursor->function == object->nr_functions) {
+		return false;
+	} else if (!put_function(enc, object, cursor)) {
+		cursor->function++;
+		cursor->slot = 0;
+	}
+	return true;
+}

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * A table that counts pairs of addresses: a call site and its callee, or a sample.
+ *
+ * It belongs to one CPU or thread, where any number of interrupts may nest in
+ * profbuf_table_count(). There is no lock. A slot is claimed by one atomic write
+ * to @to, and matches nothing until @from follows. An interrupt in between takes
+ * another slot for the same pair, and readers add the two.
+ */
+#ifndef PROFBUF_TABLE_H
+#define PROFBUF_TABLE_H
+
+#include "profbuf_port.h"
+
+/* What a sample has in place of a caller. */
+#define PROFBUF_FROM_TIMER 1
+
+struct profbuf_slot {
+	uintptr_t from;
+	uintptr_t to;
+	uint64_t count;
+};
+
+/**
+ * struct profbuf_table - zeroed memory of PROFBUF_TABLE_SIZE(), with @shift set
+ * @shift: 32 less the base-2 logarithm of the number of slots, which is at least 2
+ * @used: a slot has been claimed
+ * @dropped: events that found no slot
+ * @slots: the pairs; @to is 0 in a free one
+ */
+struct profbuf_table {
+	uint32_t shift;
+	uint32_t used;
+	uint64_t dropped;
+	struct profbuf_slot slots[];
+};
+
+#define PROFBUF_TABLE_SIZE(slots) \
+	(sizeof(struct profbuf_table) + (slots) * sizeof(struct profbuf_slot))
+
+static inline uint32_t profbuf_table_slots(const struct profbuf_table *table)
+{
+	return (~0U >> table->shift) + 1;
+}
+
+PROFBUF_INLINE uint32_t profbuf_table_hash(const struct profbuf_table *table, uintptr_t from,
+					   uintptr_t to)
+{
+	return (uint32_t)(from + to * 8) * 0x9e3779b1U >> table->shift;
+}
+
+void profbuf_table_probe(struct profbuf_table *table, uintptr_t from, uintptr_t to);
+
+/* Neither address may be 0. */
+PROFBUF_INLINE void profbuf_table_count(struct profbuf_table *table, uintptr_t from, uintptr_t to)
+{
+	struct profbuf_slot *slot = &table->slots[profbuf_table_hash(table, from, to)];
+
+	if (__builtin_expect(slot->from == from && slot->to == to, 1))
+		profbuf_port_increment(&slot->count);
+	else
+		profbuf_table_probe(table, from, to);
+}
+
+#endif

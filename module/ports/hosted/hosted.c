@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include <elf.h>
+#include <errno.h>
+#include <link.h>
+#include <string.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#include <profbuf/hosted.h>
+
+#include "profbuf_port.h"
+
+/* The linker's name for the program's own ELF header. */
+extern const ElfW(Ehdr) __ehdr_start;
+
+/*
+ * Objects only compare this with NULL. It is weak so that libgcov's own wins in
+ * a program that links both.
+ */
+void __gcov_merge_add(void);
+
+__attribute__((weak)) void __gcov_merge_add(void)
+{
+}
+
+unsigned int profbuf_port_machine(void)
+{
+	return __ehdr_start.e_machine;
+}
+
+static size_t find_build_id(const char *notes, size_t size, const void **id)
+{
+	for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= size;) {
+		const ElfW(Nhdr) *note = (const void *)(notes + at);
+		const char *name = (const char *)(note + 1);
+		size_t name_size = (note->n_namesz + 3) & ~3U;
+
+		if (note->n_type == NT_GNU_BUILD_ID && !strcmp(name, ELF_NOTE_GNU)) {
+			*id = name + name_size;
+			return note->n_descsz;
+		}
+		at += sizeof(*note) + name_size + ((note->n_descsz + 3) & ~3U);
+	}
+	return 0;
+}
+
+size_t profbuf_port_build_id(const void **id)
+{
+	const char *file = (const char *)&__ehdr_start;
+	const ElfW(Phdr) *segments = (const void *)(file + __ehdr_start.e_phoff);
+	uintptr_t start = 0;
+	size_t size = 0;
+
+	*id = NULL;
+	for (int i = 0; i < __ehdr_start.e_phnum && !size; i++) {
+		const ElfW(Phdr) *segment = &segments[i];
+
+		if (segment->p_type == PT_LOAD && !segment->p_offset)
+			start = segment->p_vaddr;
+		else if (segment->p_type == PT_NOTE)
+			size = find_build_id(file + (segment->p_vaddr - start), segment->p_memsz,
+					     id);
+	}
+	return size;
+}
+
+static long write_fd(void *context, const void *data, size_t size)
+{
+	ssize_t written = write((int)(intptr_t)context, data, size);
+
+	return written < 0 && (errno == EINTR || errno == EAGAIN) ? 0 : written;
+}
+
+struct profbuf_sink profbuf_fd_sink(int fd, enum profbuf_form form)
+{
+	return (struct profbuf_sink){ write_fd, (void *)(intptr_t)fd, form };
+}
+
+uint64_t profbuf_random_id(void)
+{
+	uint64_t id;
+
+	return getrandom(&id, sizeof(id), 0) == sizeof(id) ? id : 0;
+}
