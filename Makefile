@@ -1,7 +1,75 @@
 # SPDX-License-Identifier: GPL-2.0
 VERSION := 0.1.0
-O ?= build
 
-all: $(O)/profbuf
+define help
+make            the tool, and profbuf.ko for KDIR (the running kernel's headers)
+make demo       coverage and a call graph of fs/fat, in a guest
+make test       the tests, or those in TESTS=FILE..., on KERNELS="$(KERNELS)"
+make test-slow  the tests that take minutes
+make lint       formatting and static analysis; make format mends the former
+make guest      all that guests need, for each of KERNELS
+make module     only $(O)/kernel/RELEASE/profbuf.ko, for KDIR
+make target-tool  $(O)/target/profbuf, with only the commands for a target
+make clean
+
+O=DIR builds elsewhere and V=1 shows commands. ARCH and CROSS_COMPILE apply to
+the module and to target-tool.
+endef
+
+O ?= build
+KERNELS ?= 6.1 6.12
+
+ifeq ($(origin KDIR),undefined)
+KDIR := $(wildcard /lib/modules/$(shell uname -r)/build)
+endif
+# A shell leaves the tilde in KDIR=~/linux alone unless it is bash.
+kdir := $(abspath $(or $(wildcard $(KDIR)),$(KDIR)))
+release := $(if $(kdir),$(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' \
+	$(kdir)/include/generated/utsrelease.h 2>/dev/null))
+kernel-out := $(O)/kernel/$(release)
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+
+# $(call step,TAG[,NAME]) begins a recipe: it prints a short line and makes the folder.
+ifeq ($(V),1)
+step = mkdir -p $(@D);
+else
+Q := @
+step = @printf '  %-7s %s\n' '$1' '$(or $2,$@)'; mkdir -p $(@D);
+endif
+
+# $(call kbuild,FOLDER,SOURCES[,ARGUMENTS]) builds modules against KDIR. Kbuild
+# writes beside its sources, so it gets a FOLDER of links to them. The lock is for
+# guests that start at once; "O=" keeps this Makefile's O from Kbuild.
+define kbuild
+$(if $(release),,$(error KDIR='$(KDIR)' holds no configured kernel headers; \
+	install them, or point KDIR at them))
++$(Q)mkdir -p $1 && exec 9>$1/.lock && flock 9 && \
+	find $1 -xtype l -delete && cp -Rsf $(abspath $2) $1 && \
+	$(MAKE) -C $(kdir) M=$(abspath $1) O= $3 modules
+endef
+
+module-sources := Kbuild include module
+
+all: $(O)/profbuf $(if $(kdir),$(O)/profbuf.ko)
+ifeq ($(kdir),)
+	@echo "Built the tool only: the running kernel has no headers here. For profbuf.ko, give KDIR."
+endif
+
+$(O)/profbuf.ko: module
+	$(Q)cmp -s $(kernel-out)/profbuf.ko $@ || cp $(kernel-out)/profbuf.ko $@
+
+module:
+	$(call kbuild,$(kernel-out),$(module-sources))
+
+clean:
+	$(Q)rm -rf $(addprefix $(O)/,profbuf profbuf.ko userspace target kernel selftests lint demo)
+
+help:
+	@:$(info $(help))
+
+.PHONY: all module clean help
 
 include userspace/build.mk
+include selftests/build.mk

@@ -1,21 +1,46 @@
 # SPDX-License-Identifier: GPL-2.0
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
+TARGET_CC ?= $(if $(CROSS_COMPILE),$(CROSS_COMPILE)gcc,$(CC))
+TARGET_PKG_CONFIG ?= $(CROSS_COMPILE)$(PKG_CONFIG)
 
 tool-packages := jansson libelf zlib
-tool-cflags = -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Werror -D_GNU_SOURCE \
-	-DVERSION='"$(VERSION)"' -DDATA_DIR_FROM_PROGRAM='"$(shell realpath -m --relative-to=$(O) .)"' \
-	-Iinclude -Iuserspace $(shell $(PKG_CONFIG) --cflags $(tool-packages))
+target-packages := jansson
+
+data-dir := $(shell realpath -m --relative-to=$(O) .)
+user-cflags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Werror -D_GNU_SOURCE \
+	-DVERSION='"$(VERSION)"' -DDATA_DIR_FROM_PROGRAM='"$(data-dir)"' -Iinclude -Iuserspace
+tool-cflags = $(user-cflags) $(shell $(PKG_CONFIG) --cflags $(tool-packages))
 tool-libs = $(shell $(PKG_CONFIG) --libs $(tool-packages))
+target-cflags = $(user-cflags) -DTARGET_ONLY \
+	$(shell $(TARGET_PKG_CONFIG) --cflags $(target-packages))
+target-libs = $(shell $(TARGET_PKG_CONFIG) --static --libs $(target-packages))
 
 lib-sources := $(wildcard userspace/lib/*.c)
-tool-objects := $(patsubst %.c,$(O)/%.o,$(lib-sources) $(wildcard userspace/cli/*.c))
+tool-sources := $(lib-sources) $(wildcard userspace/cli/*.c)
+target-sources := $(addprefix userspace/lib/,alloc.c message.c) \
+	$(addprefix userspace/cli/,main.c cli.c device.c reset.c start.c status.c stop.c)
+
+tool-objects := $(tool-sources:%.c=$(O)/%.o)
+target-objects := $(target-sources:%.c=$(O)/target/%.o)
+
+# Ends a compiler's command line. The list of headers is for the -include below.
+compile = $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(O)/profbuf: $(tool-objects)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(tool-libs)
+	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(tool-libs)
 
-$(O)/userspace/%.o: userspace/%.c
-	@mkdir -p $(@D)
-	$(CC) $(tool-cflags) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+$(tool-objects): $(O)/%.o: %.c
+	$(call step,CC) $(CC) $(tool-cflags) $(compile)
 
--include $(tool-objects:.o=.d)
+# Static, so that it can be copied to a target that has none of its libraries.
+$(O)/target/profbuf: $(target-objects)
+	$(call step,LD) $(TARGET_CC) $(CFLAGS) $(LDFLAGS) -static -o $@ $^ $(target-libs)
+
+$(target-objects): $(O)/target/%.o: %.c
+	$(call step,CC) $(TARGET_CC) $(target-cflags) $(compile)
+
+target-tool: $(O)/target/profbuf
+.PHONY: target-tool
+
+-include $(tool-objects:.o=.d) $(target-objects:.o=.d)

@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: GPL-2.0
+scripts := selftests/scripts
+fetch-kernel := $(scripts)/fetch-kernel.sh
+
+sanitizers := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+# The harness is a system header, so that its own style draws no warning.
+harness-dir := $(O)/selftests/include
+harness := $(harness-dir)/kselftest_harness.h
+harness-cflags := -isystem $(harness-dir) -Wno-unused-parameter -Wno-sign-compare -pthread
+unit-cflags = $(tool-cflags) $(harness-cflags) -Imodule/core -Imodule/ports/hosted
+
+hosted-sources := $(wildcard module/core/*.c module/ports/hosted/*.c)
+unit-sources := $(wildcard selftests/unit/*.c)
+kernel-test-sources := $(wildcard selftests/kernel/*.c)
+
+sanitized-objects := $(patsubst %.c,$(O)/selftests/sanitized/%.o,$(lib-sources) $(hosted-sources))
+unit-tests := $(unit-sources:%.c=$(O)/%)
+kernel-tests := $(kernel-test-sources:%.c=$(O)/%)
+
+$(harness):
+	$(call step,GEN) source=$$($(fetch-kernel) source) && \
+		cp "$$source"/tools/testing/selftests/kselftest.h \
+		   "$$source"/tools/testing/selftests/$(@F) $(@D)
+
+$(sanitized-objects): $(O)/selftests/sanitized/%.o: %.c
+	$(call step,CC) $(CC) $(unit-cflags) $(sanitizers) $(compile)
+
+# An archive, so that a test links only what it uses and can bring its own port.
+$(O)/selftests/sanitized.a: $(sanitized-objects)
+	$(call step,AR) rm -f $@; $(AR) qcs $@ $^
+
+$(unit-tests:=.o): $(O)/%.o: %.c $(harness)
+	$(call step,CC) $(CC) $(unit-cflags) $(sanitizers) $(compile)
+
+$(unit-tests): %: %.o $(O)/selftests/sanitized.a
+	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) $(sanitizers) -pthread -o $@ $^ $(tool-libs)
+
+$(kernel-tests:=.o): $(O)/%.o: %.c $(harness)
+	$(call step,CC) $(TARGET_CC) $(target-cflags) $(harness-cflags) $(compile)
+
+$(kernel-tests): %: %.o
+	$(call step,LD) $(TARGET_CC) $(CFLAGS) $(LDFLAGS) -static -pthread -o $@ $^ $(target-libs)
+
+-include $(sanitized-objects:.o=.d) $(unit-tests:=.d) $(kernel-tests:=.d)
+
+# All that is built against KDIR for the tests. Test modules add themselves.
+kernel-files: module
+-include selftests/modules/build.mk
+
+# $(call with-kernel,VERSION,TARGET) makes TARGET against one of Debian's kernels.
+with-kernel = kernel=$$($(fetch-kernel) $1) && $(MAKE) KDIR="$$kernel/build" $2
+
+guest: $(O)/profbuf target-tool $(kernel-tests) $(KERNELS:%=guest-%)
+
+$(KERNELS:%=guest-%): guest-%: $(O)/profbuf
+	+$(Q)$(call with-kernel,$*,kernel-files)
+
+.PHONY: kernel-files guest $(KERNELS:%=guest-%)
