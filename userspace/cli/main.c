@@ -13,7 +13,7 @@ static const struct command *const commands[] = {
 	&stop_command,
 	&reset_command,
 #ifndef TARGET_ONLY
-	&build_command,
+	&vm_command,
 #endif
 };
 /* clang-format on */

@@ -1,0 +1,89 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Fills the guest's root folder, $guest, for run.sh.
+# shellcheck disable=SC2154 # run.sh sets guest, release, kdir and kernel_modules
+
+declare -A module_files added_modules
+
+# add_libraries PATH...: the shared libraries of every program at or below a PATH
+add_libraries() {
+	local library
+
+	# ldd fails on scripts and static programs, which need nothing.
+	{ find "$@" -type f -perm /111 -exec ldd {} + 2>/dev/null || true; } |
+		sed -n 's|^\t\([^/]* => \)\?\(/.*\) (0x[0-9a-f]*)$|\2|p' | sort -u |
+		while read -r library; do
+			install -D "$library" "$guest$library"
+		done
+}
+
+add_file() {
+	local path name
+
+	[ -e "$1" ] || die "--file $1: no such file or folder"
+	path=$(realpath -s -- "$1")
+	name=${path##*/}
+	[ "$name" = out ] || [ ! -e "$guest/work/$name" ] ||
+		die "--file $1: another --file has the name $name; rename one, or give their folders"
+	cp -RL "$path" "$guest/work/"
+	chmod -R u+w "$guest/work/$name"
+}
+
+# name_module FILE|NAME: sets $name, and makes a FILE the module of that name
+name_module() {
+	local vermagic
+
+	if [[ $1 != */* && $1 != *.ko && $1 != *.ko.* ]]; then
+		name=${1//-/_}
+		return
+	fi
+	[ -f "$1" ] || die "--module $1: no such file"
+	name=$(modinfo -F name -- "$1" 2>/dev/null) && [ "$name" ] ||
+		die "--module $1: not a kernel module"
+	vermagic=$(modinfo -F vermagic -- "$1")
+	[ "${vermagic%% *}" = "$release" ] ||
+		die "$1 was built for ${vermagic%% *}, and the guest runs $release" \
+			"rebuild it against $kdir, or choose its kernel with --kernel"
+	module_files[$name]=$1
+}
+
+unpack_module() {
+	case $1 in
+	*.xz) xz -dc ;;
+	*.zst) zstd -dc ;;
+	*.gz) gzip -dc ;;
+	*) cat ;;
+	esac <"$1"
+}
+
+# add_module NAME: puts it on the list to load, after the modules that it needs
+add_module() {
+	local name=${1//-/_} file needs need
+
+	[ ! "${added_modules[$name]-}" ] || return 0
+	added_modules[$name]=yes
+	file=${module_files[$name]-}
+	if [ ! "$file" ]; then
+		! grep -sq "/${name//_/[-_]}\.ko$" "$kernel_modules/modules.builtin" || return 0
+		file=$(find "$kernel_modules/" -name "${name//_/[-_]}.ko*" -print -quit)
+	fi
+	[ "$file" ] || die "$kernel_modules has no module $name; give its file with --module"
+
+	unpack_module "$file" >"$guest/lib/modules/$name.ko"
+	needs=$(modinfo -F depends "$guest/lib/modules/$name.ko")
+	for need in ${needs//,/ }; do
+		add_module "$need"
+	done
+	echo "$name" >>"$guest/etc/modules"
+}
+
+# add_command WORD...: quoted for a POSIX shell
+add_command() {
+	local word quote="'\\''"
+
+	printf exec
+	for word; do
+		printf " '%s'" "${word//\'/"$quote"}"
+	done
+} >"$guest/etc/command"

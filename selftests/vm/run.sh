@@ -1,0 +1,206 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The guest runner. "profbuf vm" has checked the options, and calls it as
+#
+#   run.sh BUILD_DIR [OPTION VALUE]... -- COMMAND [ARG...]
+
+set -euo pipefail
+PATH=$PATH:/usr/sbin:/sbin
+
+here=$(dirname "$0")
+# shellcheck source=selftests/vm/initramfs.sh
+source "$here/initramfs.sh"
+
+# How the kernel's reports begin, lockdep's among them, after a line's time and caller.
+bug_pattern='^(\[[^]]*\] ?)*(BUG:|WARNING:|kernel BUG|Oops|Kernel panic|general protection'
+bug_pattern+='|UBSAN:|watchdog: BUG|(rcu: )?INFO: (task|rcu_|trying|possible)|-+\[ cut here)'
+
+declare -A option=([kernel]=6.1 [memory]=512 [timeout]=120)
+modules=() files=() qemu_args=()
+cmdline="console=ttyS0 loglevel=5 printk.time=1 oops=panic panic=-1 no_timer_check"
+
+printable() {
+	LC_ALL=C tr -d '\r' | LC_ALL=C tr '\000-\010\013-\037\177' '?'
+}
+
+die() {
+	printf 'profbuf: %s\n' "$@" | printable >&2
+	exit 1
+}
+
+parse_options() {
+	while [ "$1" != -- ]; do
+		case $1 in
+		module) modules+=("$2") ;;
+		file) files+=("$2") ;;
+		qemu-arg) qemu_args+=("$2") ;;
+		append) cmdline+=" $2" ;;
+		*) option[$1]=$2 ;;
+		esac
+		shift 2
+	done
+	command=("${@:2}")
+}
+
+check_programs() {
+	local need
+
+	for need in qemu-system-x86_64:qemu-system-x86 busybox:busybox-static cpio:cpio modinfo:kmod; do
+		command -v "${need%:*}" >/dev/null ||
+			die "${need%:*} is not on PATH; install it (Debian's package is ${need#*:})"
+	done
+}
+
+# bytes_at OFFSET COUNT: of the kernel's image, up to the first zero or space
+bytes_at() {
+	dd if="$image" iflag=skip_bytes skip="$1" bs="$2" count=1 status=none | tr '\0 ' '\n' | sed -n 1p
+}
+
+# Sets image, release, kdir and kernel_modules.
+find_kernel() {
+	local folder
+
+	image=${option[kernel]}
+	if [[ $image =~ ^[0-9]+\.[0-9]+$ ]]; then
+		image=$("$here/../scripts/fetch-kernel.sh" "$image")/vmlinuz
+	fi
+	[ -f "$image" ] && [ -r "$image" ] || die "--kernel $image: not a readable file"
+
+	# The offsets are those of the x86 boot protocol's "header" and "kernel_version".
+	[ "$(bytes_at $((0x202)) 4)" = HdrS ] || die "--kernel $image: not an x86 bzImage"
+	release=$(bytes_at $(($(od -An -tu2 --endian=little -j $((0x20e)) -N 2 -- "$image") + 0x200)) 65)
+
+	folder=$(realpath -- "$(dirname -- "$image")")
+	if [ -d "$folder/modules" ]; then
+		kernel_modules=$folder/modules kdir=$folder/build
+	else
+		kernel_modules=/lib/modules/$release kdir=/lib/modules/$release/build
+	fi
+}
+
+# need_built FILE MAKE_TARGET
+need_built() {
+	[ ! -e "$build/$1" ] || return 0
+	echo "profbuf: building $build/$1" >&2
+	MAKEFLAGS='' make -s -C "$here/../.." O="$build" KDIR="$kdir" "$2" >&2 ||
+		die "$build/$1 is missing, and 'make $2 KDIR=$kdir' failed"
+}
+
+add_modules() {
+	local module name names=()
+
+	for module in virtio_pci virtio_console profbuf "${modules[@]}"; do
+		name_module "$module"
+		names+=("$name")
+	done
+	if [ ! "${module_files[profbuf]-}" ]; then
+		need_built "kernel/$release/profbuf.ko" module
+		module_files[profbuf]=$build/kernel/$release/profbuf.ko
+	fi
+	for name in "${names[@]}"; do
+		add_module "$name"
+	done
+}
+
+make_initramfs() {
+	local file
+
+	mkdir -p "$guest"/{bin,dev,etc,lib/modules,mnt,proc,run,sys,tmp,work/out}
+	for file in "${files[@]}"; do
+		add_file "$file"
+	done
+	add_modules
+	add_command "${command[@]}"
+	need_built target/profbuf target-tool
+	install "$build/target/profbuf" "$(command -v busybox)" "$guest/bin/"
+	install "$here/init.sh" "$guest/init"
+	add_libraries "$guest/bin" "$guest/work"
+	[ ! "${option[output]-}" ] || touch "$guest/etc/keep"
+	(cd "$guest" && find . -print0 | cpio --quiet -0 -o -H newc -R 0:0) >"$scratch/initramfs"
+}
+
+# Each port goes to a regular file: a pipe that was full at power-off would lose
+# its last bytes. Without ioeventfd, the bytes are there once the guest's write returns.
+start_qemu() {
+	local args=(-accel tcg) cpus=${option[cpus]-2} port
+
+	[ ! "${option[kvm]-}" ] || args=(-accel kvm -cpu host)
+	[ ! "${option[icount]-}" ] || args+=(-icount "shift=0,sleep=off") cpus=1
+	args+=(-device "virtio-serial-pci,ioeventfd=off,max_ports=5" -serial chardev:console)
+	for port in console stdout stderr results verdict; do
+		: >"$scratch/$port"
+		args+=(-chardev "file,id=$port,path=${scratch//,/,,}/$port")
+		[ $port = console ] || args+=(-device "virtserialport,chardev=$port,name=$port")
+	done
+	timeout --foreground --kill-after=5 "${option[timeout]}" \
+		qemu-system-x86_64 -nodefaults -no-user-config -display none -no-reboot \
+		-smp "$cpus" -m "${option[memory]}" -kernel "$image" -initrd "$scratch/initramfs" \
+		-append "$cmdline" "${args[@]}" "${qemu_args[@]}" </dev/null &>"$scratch/qemu" &
+	qemu=$!
+}
+
+# Sets qemu_status.
+run_guest() {
+	start_qemu
+	tail -c +1 -f -s 0.05 --pid="$qemu" "$scratch/stdout" &
+	tail -c +1 -f -s 0.05 --pid="$qemu" "$scratch/stderr" >&2 &
+	qemu_status=0
+	wait "$qemu" || qemu_status=$?
+	qemu=
+	wait
+}
+
+keep_results() {
+	local folder=${option[output]}
+
+	# An earlier run's capture must not pass for that of a guest that crashed.
+	rm -f -- "$folder/capture.pbuf"
+	if [ -s "$scratch/verdict" ]; then
+		tar -x --no-same-owner --no-same-permissions --no-overwrite-dir -m -C "$folder" \
+			<"$scratch/results"
+	fi
+	tr -d '\r' <"$scratch/console" >"$folder/console.log"
+}
+
+die_with_console() {
+	tail -n 25 "$scratch/console" | printable >&2
+	die "$@"
+}
+
+# Exits with the command's status, unless something went wrong around it.
+judge() {
+	local bugs
+
+	bugs=$(grep -aE -m 1 -A 60 "$bug_pattern" "$scratch/console" | printable) || true
+	if [ "$bugs" ] && [ ! "${option[allow-bugs]-}" ]; then
+		echo "$bugs" >&2
+		die "the guest's kernel reported the bug above; -o DIR keeps its whole log"
+	fi
+	case $qemu_status in
+	0) ;;
+	124) die_with_console "the guest was stopped after ${option[timeout]} s; --timeout gives it longer" ;;
+	*) die "QEMU ended with status $qemu_status: $(cat "$scratch/qemu")" ;;
+	esac
+	[ ! -s "$scratch/verdict" ] || exit "$(cat "$scratch/verdict")"
+	[[ $bugs ]] && grep -aq 'Kernel panic' "$scratch/console" ||
+		die_with_console "the guest ended without finishing its command; its last lines are above"
+}
+
+clean_up() {
+	[ ! "${qemu-}" ] || kill "$qemu" 2>/dev/null || true
+	rm -rf "$scratch"
+}
+
+build=$1
+parse_options "${@:2}"
+check_programs
+find_kernel
+scratch=$(mktemp -d)
+guest=$scratch/root
+trap clean_up EXIT
+make_initramfs
+[ ! "${option[output]-}" ] || mkdir -p -- "${option[output]}"
+run_guest
+[ ! "${option[output]-}" ] || keep_results
+judge
