@@ -1,0 +1,290 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <elf.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "lib/alloc.h"
+#include "lib/calls.h"
+
+/* Until resolve(), the graph's arcs and samples hold indexes into @mentions. */
+struct fold {
+	struct call_graph *graph;
+	const struct selection *selection;
+	struct findings *findings;
+	struct symbols symbols;
+	struct mention *mentions;
+	size_t mention_count;
+};
+
+static uint64_t add_counts(uint64_t a, uint64_t b)
+{
+	return a > UINT64_MAX - b ? UINT64_MAX : a + b;
+}
+
+/* Bit 0 of an Arm code address chooses Thumb, and is no part of the address. */
+static struct place code_place(const struct build *build, uint32_t section, uint64_t offset)
+{
+	if (build->target.machine == EM_ARM)
+		offset &= ~(uint64_t)1;
+	return (struct place){ build, section, offset };
+}
+
+static struct place read_place(struct cursor *cursor, const struct build *build)
+{
+	uint64_t section = cursor_uint(cursor);
+
+	cursor_require(cursor, section <= PROFBUF_SECTION_INIT);
+	return code_place(build, section, cursor_uint(cursor));
+}
+
+/* A function that ends in a call returns to the first byte of the next, so step back. */
+static struct place read_caller(struct cursor *cursor, const struct selection *selection,
+				uint64_t recording)
+{
+	uint32_t image = cursor_uint32(cursor);
+	const struct build *build = image ? selection_build(selection, recording, image) : NULL;
+	struct place place = { .section = PROFBUF_CALLER_UNKNOWN };
+
+	if (build) {
+		place = read_place(cursor, build);
+		place.offset -= place.offset > 0;
+		return place;
+	}
+	if (cursor_uint(cursor) == PROFBUF_CALLER_INTERRUPT && !image)
+		place.section = PROFBUF_CALLER_INTERRUPT;
+	cursor_uint(cursor);
+	return place;
+}
+
+static size_t mention(struct fold *fold, struct place place, bool entry)
+{
+	*append(fold->mentions, fold->mention_count) =
+		(struct mention){ .place = place, .entry = entry };
+	return fold->mention_count - 1;
+}
+
+static void read_symbols(struct fold *fold, const struct build *build, struct cursor *cursor)
+{
+	while (cursor->left) {
+		struct symbol *symbol = append(fold->symbols.list, fold->symbols.count);
+
+		symbol->start = read_place(cursor, build);
+		symbol->size = cursor_uint(cursor);
+		symbol->name = cursor_string(cursor);
+	}
+}
+
+static void read_arcs(struct fold *fold, const struct build *build, struct cursor *cursor,
+		      uint64_t recording)
+{
+	while (cursor->left) {
+		struct place caller = read_caller(cursor, fold->selection, recording);
+		struct place callee = read_place(cursor, build);
+		struct arc arc = { .site = caller.offset, .count = cursor_uint(cursor) };
+
+		if (!arc.count)
+			continue;
+		arc.caller = mention(fold, caller, false);
+		arc.callee = mention(fold, callee, true);
+		*append(fold->graph->arcs, fold->graph->arc_count) = arc;
+	}
+}
+
+/*
+ * Converts @count from one rate to another. @carry passes the fraction on to the
+ * next call, so that rounding many small counts does not change their sum.
+ */
+static uint64_t rescale(uint64_t count, uint32_t from, uint32_t to, uint64_t *carry)
+{
+	uint64_t rest = count % from * to + *carry;
+
+	*carry = rest % from;
+	if (count / from > UINT64_MAX / to)
+		return UINT64_MAX;
+	return add_counts(count / from * to, rest / from);
+}
+
+static void read_samples(struct fold *fold, const struct build *build, struct cursor *cursor)
+{
+	struct call_graph *graph = fold->graph;
+	uint32_t rate = cursor_uint32(cursor);
+	uint64_t carry = rate / 2;
+
+	while (cursor->left && cursor_require(cursor, rate)) {
+		struct place place = read_place(cursor, build);
+		uint64_t count = rescale(cursor_uint(cursor), rate, graph->rate, &carry);
+
+		if (count)
+			*append(graph->samples, graph->sample_count) =
+				(struct sample){ mention(fold, place, false), place.offset, count };
+	}
+}
+
+static void read_record(struct fold *fold, const struct build *build, const struct record *record)
+{
+	struct cursor cursor = record_cursor(record);
+	const struct call_graph graph = *fold->graph;
+	const struct fold before = *fold;
+	const char *what;
+
+	if (record->key.type == PROFBUF_RECORD_SYMBOLS) {
+		what = "function names";
+		read_symbols(fold, build, &cursor);
+	} else if (record->key.type == PROFBUF_RECORD_ARCS && build->chosen) {
+		what = "calls";
+		read_arcs(fold, build, &cursor, record->key.recording);
+	} else if (record->key.type == PROFBUF_RECORD_SAMPLES && build->chosen) {
+		what = "samples";
+		read_samples(fold, build, &cursor);
+	} else {
+		return;
+	}
+	if (!cursor.bad)
+		return;
+
+	fold->symbols.count = before.symbols.count;
+	fold->mention_count = before.mention_count;
+	fold->graph->arc_count = graph.arc_count;
+	fold->graph->sample_count = graph.sample_count;
+	findings_add(
+		fold->findings, FINDING_PARTIAL,
+		"%s: a malformed record of %s is left out; use one profbuf release on target and host",
+		build->name, what);
+}
+
+/* 0 unless @record holds samples. */
+static uint32_t sample_rate(const struct record *record)
+{
+	struct cursor cursor = record_cursor(record);
+	uint32_t rate = record->key.type == PROFBUF_RECORD_SAMPLES ? cursor_uint32(&cursor) : 0;
+
+	return cursor.left ? rate : 0;
+}
+
+/* The highest rate, so that no sample is rounded away. */
+static uint32_t choose_rate(const struct selection *selection, struct findings *findings)
+{
+	uint32_t low = UINT32_MAX, high = 0;
+
+	for (size_t i = 0; i < selection->build_count; i++) {
+		const struct build *build = &selection->builds[i];
+
+		for (size_t j = 0; build->chosen && j < build->record_count; j++) {
+			uint32_t rate = sample_rate(build->records[j]);
+
+			if (rate && rate < low)
+				low = rate;
+			if (rate > high)
+				high = rate;
+		}
+	}
+	if (low < high)
+		findings_add(
+			findings, FINDING_WARNING,
+			"sample rates differ (%" PRIu32 " to %" PRIu32
+			" Hz), so samples are combined by time; see one alone with --recording",
+			low, high);
+	return high;
+}
+
+static int arc_compare(const void *left, const void *right)
+{
+	const struct arc *a = left, *b = right;
+
+	if (a->caller != b->caller)
+		return compare_numbers(a->caller, b->caller);
+	if (a->site != b->site)
+		return compare_numbers(a->site, b->site);
+	return compare_numbers(a->callee, b->callee);
+}
+
+static int sample_compare(const void *left, const void *right)
+{
+	const struct sample *a = left, *b = right;
+
+	if (a->function != b->function)
+		return compare_numbers(a->function, b->function);
+	return compare_numbers(a->offset, b->offset);
+}
+
+static void resolve_arcs(struct call_graph *graph, const struct mention *mentions)
+{
+	struct arc *arcs = graph->arcs;
+	size_t last = 0;
+
+	for (size_t i = 0; i < graph->arc_count; i++) {
+		arcs[i].caller = mentions[arcs[i].caller].function;
+		arcs[i].callee = mentions[arcs[i].callee].function;
+	}
+	qsort(arcs, graph->arc_count, sizeof(*arcs), arc_compare);
+	for (size_t i = 1; i < graph->arc_count; i++) {
+		if (arc_compare(&arcs[last], &arcs[i]))
+			arcs[++last] = arcs[i];
+		else
+			arcs[last].count = add_counts(arcs[last].count, arcs[i].count);
+	}
+	graph->arc_count = last + 1;
+}
+
+static void resolve_samples(struct call_graph *graph, const struct mention *mentions)
+{
+	struct sample *samples = graph->samples;
+	size_t last = 0;
+
+	for (size_t i = 0; i < graph->sample_count; i++)
+		samples[i].function = mentions[samples[i].function].function;
+	qsort(samples, graph->sample_count, sizeof(*samples), sample_compare);
+	for (size_t i = 1; i < graph->sample_count; i++) {
+		if (sample_compare(&samples[last], &samples[i]))
+			samples[++last] = samples[i];
+		else
+			samples[last].count = add_counts(samples[last].count, samples[i].count);
+	}
+	graph->sample_count = last + 1;
+}
+
+static void resolve(struct fold *fold)
+{
+	struct call_graph *graph = fold->graph;
+
+	/* The last mention is a callee or a sample, so it has a build. */
+	graph->target = fold->mentions[fold->mention_count - 1].place.build->target;
+	graph->functions = functions_find(&fold->symbols, fold->mentions, fold->mention_count,
+					  &graph->function_count);
+	if (graph->arc_count)
+		resolve_arcs(graph, fold->mentions);
+	if (graph->sample_count)
+		resolve_samples(graph, fold->mentions);
+}
+
+void calls_fold(struct call_graph *graph, const struct selection *selection,
+		const struct symbols *symbols, struct findings *findings)
+{
+	struct fold fold = { .graph = graph, .selection = selection, .findings = findings };
+
+	*graph = (struct call_graph){ .rate = choose_rate(selection, findings) };
+	for (size_t i = 0; symbols && i < symbols->count; i++) {
+		struct symbol symbol = symbols->list[i];
+
+		symbol.start =
+			code_place(symbol.start.build, symbol.start.section, symbol.start.offset);
+		*append(fold.symbols.list, fold.symbols.count) = symbol;
+	}
+	for (size_t i = 0; i < selection->build_count; i++)
+		for (size_t j = 0; j < selection->builds[i].record_count; j++)
+			read_record(&fold, &selection->builds[i], selection->builds[i].records[j]);
+	if (fold.mention_count)
+		resolve(&fold);
+	free(fold.mentions);
+	free(fold.symbols.list);
+}
+
+void calls_free(struct call_graph *graph)
+{
+	for (size_t i = 0; i < graph->function_count; i++)
+		free(graph->functions[i].name);
+	free(graph->functions);
+	free(graph->arcs);
+	free(graph->samples);
+	*graph = (struct call_graph){ 0 };
+}
