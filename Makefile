@@ -73,3 +73,4 @@ help:
 
 include userspace/build.mk
 include selftests/build.mk
+include selftests/lint.mk

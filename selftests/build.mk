@@ -27,7 +27,7 @@ $(sanitized-objects): $(O)/selftests/sanitized/%.o: %.c
 
 # An archive, so that a test links only what it uses and can bring its own port.
 $(O)/selftests/sanitized.a: $(sanitized-objects)
-	$(call step,AR) rm -f $@; $(AR) qcs $@ $^
+	$(call step,AR) $(archive)
 
 $(unit-tests:=.o): $(O)/%.o: %.c $(harness)
 	$(call step,CC) $(CC) $(unit-cflags) $(sanitizers) $(compile)
@@ -56,3 +56,29 @@ $(KERNELS:%=guest-%): guest-%: $(O)/profbuf
 	+$(Q)$(call with-kernel,$*,kernel-files)
 
 .PHONY: kernel-files guest $(KERNELS:%=guest-%)
+
+# A make of its own starts after the packages are in, and uses every CPU unless told otherwise.
+parallel = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc)) --output-sync=line
+
+# Guest tests come first because they take longest.
+test: TESTS = $(wildcard selftests/guest/*.sh selftests/host/*.sh) $(unit-sources)
+test-slow: TESTS = $(wildcard selftests/slow/*.sh)
+
+test-needs = $(O)/profbuf $(patsubst %.c,$(O)/%,$(filter $(unit-sources),$(TESTS))) \
+	$(if $(filter selftests/guest/% selftests/slow/%,$(TESTS)),guest)
+
+test test-slow:
+	$(Q)$(scripts)/install-deps.sh
+	+$(Q)$(MAKE) $(parallel) -s $(test-needs)
+	$(Q)PROFBUF_BUILD=$(abspath $(O)) KERNELS='$(KERNELS)' $(scripts)/run-tests.sh $(TESTS)
+
+demo:
+	$(Q)$(scripts)/install-deps.sh
+	+$(Q)$(MAKE) $(parallel) -s $(O)/profbuf target-tool
+	+$(Q)$(call with-kernel,$(firstword $(KERNELS)),$(parallel) -s module)
+	$(Q)kernel=$$($(fetch-kernel) $(firstword $(KERNELS))) && \
+		source=$$($(fetch-kernel) source) && rm -rf $(O)/demo && \
+		PATH="$(abspath $(O)):$$PATH" MAKEFLAGS= \
+		Documentation/samples/fat/demo.sh "$$kernel" "$$source/fs/fat" $(O)/demo
+
+.PHONY: test test-slow demo

@@ -17,7 +17,8 @@ target-cflags = $(user-cflags) -DTARGET_ONLY \
 target-libs = $(shell $(TARGET_PKG_CONFIG) --static --libs $(target-packages))
 
 lib-sources := $(wildcard userspace/lib/*.c)
-tool-sources := $(lib-sources) $(wildcard userspace/cli/*.c)
+cli-sources := $(wildcard userspace/cli/*.c)
+tool-sources := $(lib-sources) $(cli-sources)
 target-sources := $(addprefix userspace/lib/,alloc.c message.c) \
 	$(addprefix userspace/cli/,main.c cli.c device.c reset.c start.c status.c stop.c)
 
@@ -26,9 +27,13 @@ target-objects := $(target-sources:%.c=$(O)/target/%.o)
 
 # Ends a compiler's command line. The list of headers is for the -include below.
 compile = $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+archive = rm -f $@; $(AR) qcs $@ $^
 
-$(O)/profbuf: $(tool-objects)
+$(O)/profbuf: $(cli-sources:%.c=$(O)/%.o) $(O)/userspace/lib.a
 	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(tool-libs)
+
+$(O)/userspace/lib.a: $(lib-sources:%.c=$(O)/%.o)
+	$(call step,AR) $(archive)
 
 $(tool-objects): $(O)/%.o: %.c
 	$(call step,CC) $(CC) $(tool-cflags) $(compile)

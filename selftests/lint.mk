@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-2.0
+# The slow checks leave a stamp for each file, and run again only when it changes.
+
+lint-out := $(O)/lint
+lint-files := $(shell find Documentation include module selftests userspace -type f)
+
+c-files := $(filter %.c %.h,$(lint-files))
+headers := $(filter %.h,$(c-files))
+shell-files := $(filter %.sh,$(lint-files)) .ci/run
+checkpatch-files := $(filter module/% include/uapi/% selftests/modules/%,$(c-files))
+tidy-files := $(tool-sources) $(hosted-sources) $(unit-sources) $(kernel-test-sources)
+
+lint:
+	$(Q)$(scripts)/install-deps.sh lint
+	+$(Q)$(MAKE) $(parallel) --keep-going lint-checks
+
+lint-checks: lint-format $(KERNELS:%=lint-kernel-%) $(shell-files:%=$(lint-out)/%.shellcheck) \
+	$(checkpatch-files:%=$(lint-out)/%.checkpatch) $(tidy-files:%=$(lint-out)/%.tidy)
+
+format:
+	$(Q)clang-format -i $(c-files)
+
+lint-format:
+	$(call step,FORMAT,$(words $(c-files)) files) clang-format --dry-run -Werror $(c-files)
+
+$(lint-out)/%.shellcheck: % $(filter-out selftests/guest/% selftests/host/%,$(shell-files))
+	$(call step,SHELL,$<) shellcheck $< && touch $@
+
+$(lint-out)/%.checkpatch: % .checkpatch.conf
+	$(call step,PATCH,$<) source=$$($(fetch-kernel) source) && \
+		"$$source/scripts/checkpatch.pl" --file $< && touch $@
+
+$(lint-out)/%.tidy: % $(headers) $(harness) $(filter %.clang-tidy,$(lint-files)) .clang-tidy
+	$(call step,TIDY,$<) clang-tidy --quiet $< -- $(unit-cflags) -fno-caret-diagnostics && touch $@
+
+$(KERNELS:%=lint-kernel-%): lint-kernel-%:
+	+$(Q)$(call with-kernel,$*,lint-kernel)
+
+lint-kernel:
+	$(call kbuild,$(lint-out)/$(release),$(module-sources),W=1 KCFLAGS=-Werror C=1 CF=-Wsparse-error)
+
+.PHONY: lint lint-checks format lint-format lint-kernel $(KERNELS:%=lint-kernel-%)

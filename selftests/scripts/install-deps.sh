@@ -1,0 +1,73 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# install-deps.sh [lint]: installs what the tests and the demo lack, or what
+# "make lint" lacks. Where there is no apt, it lists them and fails.
+
+set -euo pipefail
+PATH=$PATH:/usr/sbin:/sbin
+
+# Each is a Debian package, then the program or the pkg-config file that it brings.
+build_needs=(
+	gcc:gcc
+	binutils:gprof
+	pkgconf:pkg-config
+	libc6-dev:/usr/include/stdio.h
+	libelf-dev:libelf.pc
+	libjansson-dev:jansson.pc
+	zlib1g-dev:zlib.pc
+	pahole:pahole
+	xz-utils:xz
+)
+test_needs=(
+	busybox-static:busybox
+	cpio:cpio
+	gcovr:gcovr
+	jq:jq
+	kmod:modinfo
+	lcov:lcov
+	qemu-system-x86:qemu-system-x86_64
+)
+lint_needs=(
+	clang-format:clang-format
+	clang-tidy:clang-tidy
+	perl:prove
+	shellcheck:shellcheck
+	sparse:sparse
+)
+
+have() {
+	case $1 in
+	*.pc) pkg-config --exists "${1%.pc}" ;;
+	/*) [ -e "$1" ] ;;
+	*) command -v "$1" ;;
+	esac &>/dev/null
+}
+
+as_root() {
+	if [ "$(id -u)" = 0 ]; then
+		env "$@"
+	else
+		sudo env "$@"
+	fi
+}
+
+case ${1-} in
+lint) needs=("${build_needs[@]}" "${lint_needs[@]}") ;;
+*) needs=("${build_needs[@]}" "${test_needs[@]}") ;;
+esac
+
+missing=()
+for need in "${needs[@]}"; do
+	have "${need#*:}" || missing+=("${need%:*}")
+done
+[ ${#missing[@]} -gt 0 ] || exit 0
+
+if ! have apt-get || { [ "$(id -u)" != 0 ] && ! have sudo; }; then
+	echo "profbuf: install these Debian packages, or their equivalents here: ${missing[*]}" >&2
+	exit 1
+fi
+echo "profbuf: installing with apt-get, as root: ${missing[*]}" >&2
+as_root apt-get -qq update
+as_root DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 \
+	--no-install-recommends install "${missing[@]}"
