@@ -76,11 +76,11 @@ static bool add_header(Elf *elf, const struct target *target)
 	return gelf_update_ehdr(elf, &header);
 }
 
-static bool add_text(Elf *elf, struct tables *tables, const struct symfile_entry *entries,
-		     size_t count)
+static bool add_code(Elf *elf, struct tables *tables, const char *name,
+		     const struct symfile_entry *entries, size_t count)
 {
 	GElf_Shdr header = {
-		.sh_name = add_string(tables, ".text"),
+		.sh_name = add_string(tables, name),
 		.sh_type = SHT_NOBITS,
 		.sh_flags = SHF_ALLOC | SHF_EXECINSTR,
 		.sh_addr = UINT64_MAX,
@@ -123,7 +123,7 @@ static bool add_symbols(Elf *elf, struct tables *tables, const struct symfile_en
 		GElf_Sym symbol = {
 			.st_name = add_string(tables, shown),
 			.st_info = GELF_ST_INFO(STB_GLOBAL, STT_FUNC),
-			.st_shndx = TEXT,
+			.st_shndx = i < count - 1 ? CODE : TEXT,
 			.st_value = entries[i].start,
 			.st_size = entries[i].end - entries[i].start,
 		};
@@ -161,7 +161,8 @@ static int64_t write_elf(int fd, const struct target *target, const struct symfi
 	add_string(&tables, "");
 	elf_version(EV_CURRENT);
 	elf = elf_begin(fd, ELF_C_WRITE, NULL);
-	if (elf && add_header(elf, target) && add_text(elf, &tables, entries, count) &&
+	if (elf && add_header(elf, target) && add_code(elf, &tables, ".code", entries, count - 1) &&
+	    add_code(elf, &tables, ".text", &entries[count - 1], 1) &&
 	    add_symbols(elf, &tables, entries, count) && add_strings(elf, &tables))
 		size = elf_update(elf, ELF_C_WRITE);
 	elf_end(elf);

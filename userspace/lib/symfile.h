@@ -21,7 +21,10 @@ static inline unsigned int symfile_word(const struct target *target)
 	return target->word > 4 ? 8 : 4;
 }
 
-/* Needs at least one entry. Returns NULL, or the reason why it failed. */
+/*
+ * @entries are at least one function, then a marker above them all. Returns NULL,
+ * or the reason why it failed.
+ */
 const char *symfile_encode(struct buffer *out, const struct target *target,
 			   const struct symfile_entry *entries, size_t count);
 
