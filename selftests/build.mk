@@ -6,7 +6,8 @@ sanitizers := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-f
 # The harness is a system header, so that its own style draws no warning.
 harness-dir := $(O)/selftests/include
 harness := $(harness-dir)/kselftest_harness.h
-harness-cflags := -isystem $(harness-dir) -Wno-unused-parameter -Wno-sign-compare -pthread
+harness-cflags := -isystem $(harness-dir) -Wno-unused-parameter -Wno-sign-compare \
+	-Wno-missing-prototypes -pthread
 unit-cflags = $(tool-cflags) $(harness-cflags) -Imodule/core -Imodule/ports/hosted
 
 hosted-sources := $(wildcard module/core/*.c module/ports/hosted/*.c)

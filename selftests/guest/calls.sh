@@ -1,0 +1,166 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Calls into a module that was not built for profbuf, and the commands that control them.
+
+# shellcheck source=selftests/modules/lib.sh
+source "$(dirname "$0")/../modules/lib.sh"
+
+guest_start_over() {
+	profbuf stop
+	profbuf reset
+}
+
+in_guest() {
+	attempt awaited profbuf start --calls pbtest
+	keep awaited
+	insmod pbtest.ko
+	act calls 5
+	keep init
+	attempt status profbuf status
+
+	profbuf stop
+	act calls 100
+	keep stopped
+	echo start --calls pbtest >/dev/profbuf
+	act calls 20
+	keep resumed
+	profbuf reset
+	act fan 2
+	rmmod pbtest
+	keep reset
+
+	guest_start_over
+	insmod pbtest.ko
+	attempt no_match profbuf start --calls pbtest --functions 'no_such_function*'
+	keep no_match
+	profbuf start --calls --functions 'remove_proc_entr*'
+	rmmod pbtest
+	keep glob
+
+	guest_start_over
+	insmod pbtest.ko
+	profbuf start pbtest
+	profbuf start --samples vmlinux
+	act burn 2000
+	profbuf stop
+	keep everything
+
+	rmmod profbuf
+	attempt no_module profbuf status
+	insmod /lib/modules/profbuf.ko slots=16
+	profbuf start --calls pbtest
+	act calls 9 0
+	keep earlier
+	act fan 10 0
+	keep full
+
+	echo 'nobody:x:65534:65534::/:/bin/sh' >/etc/passwd
+	attempt not_root su nobody -c 'profbuf status'
+}
+
+setup() {
+	boot --file "$pbtest_plain/pbtest.ko"
+}
+
+test_absent_module_is_awaited() {
+	expect_match "$shared/awaited.txt" "pbtest.* awaited"
+	expect_match "$shared/awaited.txt" "^status 0"
+	expect_equal "the status" "$(status_of awaited '.images[] | "\(.name) \(.state)"')" \
+		"pbtest awaited"
+}
+
+test_awaited_module_is_recorded_from_its_init() {
+	extract init
+	expect_calls pbtest_init 1
+	expect_callers pbtest_target run_calls=5
+	expect_match "$shared/status.txt" "^pbtest +[0-9a-f]{8} +loaded +calls +1 "
+}
+
+test_callers_outside_the_module_have_names() {
+	extract init
+	expect_callers pbtest_init do_one_initcall=1
+	expect_callers pbtest_write proc_reg_write=1
+}
+
+test_stop_keeps_counts_and_start_adds_to_them() {
+	extract stopped
+	expect_calls pbtest_target 5
+	extract resumed
+	expect_calls pbtest_target 25
+}
+
+test_reset_forgets_and_recording_goes_on() {
+	extract reset
+	expect_callers pbtest_target run_fan=128
+	expect_calls pbtest_init 0
+}
+
+test_glob_that_matches_nothing_is_an_error() {
+	expect_match "$shared/no_match.txt" "no_such_function\*"
+	expect_match "$shared/no_match.txt" "^status 1"
+	expect_equal "what is on" "$(status_of no_match '[.images[].on[]] | any')" false
+}
+
+test_glob_records_built_in_functions() {
+	extract glob
+	expect_callers remove_proc_entry pbtest_exit=1
+	expect_calls proc_reg_write 0
+}
+
+test_start_without_options_records_calls_and_samples() {
+	extract everything
+	expect_calls burn_most 2000
+	expect_equal "whether pbtest has samples" \
+		"$(status_of everything '.images[] | select(.name == "pbtest") | .samples > 0')" true
+}
+
+test_module_loaded_before_profbuf() {
+	extract earlier
+	expect_callers pbtest_target run_calls=9
+}
+
+# Two writes, each of which calls pbtest_write() and its action, make the other four.
+test_full_table_counts_what_it_drops() {
+	local dropped kept
+
+	dropped=$(status_of full .dropped.calls)
+	[ "$dropped" -gt 0 ]
+	expect_exit 3 extract full
+	expect_exit 0 profbuf extract -o out "$shared/full.pbuf"
+	expect_match stderr "\b$dropped calls"
+	kept=$(flat_profile | awk 'NF == 7 { n += $4 } END { print n }')
+	expect_equal "calls kept and dropped" $((kept + dropped)) $((9 + 640 + 4))
+}
+
+# A kernel address starts with 32 set bits, and so has four bytes of 0xff whether
+# it is written whole or seven bits at a time.
+test_capture_holds_no_kernel_address() {
+	for capture in "$shared"/*.pbuf; do
+		LC_ALL=C expect_exit 1 grep -qaP '\xff{4}|ffff[0-9a-f]{12}' "$capture"
+	done
+}
+
+test_tool_refuses_wrong_usage() {
+	local too_many
+
+	mapfile -t too_many < <(seq -f 'module%g' 65)
+	expect_exit 2 profbuf start --calls
+	expect_exit 2 profbuf start --rate 0 pbtest
+	expect_exit 2 profbuf start --calls --rate 100 pbtest
+	expect_exit 2 profbuf start "$(printf '%0128d' 0)"
+	expect_exit 2 profbuf start "${too_many[@]}"
+	expect_exit 2 profbuf stop pbtest
+}
+
+test_tool_explains_a_missing_module() {
+	expect_match "$shared/no_module.txt" "not loaded.*insmod"
+	expect_match "$shared/no_module.txt" "^status 1"
+}
+
+test_tool_explains_missing_permission() {
+	expect_match "$shared/not_root.txt" "as root"
+	expect_match "$shared/not_root.txt" "^status 1"
+}
+
+run_tests "$@"

@@ -1,0 +1,137 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Coverage through the life of a module.
+
+# shellcheck source=selftests/modules/lib.sh
+source "$(dirname "$0")/../modules/lib.sh"
+
+# Live slab objects and vmalloc areas that profbuf.ko asked for.
+guest_allocations() {
+	sleep 0.2 # some are freed after a grace period
+	cat /sys/kernel/debug/slab/kmalloc-*/alloc_traces | awk -v RS= '/\[profbuf\]/ { n += $1 }
+		END { print n + 0 }'
+	awk '/\[profbuf\]/ { n++ } END { print n + 0 }' /proc/vmallocinfo
+}
+
+guest_reload() {
+	for _ in $(seq "$1"); do
+		insmod pbtest.ko
+		act calls 3
+		rmmod pbtest
+	done
+}
+
+in_guest() {
+	insmod pbtest.ko
+	act calls 7
+	keep loaded
+	rmmod pbtest
+	keep unloaded
+	attempt failed_init insmod pbtest.ko fail_init=1
+	keep failed_init
+
+	insmod pbtest.ko
+	act calls 100
+	profbuf reset
+	act calls 2
+	keep reset
+	rmmod pbtest
+
+	profbuf reset
+	insmod stripped.ko
+	act calls 11
+	rmmod pbtest
+	keep stripped
+
+	profbuf reset
+	profbuf start --calls pbtest
+	guest_reload 2
+	guest_allocations >out/allocations.before
+	guest_reload 14
+	guest_allocations >out/allocations.after
+	keep reloads
+}
+
+# A load adds five arcs, so a table that kept those of old loads would fill up.
+setup() {
+	strip --strip-unneeded -o stripped.ko "$pbtest_coverage/pbtest.ko"
+	boot --append "profbuf.slots=32 slub_debug=ZPU,kmalloc-*" \
+		--file "$pbtest_coverage/pbtest.ko" --file stripped.ko
+}
+
+test_counts_from_the_moment_of_loading() {
+	extract loaded
+	expect_hits init 1
+	expect_hits target 7
+	expect_hits "failed init" 0
+	expect_hits exit 0
+	expect_equal "the status" "$(status_of loaded '.images[] | "\(.name) \(.state) \(.objects)"')" \
+		"pbtest loaded 1"
+}
+
+test_counts_survive_rmmod() {
+	extract unloaded
+	expect_hits init 1
+	expect_hits target 7
+	expect_hits exit 1
+	expect_equal "the state" "$(status_of unloaded '.images[].state')" unloaded
+}
+
+# BusyBox tries a second system call when the first fails, so ask how often it loaded.
+test_counts_survive_a_failed_init() {
+	local loads
+
+	expect_match "$shared/failed_init.txt" "Input/output error"
+	loads=$(status_of failed_init '.images[].loads')
+	[ "$loads" -ge 2 ]
+	extract failed_init
+	expect_hits init "$loads"
+	expect_hits "failed init" $((loads - 1))
+	expect_hits exit 1
+}
+
+test_reset_forgets_this_load_and_earlier_ones() {
+	extract reset
+	expect_hits init 0
+	expect_hits target 2
+	expect_hits exit 0
+}
+
+test_stripped_module() {
+	extract stripped
+	expect_hits init 1
+	expect_hits target 11
+	expect_hits exit 1
+}
+
+test_reloads_add_up() {
+	extract reloads
+	expect_hits init 16
+	expect_hits target 48
+	expect_hits exit 16
+	expect_callers pbtest_target run_calls=48
+	expect_equal "loads and drops" "$(status_of reloads '"\(.images[].loads) \(.dropped.calls)"')" \
+		"16 0"
+}
+
+test_reloads_take_no_more_memory() {
+	[ "$(head -n 1 "$shared/allocations.before")" -gt 0 ]
+	diff "$shared/allocations.before" "$shared/allocations.after"
+}
+
+test_same_capture_twice_changes_no_count() {
+	extract reloads "$shared/reloads.pbuf"
+	expect_hits target 48
+	expect_calls pbtest_target 48
+	extract reloads
+	expect_hits target 48
+}
+
+test_later_snapshot_replaces_earlier_and_recordings_add() {
+	extract loaded "$shared/unloaded.pbuf" "$shared/stripped.pbuf"
+	expect_hits target 18
+	expect_hits exit 2
+}
+
+run_tests "$@"

@@ -1,0 +1,63 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Samples, in a guest with no PMU. Its clock counts instructions, so the host's load
+# has no effect on them.
+
+# shellcheck source=selftests/modules/lib.sh
+source "$(dirname "$0")/../modules/lib.sh"
+
+in_guest() {
+	profbuf start --samples --rate 10000 pbtest
+	act burn 2500
+	profbuf stop
+	keep burn
+	act burn 200
+	keep stopped
+	attempt other_rate profbuf start --samples --rate 500 pbtest
+
+	profbuf reset
+	profbuf start --samples vmlinux
+	act burn 200
+	dd if=/dev/urandom of=/dev/null bs=64k count=16
+	profbuf stop
+	keep built_in
+}
+
+setup() {
+	boot --icount --module "$pbtest_plain/pbtest.ko"
+}
+
+# expect_share FUNCTION LEAST MOST: its percentage of the time
+expect_share() {
+	flat_profile >flat
+	awk -v name="$1" -v least="$2" -v most="$3" '$NF == name { share = $1 }
+		END { exit share < least || share > most }' flat ||
+		fail "$1 does not have $2 to $3% of the time: $(cat flat)"
+}
+
+test_time_goes_to_the_function_that_burns_it() {
+	extract burn
+	expect_share burn_most 70 80
+	expect_share burn_rest 20 30
+	expect_match flat "Each sample counts as 0.0001 seconds"
+}
+
+test_stop_ends_sampling() {
+	[ "$(status_of burn '.images[].samples')" -gt 1000 ]
+	expect_equal "samples" "$(status_of stopped '.images[].samples')" \
+		"$(status_of burn '.images[].samples')"
+}
+
+test_rate_is_fixed_once_samples_are_taken() {
+	expect_match "$shared/other_rate.txt" "rate"
+	expect_match "$shared/other_rate.txt" "^status 1"
+}
+
+test_only_chosen_images_are_sampled() {
+	extract built_in
+	expect_share chacha_permute 10 100
+	expect_share burn_most 0 0
+}
+
+run_tests "$@"

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the tests of /dev/profbuf share. They run as root, with profbuf.ko loaded
+ * and a pbtest.ko from "profbuf build --coverage" in the current folder, and they
+ * discard the recording.
+ */
+#ifndef SELFTESTS_DEVICE_H
+#define SELFTESTS_DEVICE_H
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdint.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "kselftest_harness.h"
+#include "uapi/profbuf.h"
+
+/* For a call that must fail, and for one reason. */
+#define EXPECT_ERRNO(error, call) EXPECT_EQ(error, (call) < 0 ? errno : 0)
+
+static inline int put_string(int fd, const char *text)
+{
+	return write(fd, text, strlen(text)) == (ssize_t)strlen(text) ? 0 : -1;
+}
+
+/* As "echo" would: a failure at close() counts too. */
+static inline int write_file(const char *path, const char *text)
+{
+	int fd = open(path, O_WRONLY);
+	int result;
+
+	if (fd < 0)
+		return -1;
+	result = put_string(fd, text);
+	return close(fd) ? -1 : result;
+}
+
+static inline int load_pbtest(void)
+{
+	int fd = open("pbtest.ko", O_RDONLY);
+	long result;
+
+	if (fd < 0)
+		return -1;
+	result = syscall(SYS_finit_module, fd, "", 0);
+	close(fd);
+	return result ? -1 : 0;
+}
+
+static inline int unload_pbtest(void)
+{
+	return syscall(SYS_delete_module, "pbtest", O_NONBLOCK) ? -1 : 0;
+}
+
+#endif
