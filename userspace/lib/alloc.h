@@ -22,4 +22,8 @@ void *grow(void *array, size_t count, size_t size) __attribute__((returns_nonnul
 #define append(array, count) \
 	((array) = grow((array), (count), sizeof(*(array))), &(array)[(count)++])
 
+/* qsort() for such an array, which is NULL while it is empty. */
+#define sort_array(array, count, compare) \
+	((count) ? qsort((array), (count), sizeof(*(array)), (compare)) : (void)0)
+
 #endif

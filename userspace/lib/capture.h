@@ -6,24 +6,21 @@
 #ifndef PROFBUF_CAPTURE_H
 #define PROFBUF_CAPTURE_H
 
-#include "lib/record.h"
+#include "lib/frame.h"
 
-struct entry {
+struct slot {
 	struct record record;
 	uint64_t arrival; /* grows with the place where the key first appeared */
 	bool anonymous; /* the target gave no recording id, so this one is made up */
-	struct entry *rival; /* a different record with the same key and snapshot */
-	uint8_t bytes[];
+	struct record *rival; /* other contents under the same key and snapshot */
 };
 
 /* Starts as all zeros. */
 struct capture {
-	struct entry **entries;
+	struct slot **slots;
 	size_t count;
 	size_t bytes; /* of the payloads held */
 	void *index;
-	uint64_t arrivals;
-	bool sorted;
 };
 
 enum capture_change {
@@ -40,8 +37,11 @@ enum capture_change capture_add(struct capture *capture, const struct record *re
 /* The winning record for @key, or NULL. */
 const struct record *capture_find(const struct capture *capture, const struct key *key);
 
-/* Puts the entries in key order. */
+/* Puts the slots in key order. */
 void capture_sort(struct capture *capture);
+
+/* Appends a stream that reads back as the same capture. This reorders the slots. */
+void capture_write(struct capture *capture, struct buffer *stream, enum profbuf_form form);
 
 void capture_free(struct capture *capture);
 

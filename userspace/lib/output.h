@@ -25,7 +25,4 @@ bool output_write(struct output *output, const char *name, const void *data, siz
  */
 bool output_close(struct output *output);
 
-/* Replaces one file anywhere, whole or not at all. Returns 0 or a negative errno. */
-int replace_file(const char *path, const void *data, size_t size);
-
 #endif

@@ -6,8 +6,7 @@
 #ifndef PROFBUF_SELECTION_H
 #define PROFBUF_SELECTION_H
 
-#include "lib/capture.h"
-#include "lib/findings.h"
+#include "lib/groups.h"
 
 /* Any one of the words may match. With none, everything does. */
 struct words {
@@ -42,16 +41,29 @@ struct build {
 	size_t record_count;
 };
 
-/* An IMAGE record, which ties an image number to a build. */
+struct recording {
+	uint64_t id;
+	bool anonymous;
+	struct target target; /* if its record is lost: machine 0, 64-bit, little-endian */
+	struct group *groups;
+	size_t group_count;
+	enum verdict verdict; /* the worst of its groups' */
+	bool consistent; /* so are all the counters that count towards the result */
+};
+
+/* One image of one recording. */
 struct instance {
-	const struct entry *entry;
+	const struct recording *recording;
+	uint32_t number;
+	uint64_t arrival;
 	struct image image;
-	struct target target;
 	struct build *build;
 };
 
 struct selection {
 	const struct capture *capture;
+	struct recording *recordings; /* by id */
+	size_t recording_count;
 	struct build *builds; /* by name, then id */
 	size_t build_count;
 	struct instance *instances; /* by recording, then image number */
@@ -68,6 +80,10 @@ struct selection {
 bool selection_init(struct selection *selection, struct capture *capture,
 		    const struct filter *filter, struct findings *findings);
 void selection_free(struct selection *selection);
+
+/* What an image number means in a recording, or NULL. */
+struct instance *selection_instance(const struct selection *selection, uint64_t recording,
+				    uint32_t image);
 
 /* The build, chosen or not, that an image number means in a recording, or NULL. */
 struct build *selection_build(const struct selection *selection, uint64_t recording,

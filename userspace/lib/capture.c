@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/alloc.h"
+#include "lib/capture.h"
+
+/* The index holds slots, and a slot starts with its key. */
+static int compare_keys(const void *a, const void *b)
+{
+	return key_compare(a, b);
+}
+
+static struct slot *find_slot(const struct capture *capture, const struct key *key)
+{
+	struct slot **node = tfind(key, &capture->index, compare_keys);
+
+	return node ? *node : NULL;
+}
+
+const struct record *capture_find(const struct capture *capture, const struct key *key)
+{
+	const struct slot *slot = find_slot(capture, key);
+
+	return slot ? &slot->record : NULL;
+}
+
+static int compare_contents(const struct record *a, const struct record *b)
+{
+	if (a->flags != b->flags)
+		return compare_numbers(a->flags, b->flags);
+	return span_compare(a->payload, b->payload);
+}
+
+static void store(struct capture *capture, struct record *place, const struct record *record)
+{
+	uint8_t *copy = must(malloc(record->payload.size + 1));
+
+	if (record->payload.size)
+		memcpy(copy, record->payload.data, record->payload.size);
+	capture->bytes += record->payload.size - place->payload.size;
+	free((void *)place->payload.data);
+	*place = *record;
+	place->payload.data = copy;
+}
+
+static void drop_rival(struct capture *capture, struct slot *slot)
+{
+	if (!slot->rival)
+		return;
+	capture->bytes -= slot->rival->payload.size;
+	free((void *)slot->rival->payload.data);
+	free(slot->rival);
+	slot->rival = NULL;
+}
+
+/* Keeps the least and the greatest contents, so that the order of input does not matter. */
+static void add_rival(struct capture *capture, struct slot *slot, const struct record *record)
+{
+	if (!slot->rival) {
+		slot->rival = xcalloc(1, sizeof(*slot->rival));
+		store(capture, slot->rival, &slot->record);
+	}
+	if (compare_contents(record, &slot->record) < 0)
+		store(capture, &slot->record, record);
+	else if (compare_contents(record, slot->rival) > 0)
+		store(capture, slot->rival, record);
+}
+
+enum capture_change capture_add(struct capture *capture, const struct record *record,
+				bool anonymous)
+{
+	struct slot *slot = find_slot(capture, &record->key);
+	bool same;
+
+	if (!slot) {
+		slot = xcalloc(1, sizeof(*slot));
+		slot->arrival = capture->count;
+		slot->anonymous = anonymous;
+		store(capture, &slot->record, record);
+		must(tsearch(slot, &capture->index, compare_keys));
+		*append(capture->slots, capture->count) = slot;
+		return CAPTURE_NEW;
+	}
+	if (record->snapshot < slot->record.snapshot)
+		return CAPTURE_OLD;
+
+	same = !compare_contents(record, &slot->record);
+	if (record->snapshot > slot->record.snapshot) {
+		drop_rival(capture, slot);
+		store(capture, &slot->record, record);
+		return same ? CAPTURE_SAME : CAPTURE_NEW;
+	}
+	if (same)
+		return CAPTURE_SAME;
+	add_rival(capture, slot, record);
+	return CAPTURE_CONFLICT;
+}
+
+static int by_key(const void *a, const void *b)
+{
+	const struct slot *const *x = a, *const *y = b;
+
+	return key_compare(&(*x)->record.key, &(*y)->record.key);
+}
+
+static int by_arrival(const void *a, const void *b)
+{
+	const struct slot *const *x = a, *const *y = b;
+
+	return compare_numbers((*x)->arrival, (*y)->arrival);
+}
+
+void capture_sort(struct capture *capture)
+{
+	sort_array(capture->slots, capture->count, by_key);
+}
+
+void capture_write(struct capture *capture, struct buffer *stream, enum profbuf_form form)
+{
+	/* The order of input says which build is newest on a target with no clock. */
+	sort_array(capture->slots, capture->count, by_arrival);
+	for (size_t i = 0; i < capture->count; i++) {
+		frame_write(stream, &capture->slots[i]->record, form);
+		if (capture->slots[i]->rival)
+			frame_write(stream, capture->slots[i]->rival, form);
+	}
+}
+
+static void free_slot(void *pointer)
+{
+	struct slot *slot = pointer;
+
+	free((void *)slot->record.payload.data);
+	free(slot);
+}
+
+void capture_free(struct capture *capture)
+{
+	for (size_t i = 0; i < capture->count; i++)
+		drop_rival(capture, capture->slots[i]);
+	tdestroy(capture->index, free_slot);
+	free(capture->slots);
+	*capture = (struct capture){};
+}

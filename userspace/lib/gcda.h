@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The .gcda file, as the compiler's own runtime would write it.
+ */
+#ifndef PROFBUF_GCDA_H
+#define PROFBUF_GCDA_H
+
+#include "lib/buffer.h"
+#include "lib/objects.h"
+
+struct compiler_name {
+	char text[48];
+};
+
+/* Such as "GCC 12.2". */
+struct compiler_name compiler_name(uint32_t compiler, uint32_t version);
+
+/* Replaces the contents of @file. Returns false if the object's compiler is unknown. */
+bool gcda_write(struct buffer *file, const struct object *object);
+
+#endif

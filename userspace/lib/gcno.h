@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Finds the .gcno that gives an object's counters their meaning.
+ */
+#ifndef PROFBUF_GCNO_H
+#define PROFBUF_GCNO_H
+
+#include "lib/buffer.h"
+
+/* From worst to best. */
+enum gcno_status {
+	GCNO_MISSING,
+	GCNO_STALE,
+	GCNO_FOUND,
+};
+
+/* Starts as all zeros but for @build_dir, and serves any number of searches. */
+struct gcno_finder {
+	const char *build_dir; /* where the tree has moved to, or NULL */
+	unsigned int depth; /* leading parts that the last path lost under @build_dir */
+
+	/* What the last search found */
+	char *path;
+	const char *problem; /* if it is missing */
+	uint32_t stamp; /* if it is stale */
+	struct buffer contents; /* if it is found */
+};
+
+/* Looks at @path or, with a build folder, at each ending of @path within that. */
+enum gcno_status gcno_find(struct gcno_finder *finder, const char *path, uint32_t stamp);
+
+void gcno_finder_free(struct gcno_finder *finder);
+
+#endif

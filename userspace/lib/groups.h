@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Holds the records of each recording and interval against their seal.
+ */
+#ifndef PROFBUF_GROUPS_H
+#define PROFBUF_GROUPS_H
+
+#include "lib/capture.h"
+#include "lib/findings.h"
+
+/* From best to worst. */
+enum verdict {
+	VERDICT_COMPLETE,
+	VERDICT_PATCHED, /* earlier snapshots fill holes */
+	VERDICT_UNFINISHED, /* an update has begun and not ended */
+	VERDICT_LOST,
+};
+
+struct group {
+	uint32_t interval;
+	struct slot *const *slots; /* in key order */
+	size_t count;
+	const struct record *sealed_by; /* NULL if it has no seal, and @seal is then zero */
+	struct seal seal;
+	bool own_snapshot; /* only the records with the seal's snapshot number belong */
+	enum verdict verdict;
+};
+
+/*
+ * Splits the sorted slots of one recording into groups, and judges them. Returns
+ * the worst verdict, counting groups that are missing altogether. The caller
+ * frees *@groups.
+ */
+enum verdict groups_judge(struct slot *const *slots, size_t count, struct group **groups,
+			  size_t *group_count, struct findings *findings);
+
+/* Whether one of the group's slots still counts. */
+bool group_holds(const struct group *group, const struct record *record);
+
+const char *verdict_name(enum verdict verdict);
+
+#endif

@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/alloc.h"
+#include "lib/objects.h"
+
+/* An object as one image of one recording has it. With no runs, its counts are lost. */
+struct copy {
+	struct object object;
+	const struct instance *instance;
+};
+
+struct gatherer {
+	const struct selection *selection;
+	const struct remaps *remaps;
+	struct findings *findings;
+	struct copy *copies;
+	size_t copy_count;
+	uint64_t *greatest; /* arc counter, for each instance */
+};
+
+uint64_t *object_values(const struct object *object)
+{
+	uint64_t *values;
+
+	if (!object->count_records)
+		return NULL;
+	values = xcalloc(object->layout.value_count, sizeof(*values));
+	for (size_t i = 0; i < object->count_records; i++)
+		counts_combine(object->counts[i], &object->layout, values);
+	return values;
+}
+
+static void object_free(struct object *object)
+{
+	free(object->path);
+	free(object->name);
+	free(object->counts);
+}
+
+static void report(struct gatherer *gatherer, enum severity severity, const struct record *record,
+		   const char *problem)
+{
+	struct cursor cursor = record_cursor(record);
+	struct span path = cursor_string(&cursor);
+	const struct key *key = &record->key;
+
+	if (path.size)
+		findings_add(gatherer->findings, severity, "%.*s: %s", (int)path.size,
+			     (const char *)path.data, problem);
+	else
+		findings_add(gatherer->findings, severity, "object %u of %s: %s", key->part,
+			     selection_build(gatherer->selection, key->recording, key->image)->name,
+			     problem);
+}
+
+/* Takes the COUNTS among @records, which follow the layout. Returns whether they are usable. */
+static bool take_counts(struct gatherer *gatherer, struct copy *copy,
+			const struct record *const *records, size_t count)
+{
+	enum verdict verdict = copy->instance->recording->verdict;
+	struct object *object = &copy->object;
+
+	/* Where nothing is lost, only a closed interval can have left the counts out: as zeros. */
+	if (count == 1 && verdict > VERDICT_PATCHED) {
+		report(gatherer, verdict == VERDICT_LOST ? FINDING_PARTIAL : FINDING_WARNING,
+		       records[0],
+		       verdict == VERDICT_LOST ? "its counts are lost" :
+						 "its counts have not arrived");
+		return false;
+	}
+	for (size_t i = 1; i < count; i++) {
+		if (records[i]->key.type != PROFBUF_RECORD_COUNTS ||
+		    !counts_fit(records[i], &object->layout)) {
+			report(gatherer, FINDING_PARTIAL, records[0],
+			       "its counts do not fit its layout");
+			return false;
+		}
+		*append(object->counts, object->count_records) = records[i];
+	}
+	return true;
+}
+
+static void note_greatest(struct gatherer *gatherer, const struct copy *copy)
+{
+	uint64_t *greatest = &gatherer->greatest[copy->instance - gatherer->selection->instances];
+	uint64_t *values = object_values(&copy->object);
+	uint64_t value = values ? counts_greatest_arc(&copy->object.layout, values) : 0;
+
+	if (value > *greatest)
+		*greatest = value;
+	free(values);
+}
+
+/* @records are those of one object of one instance, the layout first. */
+static void add_copy(struct gatherer *gatherer, const struct record *const *records, size_t count)
+{
+	const struct key *key = &records[0]->key;
+	struct copy copy = { .instance = selection_instance(gatherer->selection, key->recording,
+							    key->image) };
+	struct object *object = &copy.object;
+
+	if (key->type != PROFBUF_RECORD_LAYOUT) {
+		report(gatherer, FINDING_PARTIAL, records[0], "its layout is lost");
+		return;
+	}
+	if (!layout_parse(records[0], &object->layout)) {
+		report(gatherer, FINDING_PARTIAL, records[0],
+		       "its layout is malformed, or past the limits of the format");
+		return;
+	}
+	object->path = path_remap(object->layout.path, gatherer->remaps);
+	object->name = path_confine(object->path);
+	object->build = copy.instance->build;
+	object->runs = take_counts(gatherer, &copy, records, count);
+	if (object->runs)
+		note_greatest(gatherer, &copy);
+	else
+		object->count_records = 0;
+	*append(gatherer->copies, gatherer->copy_count) = copy;
+}
+
+static int compare_owners(const struct key *a, const struct key *b)
+{
+	if (a->recording != b->recording)
+		return compare_numbers(a->recording, b->recording);
+	if (a->image != b->image)
+		return compare_numbers(a->image, b->image);
+	return compare_numbers(a->part, b->part);
+}
+
+static int by_owner(const void *a, const void *b)
+{
+	const struct record *const *x = a, *const *y = b;
+	int order = compare_owners(&(*x)->key, &(*y)->key);
+
+	return order ? order : key_compare(&(*x)->key, &(*y)->key);
+}
+
+static void gather_build(struct gatherer *gatherer, const struct build *build)
+{
+	const struct record **records = NULL;
+	size_t count = 0;
+
+	for (size_t i = 0; i < build->record_count; i++) {
+		uint32_t type = build->records[i]->key.type;
+
+		if (type == PROFBUF_RECORD_LAYOUT || type == PROFBUF_RECORD_COUNTS)
+			*append(records, count) = build->records[i];
+	}
+	sort_array(records, count, by_owner);
+	for (size_t start = 0, end = 1; start < count; end++) {
+		if (end < count && !compare_owners(&records[start]->key, &records[end]->key))
+			continue;
+		add_copy(gatherer, records + start, end - start);
+		start = end;
+	}
+	free(records);
+}
+
+static int by_name_newest_first(const void *a, const void *b)
+{
+	const struct copy *x = a, *y = b;
+	int order = strcmp(x->object.name, y->object.name);
+
+	if (order)
+		return order;
+	if (x->instance->image.time != y->instance->image.time)
+		return compare_numbers(y->instance->image.time, x->instance->image.time);
+	return compare_numbers(y->instance->arrival, x->instance->arrival);
+}
+
+static void report_mismatch(struct gatherer *gatherer, const struct object *newest,
+			    const struct object *older)
+{
+	findings_add(
+		gatherer->findings, FINDING_WARNING,
+		"%s comes from two builds: using stamp %08x of %s, and not the older %08x of %s%s; --image or --recording chooses",
+		newest->path, newest->layout.stamp, newest->build->name, older->layout.stamp,
+		older->build->name,
+		newest->layout.stamp == older->layout.stamp ? ", whose functions differ" : "");
+}
+
+/* Folds the copies of one object into the first, and frees the others. */
+static void combine(struct gatherer *gatherer, struct copy *copies, size_t count)
+{
+	struct object *object = &copies->object;
+	struct span reported = {};
+
+	for (size_t i = 0; i < count; i++) {
+		struct object *other = &copies[i].object;
+
+		other->sum_max =
+			other->runs *
+			gatherer->greatest[copies[i].instance - gatherer->selection->instances];
+		if (!i)
+			continue;
+		if (!span_compare(object->layout.shape, other->layout.shape)) {
+			object->runs += other->runs;
+			object->sum_max += other->sum_max;
+			for (size_t j = 0; j < other->count_records; j++)
+				*append(object->counts, object->count_records) = other->counts[j];
+		} else if (span_compare(reported, other->layout.shape)) {
+			reported = other->layout.shape;
+			report_mismatch(gatherer, object, other);
+		}
+		object_free(other);
+	}
+}
+
+void objects_init(struct objects *objects, const struct selection *selection,
+		  const struct remaps *remaps, struct findings *findings)
+{
+	struct gatherer gatherer = {
+		.selection = selection,
+		.remaps = remaps,
+		.findings = findings,
+		.greatest = xcalloc(selection->instance_count, sizeof(uint64_t)),
+	};
+	struct copy *copies;
+
+	for (size_t i = 0; i < selection->build_count; i++)
+		if (selection->builds[i].chosen)
+			gather_build(&gatherer, &selection->builds[i]);
+	copies = gatherer.copies;
+	sort_array(copies, gatherer.copy_count, by_name_newest_first);
+
+	*objects = (struct objects){};
+	for (size_t start = 0, end = 1; start < gatherer.copy_count; end++) {
+		struct object *object = &copies[start].object;
+
+		if (end < gatherer.copy_count && !strcmp(object->name, copies[end].object.name))
+			continue;
+		combine(&gatherer, copies + start, end - start);
+		if (object->runs)
+			*append(objects->list, objects->count) = *object;
+		else
+			object_free(object);
+		start = end;
+	}
+	free(copies);
+	free(gatherer.greatest);
+}
+
+void objects_free(struct objects *objects)
+{
+	for (size_t i = 0; i < objects->count; i++)
+		object_free(&objects->list[i]);
+	free(objects->list);
+}

@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/alloc.h"
+#include "lib/paths.h"
+
+char *path_remap(struct span path, const struct remaps *remaps)
+{
+	char *text = span_text(path);
+
+	for (size_t i = 0; i < remaps->count; i++) {
+		const struct remap *remap = &remaps->list[i];
+		size_t length = strlen(remap->from);
+		char *moved;
+
+		while (length && remap->from[length - 1] == '/')
+			length--;
+		if (strncmp(text, remap->from, length) != 0 || text[length] != '/')
+			continue;
+		moved = xasprintf("%s%s", remap->to, text + length + !*remap->to);
+		free(text);
+		return moved;
+	}
+	return text;
+}
+
+char *path_confine(const char *path)
+{
+	char *name = xcalloc(strlen(path) + 1, 1);
+	size_t used = 0;
+
+	while (*path) {
+		size_t length = strcspn(path, "/");
+
+		if (length == 2 && !strncmp(path, "..", 2)) {
+			while (used && name[--used] != '/')
+				;
+		} else if (length > 1 || (length && *path != '.')) {
+			if (used)
+				name[used++] = '/';
+			memcpy(name + used, path, length);
+			used += length;
+		}
+		path += length + (path[length] == '/');
+	}
+	name[used] = 0;
+	return name;
+}
+
+char *path_to_gcno(const char *path)
+{
+	const char *dot = strrchr(path, '.');
+
+	if (!dot || strcmp(dot, ".gcda") != 0)
+		return NULL;
+	return xasprintf("%.*s.gcno", (int)(dot - path), path);
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Reads one input, such as a file or a connection, into a capture. Frames with no
+ * recording id are split into recordings, and each gets a random id.
+ */
+#ifndef PROFBUF_READER_H
+#define PROFBUF_READER_H
+
+#include "lib/capture.h"
+#include "lib/decoder.h"
+#include "lib/findings.h"
+
+/* Feed the input to @decoder. */
+struct reader {
+	struct decoder decoder;
+	struct capture *capture;
+	uint64_t alias; /* the id of the anonymous recording in progress, or 0 */
+	struct record previous; /* its last record, without the payload */
+};
+
+void reader_init(struct reader *reader, struct capture *capture);
+
+/* Ends the input, and reports what the seals cannot show under the input's @name. */
+void reader_finish(struct reader *reader, const char *name, struct findings *findings);
+
+#endif
