@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 scripts := selftests/scripts
 fetch-kernel := $(scripts)/fetch-kernel.sh
+first-kernel := $(firstword $(KERNELS))
+fetch-source := $(fetch-kernel) $(first-kernel) source
 
 sanitizers := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 # The harness is a system header, so that its own style draws no warning.
@@ -19,7 +21,7 @@ unit-tests := $(unit-sources:%.c=$(O)/%)
 kernel-tests := $(kernel-test-sources:%.c=$(O)/%)
 
 $(harness):
-	$(call step,GEN) source=$$($(fetch-kernel) source) && \
+	$(call step,GEN) source=$$($(fetch-source)) && \
 		cp "$$source"/tools/testing/selftests/kselftest.h \
 		   "$$source"/tools/testing/selftests/$(@F) $(@D)
 
@@ -51,9 +53,10 @@ kernel-files: module
 # $(call with-kernel,VERSION,TARGET) makes TARGET against one of Debian's kernels.
 with-kernel = kernel=$$($(fetch-kernel) $1) && $(MAKE) KDIR="$$kernel/build" $2
 
-guest: $(O)/profbuf target-tool $(kernel-tests) $(KERNELS:%=guest-%)
+guest: target-tool $(KERNELS:%=guest-%)
 
-$(KERNELS:%=guest-%): guest-%: $(O)/profbuf
+# What kernels share is built first, or their makes would race for it.
+$(KERNELS:%=guest-%): guest-%: $(O)/profbuf $(kernel-tests)
 	+$(Q)$(call with-kernel,$*,kernel-files)
 
 .PHONY: kernel-files guest $(KERNELS:%=guest-%)
@@ -76,10 +79,9 @@ test test-slow:
 demo:
 	$(Q)$(scripts)/install-deps.sh
 	+$(Q)$(MAKE) $(parallel) -s $(O)/profbuf target-tool
-	+$(Q)$(call with-kernel,$(firstword $(KERNELS)),$(parallel) -s module)
-	$(Q)kernel=$$($(fetch-kernel) $(firstword $(KERNELS))) && \
-		source=$$($(fetch-kernel) source) && rm -rf $(O)/demo && \
-		PATH="$(abspath $(O)):$$PATH" MAKEFLAGS= \
-		Documentation/samples/fat/demo.sh "$$kernel" "$$source/fs/fat" $(O)/demo
+	+$(Q)$(call with-kernel,$(first-kernel),$(parallel) -s module)
+	$(Q)rm -rf $(O)/demo
+	$(Q)PATH="$(abspath $(O)):$$PATH" MAKEFLAGS= \
+		Documentation/samples/fat/demo.sh $(first-kernel) $(O)/demo
 
 .PHONY: test test-slow demo

@@ -4,9 +4,9 @@
 # Unpacks Debian's kernel packages into the user's cache, unless they are there
 # already, and prints the folder. Nothing is installed.
 #
-#   fetch-kernel.sh VERSION  kernels/VERSION: vmlinuz, build (a KDIR) and modules
-#   fetch-kernel.sh source   source: the parts of the kernel's tree that are named below
-#   fetch-kernel.sh archive  archive: linux.tar.xz, the whole tree
+#   fetch-kernel.sh VERSION          vmlinuz, build (a KDIR) and modules
+#   fetch-kernel.sh VERSION source   the parts of the kernel's tree that are named below
+#   fetch-kernel.sh VERSION archive  linux.tar.xz, the whole tree
 
 set -euo pipefail
 shopt -s inherit_errexit
@@ -57,14 +57,14 @@ unpack() {
 find_release() {
 	local meta package
 
-	for meta in "linux-image-$1-cloud-amd64" linux-image-cloud-amd64; do
+	for meta in "linux-image-$version-cloud-amd64" linux-image-cloud-amd64; do
 		package=$(dependencies "$meta" '^linux-image-[0-9]') || continue
-		if [[ $package == "linux-image-$1."* ]]; then
+		if [[ $package == "linux-image-$version."* ]]; then
 			echo "${package#linux-image-}"
 			return
 		fi
 	done
-	die "apt knows no cloud-amd64 kernel of version $1; it offers ${package:-none}" \
+	die "apt knows no cloud-amd64 kernel of version $version; it offers ${package:-none}" \
 		"run 'apt-get update', or name the versions it has, as in 'make test KERNELS=6.12'"
 }
 
@@ -72,7 +72,7 @@ make_kernel() {
 	local release headers modules
 
 	need_apt
-	release=$(find_release "${target##*/}")
+	release=$(find_release)
 	mapfile -t headers < <(dependencies "linux-headers-$release" '^linux-(headers|kbuild)-')
 	unpack root "linux-image-$release" "linux-headers-$release" "${headers[@]}"
 
@@ -88,20 +88,16 @@ make_kernel() {
 }
 
 make_archive() {
-	local package
-
 	need_apt
-	package=$(dependencies linux-source '^linux-source-') ||
-		die "apt does not know linux-source; run 'apt-get update' and try again"
-	unpack root "$package"
-	mv "root/usr/src/$package.tar.xz" linux.tar.xz
+	unpack root "linux-source-$version"
+	mv "root/usr/src/linux-source-$version.tar.xz" linux.tar.xz
 	rm -r root
 }
 
 make_source() {
 	local archive
 
-	archive=$(provide archive make_archive linux.tar.xz)
+	archive=$(provide archives make_archive linux.tar.xz)
 	echo "profbuf: unpacking parts of the kernel's source into $target" >&2
 	tar -xf "$archive/linux.tar.xz" -I 'xz -T0' --no-same-owner --strip-components=1 \
 		--wildcards --no-wildcards-match-slash "${source_parts[@]/#/*/}"
@@ -117,10 +113,10 @@ has_all() {
 
 # provide FOLDER FUNCTION FILE...
 #
-# Unless FOLDER holds every FILE, FUNCTION fills a draft that then takes its
+# Unless FOLDER/VERSION holds every FILE, FUNCTION fills a draft that then takes its
 # place. A run that is interrupted leaves only the draft, which the next discards.
 provide() (
-	target=$cache/$1
+	target=$cache/$1/$version
 	fill=$2
 	shift 2
 	if ! has_all "$@"; then
@@ -139,9 +135,12 @@ provide() (
 	echo "$target"
 )
 
-case ${1-} in
-source) provide source make_source "${source_parts[@]}" ;;
-archive) provide archive make_archive linux.tar.xz ;;
-[0-9]*.*[0-9]) provide "kernels/$1" make_kernel vmlinuz build ;;
-*) die "usage: ${0##*/} VERSION | source | archive" ;;
+usage="usage: ${0##*/} VERSION [source | archive], with a VERSION such as 6.1"
+version=${1-}
+[[ $version =~ ^[0-9]+\.[0-9]+$ ]] || die "$usage"
+case ${2-} in
+"") provide kernels make_kernel vmlinuz build ;;
+source) provide sources make_source "${source_parts[@]}" ;;
+archive) provide archives make_archive linux.tar.xz ;;
+*) die "$usage" ;;
 esac
