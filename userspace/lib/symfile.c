@@ -10,8 +10,10 @@
 #include "lib/message.h"
 #include "lib/symfile.h"
 
+/* gprof -l visits every address of .text, so that holds only the last symbol. */
 enum {
-	TEXT = 1,
+	CODE = 1,
+	TEXT,
 	SYMTAB,
 	STRTAB
 };
