@@ -188,7 +188,9 @@ judge() {
 }
 
 clean_up() {
-	[ ! "${qemu-}" ] || kill "$qemu" 2>/dev/null || true
+	if [ "${qemu-}" ] && kill "$qemu" 2>/dev/null; then
+		wait "$qemu" || true
+	fi
 	rm -rf "$scratch"
 }
 
