@@ -13,6 +13,10 @@ static const struct command *const commands[] = {
 	&stop_command,
 	&reset_command,
 #ifndef TARGET_ONLY
+	&build_command,
+	&extract_command,
+	&inspect_command,
+	&merge_command,
 	&vm_command,
 #endif
 };

@@ -117,6 +117,16 @@ void capture_sort(struct capture *capture)
 	sort_array(capture->slots, capture->count, by_key);
 }
 
+size_t capture_recording_size(const struct capture *capture, size_t start)
+{
+	uint64_t recording = capture->slots[start]->record.key.recording;
+	size_t end = start + 1;
+
+	while (end < capture->count && capture->slots[end]->record.key.recording == recording)
+		end++;
+	return end - start;
+}
+
 void capture_write(struct capture *capture, struct buffer *stream, enum profbuf_form form)
 {
 	/* The order of input says which build is newest on a target with no clock. */

@@ -40,6 +40,9 @@ const struct record *capture_find(const struct capture *capture, const struct ke
 /* Puts the slots in key order. */
 void capture_sort(struct capture *capture);
 
+/* In a sorted capture, how many slots from @start on belong to one recording. */
+size_t capture_recording_size(const struct capture *capture, size_t start);
+
 /* Appends a stream that reads back as the same capture. This reorders the slots. */
 void capture_write(struct capture *capture, struct buffer *stream, enum profbuf_form form);
 

@@ -146,14 +146,10 @@ static void add_recording(struct selector *selector, struct slot *const *slots, 
 static void find_recordings(struct selector *selector, const struct capture *capture)
 {
 	struct selection *selection = selector->selection;
-	struct slot *const *slots = capture->slots;
 
-	for (size_t start = 0, end = 1; start < capture->count; end++) {
-		if (end < capture->count &&
-		    slots[end]->record.key.recording == slots[start]->record.key.recording)
-			continue;
-		add_recording(selector, slots + start, end - start);
-		start = end;
+	for (size_t start = 0, size; start < capture->count; start += size) {
+		size = capture_recording_size(capture, start);
+		add_recording(selector, capture->slots + start, size);
 	}
 	for (size_t i = 0; i < selection->recording_count; i++)
 		find_instances(selection, &selection->recordings[i]);

@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "cli/input.h"
+#include "lib/alloc.h"
+#include "lib/files.h"
+#include "lib/gcda.h"
+#include "lib/gcno.h"
+#include "lib/gmon.h"
+#include "lib/output.h"
+
+struct extraction {
+	struct input input;
+	struct remaps remaps;
+	struct gcno_finder finder;
+	const char *folder;
+	bool in_place;
+
+	struct output
+		*output; /* opened for the first file, so that a failure leaves it as it was */
+	struct buffer gcda;
+	size_t objects; /* written */
+	size_t unmatched; /* objects with no .gcno that fits */
+	bool gmon;
+	bool failed;
+};
+
+static bool write_output(struct extraction *job, const char *prefix, const char *name,
+			 const struct buffer *contents)
+{
+	char *path = xasprintf("%s%s", prefix, name);
+	bool written;
+
+	if (!job->output && !job->failed)
+		job->output = output_open(job->folder);
+	written = job->output && output_write(job->output, path, contents->data, contents->size);
+	job->failed |= !written;
+	free(path);
+	return written;
+}
+
+static bool write_in_place(struct extraction *job)
+{
+	const char *gcno = job->finder.path;
+	char *path = xasprintf("%.*s.gcda", (int)(strrchr(gcno, '.') - gcno), gcno);
+	int error = replace_file(path, job->gcda.data, job->gcda.size);
+
+	if (error)
+		message("cannot write %s: %s", path, strerror(-error));
+	job->failed |= error != 0;
+	free(path);
+	return !error;
+}
+
+static bool find_gcno(struct extraction *job, const char *path, uint32_t stamp)
+{
+	enum gcno_status status = gcno_find(&job->finder, path, stamp);
+	const struct gcno_finder *finder = &job->finder;
+	struct findings *findings = &job->input.findings;
+
+	if (status == GCNO_STALE)
+		findings_add(findings, FINDING_PARTIAL,
+			     "%s is from another build (stamp %08x, capture has %08x)",
+			     finder->path, finder->stamp, stamp);
+	else if (status == GCNO_MISSING && finder->build_dir)
+		findings_add(findings, FINDING_WARNING, "%s is missing from %s", path,
+			     finder->build_dir);
+	else if (status == GCNO_MISSING)
+		findings_add(findings, FINDING_WARNING, "%s is missing: %s", path, finder->problem);
+	job->unmatched += status != GCNO_FOUND;
+	return status == GCNO_FOUND;
+}
+
+static void extract_object(struct extraction *job, const struct object *object)
+{
+	const struct layout *layout = &object->layout;
+	char *gcno_path = path_to_gcno(object->path), *gcno_name = path_to_gcno(object->name);
+
+	if (!gcno_path || !gcno_name) {
+		findings_add(&job->input.findings, FINDING_PARTIAL,
+			     "'%s' is not written, because it is not the name of a .gcda file",
+			     object->path);
+	} else if (!gcda_write(&job->gcda, object)) {
+		findings_add(&job->input.findings, FINDING_PARTIAL,
+			     "%s is from %s, which this profbuf does not know; use a newer one",
+			     object->path, compiler_name(layout->compiler, layout->version).text);
+	} else if (job->in_place) {
+		job->objects += find_gcno(job, gcno_path, layout->stamp) && write_in_place(job);
+	} else if (write_output(job, "gcda/", object->name, &job->gcda)) {
+		job->objects++;
+		if (find_gcno(job, gcno_path, layout->stamp))
+			write_output(job, "gcda/", gcno_name, &job->finder.contents);
+	}
+	free(gcno_path);
+	free(gcno_name);
+}
+
+static void extract_objects(struct extraction *job)
+{
+	struct objects objects;
+
+	objects_init(&objects, &job->input.selection, &job->remaps, &job->input.findings);
+	for (size_t i = 0; i < objects.count; i++)
+		extract_object(job, &objects.list[i]);
+	if (job->unmatched)
+		findings_add(&job->input.findings, FINDING_NOTE,
+			     "rebuild and run again, or give the matching tree with --build-dir");
+	objects_free(&objects);
+	gcno_finder_free(&job->finder);
+	buffer_free(&job->gcda);
+}
+
+static void extract_calls(struct extraction *job)
+{
+	struct buffer gmon = {}, elf = {};
+	struct call_graph graph;
+
+	calls_fold(&graph, &job->input.selection, NULL, &job->input.findings);
+	if (graph.function_count && gmon_encode(&graph, &gmon, &elf, &job->input.findings))
+		job->gmon = write_output(job, "", "symbols.elf", &elf) &&
+			    write_output(job, "", "gmon.out", &gmon);
+	buffer_free(&gmon);
+	buffer_free(&elf);
+	calls_free(&graph);
+}
+
+static void add_remap(struct remaps *remaps, char *text)
+{
+	char *equals = strchr(text, '=');
+
+	if (!equals || equals == text)
+		usage_error("--remap takes OLD=NEW, not '%s'", text);
+	*equals = 0;
+	*append(remaps->list, remaps->count) = (struct remap){ text, equals + 1 };
+}
+
+static void check_folder(const char *path)
+{
+	struct stat status;
+	int error = stat(path, &status) ? errno : 0;
+
+	if (error || !S_ISDIR(status.st_mode))
+		die("cannot use --build-dir %s: %s", path, strerror(error ? error : ENOTDIR));
+}
+
+static void parse_options(struct extraction *job, int argc, char **argv)
+{
+	enum {
+		OPTION_REMAP = OPTION_OWN,
+		OPTION_BUILD_DIR,
+		OPTION_IN_PLACE
+	};
+	static const struct option options[] = {
+		{ "output", required_argument, NULL, 'o' },
+		{ "remap", required_argument, NULL, OPTION_REMAP },
+		{ "build-dir", required_argument, NULL, OPTION_BUILD_DIR },
+		{ "in-place", no_argument, NULL, OPTION_IN_PLACE },
+		FILTER_OPTIONS,
+		STRICT_OPTION,
+		{},
+	};
+	int option;
+
+	while ((option = next_option(argc, argv, "o:", options)) != -1) {
+		if (option == 'o')
+			job->folder = optarg;
+		else if (option == OPTION_REMAP)
+			add_remap(&job->remaps, optarg);
+		else if (option == OPTION_BUILD_DIR)
+			job->finder.build_dir = optarg;
+		else if (option == OPTION_IN_PLACE)
+			job->in_place = true;
+		else
+			input_option(&job->input, option);
+	}
+	if (!*job->folder)
+		usage_error("-o needs the name of a folder");
+	if (job->finder.build_dir)
+		check_folder(job->finder.build_dir);
+}
+
+static void summarise(const struct extraction *job)
+{
+	const char *plural = job->objects == 1 ? "" : "s";
+
+	if (job->objects && job->in_place)
+		message("wrote %zu .gcda file%s in the build tree", job->objects, plural);
+	else if (job->objects)
+		message("wrote %zu .gcda file%s under %s/gcda", job->objects, plural, job->folder);
+	if (job->gmon)
+		message("wrote %s/gmon.out and %s/symbols.elf", job->folder, job->folder);
+}
+
+static int run(int argc, char **argv)
+{
+	struct extraction job = { .folder = "profbuf-out" };
+	bool explained;
+	int status;
+
+	parse_options(&job, argc, argv);
+	input_read(&job.input, argc, argv);
+	input_select(&job.input);
+	extract_objects(&job);
+	extract_calls(&job);
+	if (job.output && !output_close(job.output))
+		job.failed = true;
+
+	explained = job.failed || job.unmatched || job.input.findings.worst == FINDING_PARTIAL;
+	status = input_finish(&job.input);
+	free(job.remaps.list);
+	summarise(&job);
+	if (job.objects || job.gmon)
+		return job.failed ? EXIT_FAILED : status;
+	if (explained)
+		die("nothing was written");
+	message("nothing was written: the capture holds no counters, calls or samples");
+	die("load a module built with 'profbuf build --coverage' after profbuf.ko, or use 'profbuf start'");
+}
+
+/* clang-format off */
+const struct command extract_command = {
+	.name = "extract",
+	.summary = "turn captures into .gcda files and gmon.out",
+	.help = "usage: profbuf extract [-o DIR] [OPTION...] [CAPTURE...]\n"
+		"\n"
+		"Write DIR/gcda/<object path>.gcda with the .gcno beside it, DIR/gmon.out and\n"
+		"DIR/symbols.elf, in place of what an earlier run wrote there. A capture is binary,\n"
+		"text or a console log; the default is standard input.\n"
+		"\n"
+		"  -o, --output DIR   where to write (default: profbuf-out)\n"
+		"  --in-place         write each .gcda beside the .gcno whose stamp matches\n"
+		"  --build-dir DIR    look for .gcno files in a tree that has moved to DIR\n"
+		"  --remap OLD=NEW    replace the leading folders OLD of object paths; can be repeated\n"
+		FILTER_HELP
+		STRICT_HELP
+		"\n"
+		"Exit status: 0 done, 1 failed, 2 wrong usage, 3 partial (the rest is named).\n",
+	.run = run,
+};
+/* clang-format on */

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/input.h"
+#include "lib/alloc.h"
+#include "lib/reader.h"
+
+static void add_id(struct words *words, const char *option)
+{
+	if (!*optarg || optarg[strspn(optarg, "0123456789abcdefABCDEF")])
+		usage_error("%s takes the leading hex digits of an id, not '%s'", option, optarg);
+	*append(words->list, words->count) = optarg;
+}
+
+void input_option(struct input *input, int option)
+{
+	struct filter *filter = &input->filter;
+
+	if (option == OPTION_STRICT)
+		input->strict = true;
+	else if (option == OPTION_IMAGE)
+		*append(filter->images.list, filter->images.count) = optarg;
+	else if (option == OPTION_BUILD)
+		add_id(&filter->builds, "--build");
+	else if (option == OPTION_RECORDING)
+		add_id(&filter->recordings, "--recording");
+}
+
+static void read_one(struct input *input, const char *path)
+{
+	bool standard = !strcmp(path, "-");
+	const char *name = standard ? "standard input" : path;
+	int fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
+	struct reader reader;
+	char block[65536];
+	ssize_t size;
+
+	if (fd < 0)
+		die("cannot open %s: %s", name, strerror(errno));
+	if (standard && isatty(fd))
+		message("reading a capture from the terminal; end it with Ctrl-D");
+	reader_init(&reader, &input->capture);
+	while ((size = read(fd, block, sizeof(block))) > 0)
+		decoder_feed(&reader.decoder, block, size);
+	if (size < 0)
+		die("cannot read %s: %s", name, strerror(errno));
+	reader_finish(&reader, name, &input->findings);
+	if (!standard)
+		close(fd);
+}
+
+static _Noreturn void give_up(struct input *input)
+{
+	input_finish(input);
+	exit(EXIT_FAILED);
+}
+
+void input_read(struct input *input, int argc, char **argv)
+{
+	if (optind == argc)
+		read_one(input, "-");
+	for (int i = optind; i < argc; i++)
+		read_one(input, argv[i]);
+	if (!input->capture.count)
+		give_up(input);
+}
+
+void input_select(struct input *input)
+{
+	if (!selection_init(&input->selection, &input->capture, &input->filter, &input->findings))
+		give_up(input);
+}
+
+int input_finish(struct input *input)
+{
+	const struct findings *findings = &input->findings;
+	bool partial = findings->worst >= (input->strict ? FINDING_WARNING : FINDING_PARTIAL);
+
+	fflush(stdout);
+	for (size_t i = 0; i < findings->count; i++)
+		message("%s%s", findings->list[i].severity == FINDING_WARNING ? "warning: " : "",
+			findings->list[i].text);
+	findings_free(&input->findings);
+	selection_free(&input->selection);
+	capture_free(&input->capture);
+	free(input->filter.images.list);
+	free(input->filter.builds.list);
+	free(input->filter.recordings.list);
+	return partial ? EXIT_PARTIAL : EXIT_DONE;
+}

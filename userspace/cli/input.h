@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the commands that read captures share.
+ */
+#ifndef PROFBUF_INPUT_H
+#define PROFBUF_INPUT_H
+
+#include "cli/cli.h"
+#include "lib/selection.h"
+
+/* Starts as all zeros. */
+struct input {
+	struct filter filter;
+	bool strict;
+	struct capture capture;
+	struct selection selection;
+	struct findings findings;
+};
+
+enum input_option {
+	OPTION_STRICT = 256,
+	OPTION_IMAGE,
+	OPTION_BUILD,
+	OPTION_RECORDING,
+	OPTION_OWN, /* the first that a command may use */
+};
+
+/* clang-format off */
+#define STRICT_OPTION { "strict", no_argument, NULL, OPTION_STRICT }
+#define STRICT_HELP "  --strict           exit with status 3 after a warning\n"
+
+#define FILTER_OPTIONS \
+	{ "image", required_argument, NULL, OPTION_IMAGE }, \
+	{ "build", required_argument, NULL, OPTION_BUILD }, \
+	{ "recording", required_argument, NULL, OPTION_RECORDING }
+#define FILTER_HELP \
+	"  --image NAME       only this image; this and the next two can be repeated\n" \
+	"  --build ID         only the build whose id starts so, even if it is not the newest\n" \
+	"  --recording ID     only the recording whose id starts so\n"
+/* clang-format on */
+
+/* Handles one of the options above. */
+void input_option(struct input *input, int option);
+
+/*
+ * Reads the files named after the options; none, or "-", means standard input.
+ * Exits if one cannot be read, or if they hold no record at all.
+ */
+void input_read(struct input *input, int argc, char **argv);
+
+/* Fills in the selection. Exits if a word of the filter matches nothing. */
+void input_select(struct input *input);
+
+/* Prints the findings, frees everything, and returns the exit status that they call for. */
+int input_finish(struct input *input);
+
+#endif

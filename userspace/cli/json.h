@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PROFBUF_JSON_H
+#define PROFBUF_JSON_H
+
+#include <jansson.h>
+#include <stdlib.h>
+
+#include "lib/alloc.h"
+#include "lib/message.h"
+
+/* JSON has no way to write bytes that are not UTF-8, so such text goes as it does to a terminal. */
+static inline json_t *text_json(const char *text)
+{
+	json_t *json = json_string(text);
+	char *escaped;
+	size_t size;
+	FILE *out;
+
+	if (json)
+		return json;
+	out = must(open_memstream(&escaped, &size));
+	put_text(out, text);
+	fclose(out);
+	json = json_string(escaped);
+	free(escaped);
+	return json;
+}
+
+/* Jansson's integers are signed, so greater counts stop at its limit. */
+static inline json_t *count_json(uint64_t count)
+{
+	return json_integer(count > INT64_MAX ? INT64_MAX : (json_int_t)count);
+}
+
+/* Prints @json as ASCII, which no terminal acts on, and releases it. */
+static inline void print_json(json_t *json)
+{
+	json_dumpf(must(json), stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+	putchar('\n');
+	json_decref(json);
+}
+
+#endif
