@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-2.0
+obj-m := profbuf.o
+
+profbuf-y := $(addprefix module/core/,encoder.o object.o table.o)
+profbuf-y += $(addprefix module/linux/,anchor.o buffer.o command.o control.o coverage.o \
+	device.o image.o load.o main.o sites.o snapshot.o symbols.o tables.o)
+
+# Calls and samples are of no use without names.
+ifdef CONFIG_KALLSYMS
+profbuf-y += module/linux/sampler.o
+profbuf-$(CONFIG_DYNAMIC_FTRACE) += module/linux/calls.o
+endif
+
+ccflags-y := -I$(src)/include -I$(src)/module/core -I$(src)/module/linux
+ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
+
+# The hooks must not call themselves.
+ccflags-remove-y := $(CC_FLAGS_FTRACE)
+GCOV_PROFILE := n
+KCOV_INSTRUMENT := n

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * Forced into each instrumented object by profbuf.mk, so that profbuf.ko finds
+ * its counters; module/linux/anchor.c is the other half. It is all assembler and
+ * includes nothing, so the object's own source sees no difference.
+ */
+#ifndef __GENKSYMS__
+#if __SIZEOF_POINTER__ == 8
+#define PROFBUF_ALIGN ".balign 8\n"
+#else
+#define PROFBUF_ALIGN ".balign 4\n"
+#endif
+
+/* clang-format off */
+asm(
+	/* The compiler adds a pointer to its table between these, if there is any code. */
+	".pushsection .data.profbuf_objects, \"aw\"\n"
+	PROFBUF_ALIGN
+	".Lprofbuf_begin:\n"
+	".subsection 1\n"
+	".Lprofbuf_end:\n"
+	".popsection\n"
+
+	/* struct profbuf_anchor, and a name that no "name=value" can match */
+	".pushsection .rodata\n"
+	PROFBUF_ALIGN
+	".Lprofbuf_anchor: .dc.a .Lprofbuf_begin, .Lprofbuf_end\n"
+	".Lprofbuf_name: .asciz \"profbuf=object\"\n"
+	".popsection\n"
+
+	/* struct kernel_param: name, module, ops, no permissions, argument */
+	".pushsection __param, \"a\"\n"
+	PROFBUF_ALIGN
+	".dc.a .Lprofbuf_name, 0, profbuf_anchor_v1, 0, .Lprofbuf_anchor\n"
+	".popsection\n"
+
+	/* The table names a merge function, which is only ever compared with NULL. */
+	".set __gcov_merge_add, 1\n"
+);
+/* clang-format on */
+#endif

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Commands as lines of text, for a target that has only a shell.
+ */
+#include <linux/slab.h>
+#include <linux/string.h>
+
+#include "command.h"
+#include "control.h"
+
+/* Returns "" at the end of the line. */
+static char *next_word(char **line)
+{
+	if (!*line)
+		return "";
+	*line = skip_spaces(*line);
+	return strsep(line, " \t");
+}
+
+static int parse_start(struct profbuf_request *request, char *line)
+{
+	int err = 0;
+
+	for (char *word = next_word(&line); *word && !err; word = next_word(&line)) {
+		if (!strcmp(word, "--calls")) {
+			request->what |= PROFBUF_CALLS;
+		} else if (!strcmp(word, "--samples")) {
+			request->what |= PROFBUF_SAMPLES;
+		} else if (!strcmp(word, "--rate")) {
+			if (kstrtou32(next_word(&line), 10, &request->rate) || !request->rate)
+				err = profbuf_refuse(request, -EINVAL, "--rate takes a number");
+		} else if (!strcmp(word, "--functions")) {
+			word = next_word(&line);
+			err = profbuf_request_add(request, PROFBUF_NAME_GLOB, word, strlen(word));
+		} else if (*word == '-') {
+			err = profbuf_refuse(request, -EINVAL, "start has no option %s", word);
+		} else {
+			err = profbuf_request_add(request, 0, word, strlen(word));
+		}
+	}
+	return err;
+}
+
+static int run(struct profbuf_request *request, char *line)
+{
+	const char *name = next_word(&line);
+
+	if (!strcmp(name, "start"))
+		return parse_start(request, line) ?: profbuf_control_start(request);
+
+	if (!strcmp(name, "stop") && !line)
+		profbuf_control_stop();
+	else if (!strcmp(name, "reset") && !line)
+		profbuf_control_reset();
+	else if (*name)
+		return profbuf_refuse(request, -EINVAL,
+				      "bad command '%s': use start ARG..., stop or reset", name);
+	return 0;
+}
+
+/* A write can only return a number, so the reason goes to the kernel log. */
+int profbuf_command_run(char *line)
+{
+	struct profbuf_request *request = kzalloc(sizeof(*request), GFP_KERNEL);
+	int err;
+
+	if (!request)
+		return -ENOMEM;
+	err = run(request, strim(line));
+	if (err)
+		pr_warn("%*pE\n", (int)strlen(request->error), request->error);
+	kfree(request);
+	return err;
+}

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Differences between kernel releases. The oldest supported is 6.1.
+ */
+#ifndef PROFBUF_COMPAT_H
+#define PROFBUF_COMPAT_H
+
+#include <linux/hrtimer.h>
+#include <linux/module.h>
+#include <linux/version.h>
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
+#error "profbuf needs Linux 6.1 or later"
+#endif
+
+struct profbuf_range {
+	unsigned long base;
+	unsigned long size;
+};
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0)
+
+static inline struct profbuf_range module_text(const struct module *mod, bool init)
+{
+	const struct module_layout *layout = init ? &mod->init_layout : &mod->core_layout;
+
+	return (struct profbuf_range){ (unsigned long)layout->base, layout->text_size };
+}
+
+static inline struct profbuf_range module_rodata(const struct module *mod)
+{
+#ifdef CONFIG_ARCH_WANTS_MODULES_DATA_IN_VMALLOC
+	return (struct profbuf_range){ (unsigned long)mod->data_layout.base,
+				       mod->data_layout.ro_size };
+#else
+	const struct module_layout *layout = &mod->core_layout;
+
+	return (struct profbuf_range){ (unsigned long)layout->base + layout->text_size,
+				       layout->ro_size - layout->text_size };
+#endif
+}
+
+#else
+
+static inline struct profbuf_range module_range(const struct module *mod, enum mod_mem_type type)
+{
+	return (struct profbuf_range){ (unsigned long)mod->mem[type].base, mod->mem[type].size };
+}
+
+static inline struct profbuf_range module_text(const struct module *mod, bool init)
+{
+	return module_range(mod, init ? MOD_INIT_TEXT : MOD_TEXT);
+}
+
+static inline struct profbuf_range module_rodata(const struct module *mod)
+{
+	return module_range(mod, MOD_RODATA);
+}
+
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
+#define hrtimer_setup(timer, callback, clock, mode) \
+	do {                                        \
+		struct hrtimer *t = (timer);        \
+                                                    \
+		hrtimer_init(t, clock, mode);       \
+		t->function = callback;             \
+	} while (0)
+#endif
+
+#endif

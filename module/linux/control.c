@@ -1,0 +1,349 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Start, stop, reset and status: the same for every interface.
+ */
+#include <linux/mm.h>
+#include <linux/security.h>
+#include <linux/slab.h>
+
+#include "calls.h"
+#include "control.h"
+#include "image.h"
+#include "sampler.h"
+#include "snapshot.h"
+#include "tables.h"
+
+#define ALL_SOURCES (PROFBUF_CALLS | PROFBUF_SAMPLES)
+#define FEATURES \
+	((PROFBUF_HAVE_CALLS ? PROFBUF_CALLS : 0) | (PROFBUF_HAVE_SAMPLES ? PROFBUF_SAMPLES : 0))
+
+struct choice {
+	char name[PROFBUF_NAME_SIZE];
+	bool glob;
+	u32 what;
+};
+
+struct choices {
+	struct choice list[PROFBUF_MAX_NAMES];
+	unsigned int count;
+};
+
+/* What has been started. */
+static struct choices chosen;
+
+int profbuf_refuse(struct profbuf_request *request, int err, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(request->error, sizeof(request->error), format, args);
+	va_end(args);
+	return err;
+}
+
+int profbuf_request_add(struct profbuf_request *request, u32 flags, const char *name, size_t length)
+{
+	struct profbuf_name *entry;
+
+	if (request->nr_names == PROFBUF_MAX_NAMES)
+		return profbuf_refuse(request, -E2BIG, "more than %u names", PROFBUF_MAX_NAMES);
+	if (!length || length >= PROFBUF_NAME_SIZE)
+		return profbuf_refuse(request, -EINVAL, "a name takes 1 to %u bytes",
+				      PROFBUF_NAME_SIZE - 1);
+
+	entry = &request->names[request->nr_names++];
+	*entry = (struct profbuf_name){ .flags = flags };
+	memcpy(entry->name, name, length);
+	return 0;
+}
+
+/* A glob chooses built-in code, and samples cannot be narrowed to part of an image. */
+static u32 chosen_for(const struct profbuf_load *load)
+{
+	u32 what = 0;
+
+	for (unsigned int i = 0; i < chosen.count; i++) {
+		const struct choice *choice = &chosen.list[i];
+
+		if (choice->glob ? !load->mod : !strcmp(choice->name, profbuf_load_name(load)))
+			what |= choice->what;
+	}
+	return what;
+}
+
+static bool samples_chosen(void)
+{
+	for (unsigned int i = 0; i < chosen.count; i++) {
+		if (chosen.list[i].what & PROFBUF_SAMPLES)
+			return true;
+	}
+	return false;
+}
+
+static int apply_to(struct profbuf_load *load)
+{
+	u32 what = chosen_for(load);
+
+	if (what && !profbuf_image_of(load))
+		return -ENOMEM;
+	WRITE_ONCE(load->sampled, what & PROFBUF_SAMPLES);
+	if (load->mod && what & PROFBUF_CALLS)
+		return profbuf_calls_attach(load);
+	profbuf_calls_detach(load);
+	return 0;
+}
+
+void profbuf_control_apply(struct profbuf_load *load)
+{
+	int err = apply_to(load);
+
+	if (err)
+		pr_warn("%s: cannot start recording: %pe\n", profbuf_load_name(load), ERR_PTR(err));
+}
+
+/* Turns off what is no longer chosen. */
+static void withdraw(void)
+{
+	struct profbuf_load *load;
+
+	if (!samples_chosen())
+		profbuf_sampler_stop();
+	for_each_load(load)
+		apply_to(load);
+}
+
+static int check_glob(struct profbuf_request *request, const char *glob)
+{
+	int err = profbuf_calls_check_glob(glob);
+
+	if (err == -ENOENT)
+		return profbuf_refuse(request, err, "'%s' matches no function that ftrace can see",
+				      glob);
+	if (err == -EOPNOTSUPP)
+		return profbuf_refuse(request, err, "globs need CONFIG_DYNAMIC_FTRACE");
+	return err;
+}
+
+static int check_image(struct profbuf_request *request, char *name, u32 what)
+{
+	const char *dot = strrchr(name, '.');
+
+	if (strlen(name) >= MODULE_NAME_LEN || strpbrk(name, "/*?[ ") ||
+	    (dot && !strcmp(dot, ".ko")))
+		return profbuf_refuse(request, -EINVAL,
+				      "'%s' is not a module's name, as lsmod would show it", name);
+	if (!strcmp(name, PROFBUF_KERNEL_NAME) && what & PROFBUF_CALLS)
+		return profbuf_refuse(request, -EINVAL,
+				      "calls in vmlinux are chosen with --functions GLOB");
+	strreplace(name, '-', '_');
+	return 0;
+}
+
+static int check_rate(struct profbuf_request *request)
+{
+	bool sampled = samples_chosen();
+	struct profbuf_image *image;
+
+	if (request->rate > PROFBUF_MAX_RATE)
+		return profbuf_refuse(request, -EINVAL, "the rate is at most %u", PROFBUF_MAX_RATE);
+	if (!request->rate || request->rate == profbuf_recording.rate)
+		return 0;
+
+	for_each_image(image)
+		sampled |= image->sites.samples != 0;
+	if (sampled)
+		return profbuf_refuse(
+			request, -EBUSY,
+			"this recording samples at %u Hz; stop and reset to change that",
+			profbuf_recording.rate);
+	return 0;
+}
+
+static int check(struct profbuf_request *request)
+{
+	int err;
+
+	if (request->what & ~ALL_SOURCES)
+		return profbuf_refuse(request, -EINVAL, "unknown flags %#x", request->what);
+	if (!request->nr_names)
+		return profbuf_refuse(request, -EINVAL, "start needs a module or --functions GLOB");
+	request->what = request->what ?: ALL_SOURCES;
+	if (request->what & ~FEATURES)
+		return profbuf_refuse(request, -EOPNOTSUPP, "this kernel lacks %s",
+				      FEATURES ? "CONFIG_DYNAMIC_FTRACE, which calls need" :
+						 "CONFIG_KALLSYMS, which calls and samples need");
+	if (security_locked_down(LOCKDOWN_PERF))
+		return profbuf_refuse(request, -EPERM, "kernel lockdown forbids profiling");
+
+	err = check_rate(request);
+	for (u32 i = 0; i < request->nr_names && !err; i++) {
+		struct profbuf_name *entry = &request->names[i];
+
+		if (entry->flags & PROFBUF_NAME_GLOB)
+			err = check_glob(request, entry->name);
+		else
+			err = check_image(request, entry->name, request->what);
+	}
+	return err;
+}
+
+static int choose(struct profbuf_request *request, const struct profbuf_name *entry)
+{
+	bool glob = entry->flags & PROFBUF_NAME_GLOB;
+	struct choice *choice;
+
+	for (choice = chosen.list; choice < chosen.list + chosen.count; choice++) {
+		if (choice->glob == glob && !strcmp(choice->name, entry->name)) {
+			choice->what |= request->what;
+			return 0;
+		}
+	}
+	if (chosen.count == PROFBUF_MAX_NAMES)
+		return profbuf_refuse(request, -E2BIG, "at most %u names can be on at one time",
+				      PROFBUF_MAX_NAMES);
+	chosen.count++;
+	*choice = (struct choice){ .glob = glob, .what = request->what };
+	strscpy(choice->name, entry->name, sizeof(choice->name));
+	return 0;
+}
+
+static int enable(struct profbuf_request *request)
+{
+	u32 rate = request->rate ?: profbuf_recording.rate;
+	struct profbuf_load *load;
+	int err = 0;
+
+	for (u32 i = 0; i < request->nr_names && !err; i++)
+		err = choose(request, &request->names[i]);
+	if (!err && samples_chosen())
+		err = profbuf_sampler_start(rate);
+	if (err)
+		return err;
+
+	for_each_load(load) {
+		err = apply_to(load);
+		if (err == -ENOENT)
+			return profbuf_refuse(request, err,
+					      "%s has no function that ftrace can see",
+					      profbuf_load_name(load));
+		if (err)
+			return err;
+	}
+
+	/* Last, because a glob cannot be taken out of a filter without a gap in the others. */
+	for (u32 i = 0; i < request->nr_names && !err; i++) {
+		if (request->names[i].flags & PROFBUF_NAME_GLOB && request->what & PROFBUF_CALLS)
+			err = profbuf_calls_add_glob(request->names[i].name);
+	}
+	if (!err)
+		profbuf_recording.rate = rate;
+	return err;
+}
+
+int profbuf_control_start(struct profbuf_request *request)
+{
+	static struct choices before;
+	int err;
+
+	mutex_lock(&profbuf_lock);
+	err = check(request);
+	if (!err) {
+		before = chosen;
+		err = enable(request);
+		if (err) {
+			chosen = before;
+			withdraw();
+		}
+	}
+	mutex_unlock(&profbuf_lock);
+
+	if (err && !request->error[0])
+		profbuf_refuse(request, err, "cannot start: %pe", ERR_PTR(err));
+	return err;
+}
+
+void profbuf_control_stop(void)
+{
+	mutex_lock(&profbuf_lock);
+	chosen.count = 0;
+	profbuf_calls_drop_globs();
+	withdraw();
+	profbuf_tables_drain();
+	mutex_unlock(&profbuf_lock);
+}
+
+void profbuf_control_reset(void)
+{
+	mutex_lock(&profbuf_lock);
+	profbuf_snapshot_read(true);
+	profbuf_recording_restart();
+	mutex_unlock(&profbuf_lock);
+}
+
+/* Returns false for an image that only holds the names of callers. */
+static bool describe_image(struct profbuf_image_status *line, const struct profbuf_image *image)
+{
+	const struct profbuf_load *load = image->load;
+
+	*line = (struct profbuf_image_status){
+		.state = load ? PROFBUF_STATE_LOADED : PROFBUF_STATE_UNLOADED,
+		.what = load ? chosen_for(load) : 0,
+		.loads = image->loads,
+		.objects = image->coverage.nr_objects,
+		.refused = image->coverage.refused,
+		.build_id_size = image->build_id_size,
+		.counters = image->coverage.nr_counters,
+		.arcs = image->sites.nr_arcs,
+		.samples = image->sites.samples,
+	};
+	if (load && load->mod && !load->ops)
+		line->what &= ~PROFBUF_CALLS;
+	strscpy(line->name, image->name, sizeof(line->name));
+	memcpy(line->build_id, image->build_id, sizeof(line->build_id));
+	return line->what || line->objects || line->refused || line->arcs || line->samples;
+}
+
+/* Returns false for a loaded module, which has its image's line. */
+static bool describe_choice(struct profbuf_image_status *line, const struct choice *choice)
+{
+	struct profbuf_load *load;
+
+	for_each_load(load) {
+		if (!choice->glob && !strcmp(choice->name, profbuf_load_name(load)))
+			return false;
+	}
+	*line = (struct profbuf_image_status){
+		.state = choice->glob ? PROFBUF_STATE_GLOB : PROFBUF_STATE_AWAITED,
+		.what = choice->what,
+	};
+	strscpy(line->name, choice->name, sizeof(line->name));
+	return true;
+}
+
+struct profbuf_image_status *profbuf_control_status(struct profbuf_status *status)
+{
+	const struct profbuf_recording *recording = &profbuf_recording;
+	struct profbuf_image_status *lines;
+	struct profbuf_image *image;
+
+	mutex_lock(&profbuf_lock);
+	profbuf_tables_drain();
+	*status = (struct profbuf_status){
+		.flags = profbuf_snapshot_can_be_consistent() ? PROFBUF_STATUS_CONSISTENT : 0,
+		.features = FEATURES,
+		.rate = recording->rate,
+		.recording = recording->id,
+		.dropped_calls = recording->losses[PROFBUF_LOSS_CALLS],
+		.dropped_samples = recording->losses[PROFBUF_LOSS_SAMPLES],
+	};
+	lines = kvcalloc(recording->nr_images + chosen.count, sizeof(*lines), GFP_KERNEL);
+	if (lines) {
+		for_each_image(image)
+			status->nr_images += describe_image(&lines[status->nr_images], image);
+		for (unsigned int i = 0; i < chosen.count; i++)
+			status->nr_images +=
+				describe_choice(&lines[status->nr_images], &chosen.list[i]);
+	}
+	mutex_unlock(&profbuf_lock);
+	return lines;
+}

@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Coverage counters: found when a module loads, and kept when it goes.
+ */
+#include <linux/mm.h>
+#include <linux/slab.h>
+
+#include "anchor.h"
+#include "coverage.h"
+#include "object.h"
+
+/**
+ * struct profbuf_covered_object - one object of a module
+ * @layout_size: of its LAYOUT payload
+ * @path_size: of the path field that begins it
+ * @nr_counters: in all its functions
+ */
+struct profbuf_covered_object {
+	u32 layout_size;
+	u32 path_size;
+	u32 nr_counters;
+};
+
+/* Returns false if the parameter is a real one, or its object cannot be read. */
+static bool open_param(struct profbuf_object *object, const struct kernel_param *param,
+		       u32 *unknown_version)
+{
+	const struct profbuf_anchor *anchor = param->arg;
+
+	*unknown_version = 0;
+	if (param->ops != &profbuf_anchor_v1 || anchor->begin == anchor->end)
+		return false;
+	if (profbuf_object_open(object, *anchor->begin))
+		return true;
+	*unknown_version = profbuf_object_version(*anchor->begin);
+	return false;
+}
+
+static void measure(struct profbuf_coverage *coverage, const struct module *mod)
+{
+	for (unsigned int i = 0; i < mod->num_kp; i++) {
+		struct profbuf_cursor cursor = {};
+		const struct profbuf_counters *counters;
+		struct profbuf_object object;
+		u32 version;
+
+		if (open_param(&object, &mod->kp[i], &version)) {
+			coverage->nr_objects++;
+			while ((counters = profbuf_object_next(&object, &cursor))) {
+				coverage->nr_counters += counters->count;
+				coverage->nr_live++;
+			}
+		} else if (version) {
+			coverage->refused++;
+			coverage->refused_version = version;
+		}
+	}
+}
+
+static int describe(struct profbuf_covered_object *covered, const struct profbuf_object *object,
+		    struct profbuf_buffer *layouts)
+{
+	struct profbuf_cursor cursor = {};
+	struct profbuf_writer writer;
+	size_t start = layouts->size;
+	int err;
+
+	profbuf_writer_init(&writer, layouts, PROFBUF_UNFRAMED);
+	profbuf_put_string(&writer.enc, object->path);
+	profbuf_writer_flush(&writer);
+	covered->path_size = layouts->size - start;
+
+	while (profbuf_put_layout(&writer.enc, object, &cursor))
+		;
+	err = profbuf_writer_flush(&writer);
+	covered->layout_size = layouts->size - start;
+	return err;
+}
+
+static int collect(struct profbuf_coverage *coverage, const struct module *mod)
+{
+	struct profbuf_covered_object *covered = coverage->objects;
+	struct profbuf_counters *live = coverage->live;
+
+	for (unsigned int i = 0; i < mod->num_kp; i++) {
+		struct profbuf_cursor cursor = {};
+		const struct profbuf_counters *counters;
+		struct profbuf_object object;
+		u32 version;
+		int err;
+
+		if (!open_param(&object, &mod->kp[i], &version))
+			continue;
+		while ((counters = profbuf_object_next(&object, &cursor))) {
+			*live++ = *counters;
+			covered->nr_counters += counters->count;
+		}
+		if (covered->nr_counters > PROFBUF_MAX_COUNTERS)
+			return -E2BIG;
+		err = describe(covered++, &object, &coverage->layouts);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+/*
+ * Leaves @coverage empty for a module that is not instrumented. On failure,
+ * @nr_objects says how many were lost, and the caller still has to uninit.
+ */
+int profbuf_coverage_init(struct profbuf_coverage *coverage, const struct module *mod)
+{
+	*coverage = (struct profbuf_coverage){};
+	measure(coverage, mod);
+	if (!coverage->nr_objects)
+		return 0;
+
+	coverage->objects = kvcalloc(coverage->nr_objects, sizeof(*coverage->objects), GFP_KERNEL);
+	coverage->live = kvcalloc(coverage->nr_live, sizeof(*coverage->live), GFP_KERNEL);
+	coverage->base = kvcalloc(coverage->nr_counters, sizeof(u64), GFP_KERNEL);
+	coverage->total = kvcalloc(coverage->nr_counters, sizeof(u64), GFP_KERNEL);
+	if (!coverage->objects || !coverage->live || !coverage->base || !coverage->total)
+		return -ENOMEM;
+	return collect(coverage, mod);
+}
+
+void profbuf_coverage_uninit(struct profbuf_coverage *coverage)
+{
+	kvfree(coverage->total);
+	kvfree(coverage->base);
+	kvfree(coverage->live);
+	kvfree(coverage->objects);
+	profbuf_buffer_free(&coverage->layouts);
+	*coverage = (struct profbuf_coverage){};
+}
+
+bool profbuf_coverage_same_build(const struct profbuf_coverage *a, const struct profbuf_coverage *b)
+{
+	return a->refused == b->refused && a->layouts.size == b->layouts.size &&
+	       !memcmp(a->layouts.data, b->layouts.data, a->layouts.size);
+}
+
+/* Goes on counting in a new load of the same build, and consumes @reloaded. */
+void profbuf_coverage_resume(struct profbuf_coverage *coverage, struct profbuf_coverage *reloaded)
+{
+	swap(coverage->live, reloaded->live);
+	profbuf_coverage_uninit(reloaded);
+}
+
+/* The module has run its last instruction, and its memory is about to go. */
+void profbuf_coverage_retire(struct profbuf_coverage *coverage)
+{
+	profbuf_coverage_copy(coverage);
+	profbuf_coverage_settle(coverage);
+	memcpy(coverage->base, coverage->total, coverage->nr_counters * sizeof(u64));
+	kvfree(coverage->live);
+	coverage->live = NULL;
+}
+
+void profbuf_coverage_copy(struct profbuf_coverage *coverage)
+{
+	u64 *total = coverage->total;
+
+	if (!coverage->live)
+		return;
+	for (size_t i = 0; i < coverage->nr_live; i++) {
+		const u64 *value = coverage->live[i].values;
+		const u64 *end = value + coverage->live[i].count;
+
+		while (value != end)
+			*total++ = profbuf_port_read(value++);
+	}
+}
+
+void profbuf_coverage_settle(struct profbuf_coverage *coverage)
+{
+	if (!coverage->live)
+		return;
+	for (size_t i = 0; i < coverage->nr_counters; i++)
+		coverage->total[i] += coverage->base[i];
+}
+
+/* Makes the moment at which @total was read the new zero. */
+void profbuf_coverage_reset(struct profbuf_coverage *coverage)
+{
+	for (size_t i = 0; i < coverage->nr_counters; i++) {
+		coverage->base[i] -= coverage->total[i];
+		coverage->total[i] = 0;
+	}
+}
+
+void profbuf_coverage_put_layouts(struct profbuf_encoder *enc,
+				  const struct profbuf_coverage *coverage, u32 image)
+{
+	const u8 *layout = coverage->layouts.data;
+
+	for (u32 part = 0; part < coverage->nr_objects; part++) {
+		profbuf_record_begin(enc, PROFBUF_RECORD_LAYOUT, image, 0, part);
+		profbuf_put_raw(enc, layout, coverage->objects[part].layout_size);
+		profbuf_record_end(enc);
+		layout += coverage->objects[part].layout_size;
+	}
+	if (coverage->refused) {
+		profbuf_record_begin(enc, PROFBUF_RECORD_LOSSES, image, 0, 0);
+		profbuf_put_uint(enc, PROFBUF_LOSS_COMPILER);
+		profbuf_put_uint(enc, coverage->refused);
+		profbuf_put_uint(enc, coverage->refused_version);
+		profbuf_record_end(enc);
+	}
+}
+
+void profbuf_coverage_put_counts(struct profbuf_encoder *enc,
+				 const struct profbuf_coverage *coverage, u32 image)
+{
+	const u8 *layout = coverage->layouts.data;
+	const u64 *total = coverage->total;
+
+	for (u32 part = 0; part < coverage->nr_objects; part++) {
+		const struct profbuf_covered_object *object = &coverage->objects[part];
+
+		profbuf_record_begin(enc, PROFBUF_RECORD_COUNTS, image, 0, part);
+		profbuf_put_raw(enc, layout, object->path_size);
+		for (u32 i = 0; i < object->nr_counters; i++)
+			profbuf_put_counter(enc, *total++);
+		profbuf_record_end(enc);
+		layout += object->layout_size;
+	}
+}

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PROFBUF_COVERAGE_H
+#define PROFBUF_COVERAGE_H
+
+#include <linux/module.h>
+
+#include "buffer.h"
+
+struct profbuf_covered_object;
+struct profbuf_counters;
+
+/**
+ * struct profbuf_coverage - the counters of one build of a module
+ * @layouts: each object's LAYOUT payload, which outlives the module
+ * @objects: each object's share of @layouts and of the counters
+ * @nr_objects: in @objects
+ * @refused: objects from an unknown compiler
+ * @refused_version: that compiler's version word
+ * @nr_counters: in @base and @total
+ * @base: what to add to the module's own counters: earlier loads, less any reset
+ * @total: the counts as they were last read
+ * @live: the module's own counters, or NULL while it is not loaded
+ * @nr_live: in @live
+ *
+ * The module's own counters are never written, so there is no update to lose.
+ */
+struct profbuf_coverage {
+	struct profbuf_buffer layouts;
+	struct profbuf_covered_object *objects;
+	u32 nr_objects;
+	u32 refused;
+	u32 refused_version;
+	size_t nr_counters;
+	u64 *base;
+	u64 *total;
+	struct profbuf_counters *live;
+	size_t nr_live;
+};
+
+int profbuf_coverage_init(struct profbuf_coverage *coverage, const struct module *mod);
+void profbuf_coverage_uninit(struct profbuf_coverage *coverage);
+
+static inline bool profbuf_coverage_empty(const struct profbuf_coverage *coverage)
+{
+	return !coverage->nr_objects && !coverage->refused;
+}
+
+bool profbuf_coverage_same_build(const struct profbuf_coverage *a,
+				 const struct profbuf_coverage *b);
+void profbuf_coverage_resume(struct profbuf_coverage *coverage, struct profbuf_coverage *reloaded);
+void profbuf_coverage_retire(struct profbuf_coverage *coverage);
+
+/* Updating @total takes two steps, so that the machine is stopped for the first alone. */
+void profbuf_coverage_copy(struct profbuf_coverage *coverage);
+void profbuf_coverage_settle(struct profbuf_coverage *coverage);
+
+void profbuf_coverage_reset(struct profbuf_coverage *coverage);
+
+void profbuf_coverage_put_layouts(struct profbuf_encoder *enc,
+				  const struct profbuf_coverage *coverage, u32 image);
+void profbuf_coverage_put_counts(struct profbuf_encoder *enc,
+				 const struct profbuf_coverage *coverage, u32 image);
+
+#endif

@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The recording and its images: what outlives the modules it was recorded from.
+ */
+#include <linux/elf.h>
+#include <linux/jhash.h>
+#include <linux/random.h>
+#include <linux/slab.h>
+#include <linux/utsname.h>
+
+#include "image.h"
+#include "load.h"
+
+#define GNU_BUILD_ID 3 /* the type of the ELF note */
+
+DEFINE_MUTEX(profbuf_lock);
+
+struct profbuf_recording profbuf_recording = {
+	.images = LIST_HEAD_INIT(profbuf_recording.images),
+	.rate = PROFBUF_DEFAULT_RATE,
+};
+
+/* Reads anywhere in a module, even between variables, where KASAN would object. */
+static void __no_sanitize_address read_words(u32 *to, const u32 *from, size_t size)
+{
+	for (size_t i = 0; i < size / sizeof(u32); i++)
+		to[i] = __READ_ONCE(from[i]);
+}
+
+/* The loader keeps the GNU build id among the read-only data, but does not say where. */
+static void identify_module(struct profbuf_image *image, const struct module *mod)
+{
+	struct profbuf_range data = module_rodata(mod);
+	struct {
+		struct elf_note head;
+		char name[sizeof("GNU")];
+		u8 id[PROFBUF_BUILD_ID_SIZE];
+	} note;
+
+	for (size_t at = 0; at + sizeof(note) <= data.size; at += sizeof(u32)) {
+		const u32 *words = (const u32 *)(data.base + at);
+
+		read_words(&note.head.n_namesz, words, sizeof(u32));
+		if (note.head.n_namesz != sizeof(note.name))
+			continue;
+		read_words((u32 *)&note, words, sizeof(note));
+		if (note.head.n_descsz == sizeof(note.id) && note.head.n_type == GNU_BUILD_ID &&
+		    !memcmp(note.name, "GNU", sizeof(note.name))) {
+			memcpy(image->build_id, note.id, sizeof(note.id));
+			image->build_id_size = sizeof(note.id);
+			return;
+		}
+	}
+}
+
+/* The kernel's own build id is not exported, but its version names the build's date. */
+static void identify_kernel(struct profbuf_image *image)
+{
+	const struct new_utsname *name = init_utsname();
+	__le32 hashes[] = {
+		cpu_to_le32(jhash(name->release, strlen(name->release), 0)),
+		cpu_to_le32(jhash(name->version, strlen(name->version), 0)),
+	};
+
+	memcpy(image->build_id, hashes, sizeof(hashes));
+	image->build_id_size = sizeof(hashes);
+}
+
+static struct profbuf_image *find_earlier_load(const struct profbuf_image *new)
+{
+	struct profbuf_image *image;
+
+	for_each_image(image) {
+		if (!strcmp(image->name, new->name) &&
+		    !memcmp(image->build_id, new->build_id, sizeof(new->build_id)) &&
+		    profbuf_coverage_same_build(&image->coverage, &new->coverage))
+			return image;
+	}
+	return NULL;
+}
+
+static struct profbuf_image *add_image(const struct profbuf_image *new)
+{
+	static u32 last_number;
+	struct profbuf_image *image;
+
+	if (profbuf_recording.nr_images == PROFBUF_MAX_IMAGES) {
+		pr_warn_ratelimited("no room for %s beside %u other builds; save them and reset\n",
+				    new->name, PROFBUF_MAX_IMAGES);
+		return NULL;
+	}
+	image = kmemdup(new, sizeof(*new), GFP_KERNEL);
+	if (!image)
+		return NULL;
+	image->number = ++last_number;
+	list_add_tail(&image->node, &profbuf_recording.images);
+	profbuf_recording.nr_images++;
+	return image;
+}
+
+/* On success, the image has taken over @coverage. */
+static struct profbuf_image *attach(struct profbuf_load *load,
+				    const struct profbuf_coverage *coverage)
+{
+	struct profbuf_image new = { .coverage = *coverage };
+	struct profbuf_image *image;
+
+	strscpy(new.name, profbuf_load_name(load), sizeof(new.name));
+	if (load->mod)
+		identify_module(&new, load->mod);
+	else
+		identify_kernel(&new);
+
+	image = find_earlier_load(&new);
+	if (image)
+		profbuf_coverage_resume(&image->coverage, &new.coverage);
+	else
+		image = add_image(&new);
+	if (!image)
+		return NULL;
+
+	image->load = load;
+	image->loads++;
+	image->time = load->time;
+	load->image = image;
+	return image;
+}
+
+/* NULL if there is no memory for it. */
+struct profbuf_image *profbuf_image_of(struct profbuf_load *load)
+{
+	static const struct profbuf_coverage none;
+
+	return load->image ?: attach(load, &none);
+}
+
+/* Starts coverage of a module that is being loaded, if it is instrumented. */
+void profbuf_image_cover(struct profbuf_load *load)
+{
+	struct profbuf_coverage coverage;
+	int err = profbuf_coverage_init(&coverage, load->mod);
+
+	if (coverage.refused) {
+		__be32 version = cpu_to_be32(coverage.refused_version);
+
+		pr_warn("%s: %u objects are from an unknown compiler (gcov version %4pE)\n",
+			load->mod->name, coverage.refused, &version);
+	}
+	if (!err && (profbuf_coverage_empty(&coverage) || attach(load, &coverage)))
+		return;
+
+	pr_warn("%s: no coverage: %s\n", load->mod->name,
+		err == -E2BIG ? "an object has too many counters" : "out of memory");
+	profbuf_recording.losses[PROFBUF_LOSS_OBJECTS] += coverage.nr_objects;
+	profbuf_coverage_uninit(&coverage);
+}
+
+void profbuf_image_retire(struct profbuf_load *load)
+{
+	if (!load->image)
+		return;
+	profbuf_coverage_retire(&load->image->coverage);
+	load->image->load = NULL;
+}
+
+static void free_image(struct profbuf_image *image)
+{
+	list_del(&image->node);
+	profbuf_recording.nr_images--;
+	profbuf_sites_clear(&image->sites);
+	profbuf_coverage_uninit(&image->coverage);
+	kfree(image);
+}
+
+/* Starts a new recording at the moment when the counters and tables were last read. */
+void profbuf_recording_restart(void)
+{
+	struct profbuf_recording *recording = &profbuf_recording;
+	struct profbuf_image *image, *next;
+
+	list_for_each_entry_safe(image, next, &recording->images, node) {
+		if (!image->load) {
+			free_image(image);
+			continue;
+		}
+		profbuf_coverage_reset(&image->coverage);
+		profbuf_sites_clear(&image->sites);
+		image->loads = 1;
+	}
+	recording->id = get_random_u64() ?: 1;
+	recording->snapshot = 0;
+	memset(recording->losses, 0, sizeof(recording->losses));
+}
+
+void profbuf_recording_uninit(void)
+{
+	struct profbuf_image *image, *next;
+
+	list_for_each_entry_safe(image, next, &profbuf_recording.images, node)
+		free_image(image);
+}

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Follows modules as they come and go. The tables hold bare addresses, so they
+ * are drained before any text is freed and its addresses are used again.
+ */
+#include <linux/kallsyms.h>
+#include <linux/kobject.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
+#include <linux/timekeeping.h>
+
+#include "calls.h"
+#include "control.h"
+#include "image.h"
+#include "load.h"
+#include "tables.h"
+
+LIST_HEAD(profbuf_loads);
+
+/*
+ * The bounds of the kernel's text are not exported. This range around one of its
+ * functions is wide enough to hold it, and may overlap modules, so it is last in
+ * the list. Only a symbol proves that an address is really the kernel's.
+ */
+static struct profbuf_load kernel;
+
+/* The caller holds profbuf_lock or the RCU read lock. */
+bool profbuf_load_locate(struct profbuf_place *place, unsigned long address)
+{
+	struct profbuf_load *load;
+
+	list_for_each_entry_rcu(load, &profbuf_loads, node, lockdep_is_held(&profbuf_lock)) {
+		for (u32 section = 0; section < ARRAY_SIZE(load->text); section++) {
+			unsigned long offset = address - load->text[section].base;
+
+			if (offset < READ_ONCE(load->text[section].size)) {
+				*place = (struct profbuf_place){ load, section, offset };
+				return true;
+			}
+		}
+	}
+	return false;
+}
+
+static struct profbuf_load *find_load(const struct module *mod)
+{
+	struct profbuf_load *load;
+
+	for_each_load(load) {
+		if (load->mod == mod)
+			return load;
+	}
+	return NULL;
+}
+
+static struct profbuf_load *add_load(struct module *mod, bool with_init, gfp_t flags)
+{
+	struct profbuf_load *load = kzalloc(sizeof(*load), flags);
+
+	if (!load)
+		return NULL;
+	load->mod = mod;
+	load->time = ktime_get_real_ns();
+	load->text[PROFBUF_SECTION_TEXT] = module_text(mod, false);
+	if (with_init)
+		load->text[PROFBUF_SECTION_INIT] = module_text(mod, true);
+	list_add_rcu(&load->node, &profbuf_loads);
+	return load;
+}
+
+static void remove_load(struct profbuf_load *load)
+{
+	list_del_rcu(&load->node);
+	if (load != &kernel)
+		kfree_rcu(load, rcu);
+}
+
+static int module_coming(struct module *mod)
+{
+	struct profbuf_load *load = add_load(mod, true, GFP_KERNEL);
+
+	if (!load)
+		return -ENOMEM;
+	profbuf_image_cover(load);
+	profbuf_control_apply(load);
+	return 0;
+}
+
+static void module_live(struct profbuf_load *load)
+{
+	profbuf_tables_drain();
+	WRITE_ONCE(load->text[PROFBUF_SECTION_INIT].size, 0);
+}
+
+/* This comes after the exit function, and also when loading or init has failed. */
+static void module_going(struct profbuf_load *load)
+{
+	profbuf_calls_detach(load);
+	profbuf_tables_drain();
+	profbuf_image_retire(load);
+	remove_load(load);
+}
+
+static int module_changed(struct notifier_block *block, unsigned long state, void *mod)
+{
+	struct profbuf_load *load;
+	int err = 0;
+
+	mutex_lock(&profbuf_lock);
+	load = find_load(mod);
+	if (state == MODULE_STATE_COMING && !load)
+		err = module_coming(mod);
+	else if (state == MODULE_STATE_LIVE && load)
+		module_live(load);
+	else if (state == MODULE_STATE_GOING && load)
+		module_going(load);
+	mutex_unlock(&profbuf_lock);
+	return notifier_from_errno(err);
+}
+
+static struct notifier_block module_notifier = { .notifier_call = module_changed };
+
+/*
+ * The list of modules is not exported, but sysfs has each one from just after its
+ * COMING notification. One that is not GOING here still has that notification ahead.
+ */
+static int adopt_modules(void)
+{
+	struct kset *modules = THIS_MODULE->mkobj.kobj.kset;
+	struct module_kobject *entry;
+	int err = 0;
+
+	if (!modules)
+		return 0;
+	spin_lock(&modules->list_lock);
+	list_for_each_entry(entry, &modules->list, kobj.entry) {
+		struct module *mod = entry->mod;
+
+		if (!mod || READ_ONCE(mod->state) == MODULE_STATE_GOING || find_load(mod))
+			continue;
+		if (!add_load(mod, false, GFP_ATOMIC))
+			err = -ENOMEM;
+	}
+	spin_unlock(&modules->list_lock);
+	return err;
+}
+
+int profbuf_loads_init(void)
+{
+	int err;
+
+	kernel.text[PROFBUF_SECTION_TEXT].base = (unsigned long)sprint_symbol - SZ_256M;
+	kernel.text[PROFBUF_SECTION_TEXT].size = SZ_512M;
+	kernel.time = ktime_get_real_ns();
+	list_add_rcu(&kernel.node, &profbuf_loads);
+
+	err = register_module_notifier(&module_notifier);
+	if (err)
+		return err;
+
+	mutex_lock(&profbuf_lock);
+	err = adopt_modules();
+	mutex_unlock(&profbuf_lock);
+	if (err)
+		profbuf_loads_uninit();
+	return err;
+}
+
+/* Calls and samples are off. */
+void profbuf_loads_uninit(void)
+{
+	struct profbuf_load *load, *next;
+
+	unregister_module_notifier(&module_notifier);
+	list_for_each_entry_safe(load, next, &profbuf_loads, node)
+		remove_load(load);
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PROFBUF_LOAD_H
+#define PROFBUF_LOAD_H
+
+#include <linux/rculist.h>
+
+#include "compat.h"
+
+#define PROFBUF_KERNEL_NAME "vmlinux"
+
+/**
+ * struct profbuf_load - a module while it is in memory, or vmlinux
+ * @node: in profbuf_loads
+ * @rcu: delays freeing for the sampler
+ * @mod: NULL for vmlinux. It needs no reference: the module cannot go before its
+ *	notifier has taken profbuf_lock and removed this.
+ * @text: indexed by enum profbuf_section; init text has size 0 once it is done with
+ * @time: when it was loaded, or first seen
+ * @image: what is recorded of it, or NULL while there is nothing
+ * @ops: its ftrace hook, while calls are on
+ * @sampled: samples are on
+ *
+ * The sampler reads the list, @mod, @text and @sampled under RCU.
+ */
+struct profbuf_load {
+	struct list_head node;
+	struct rcu_head rcu;
+	struct module *mod;
+	struct profbuf_range text[2];
+	u64 time;
+	struct profbuf_image *image;
+	struct ftrace_ops *ops;
+	bool sampled;
+};
+
+/* An address as the stream gives it. */
+struct profbuf_place {
+	struct profbuf_load *load;
+	u32 section;
+	u32 offset;
+};
+
+extern struct list_head profbuf_loads;
+
+#define for_each_load(load) list_for_each_entry(load, &profbuf_loads, node)
+
+static inline const char *profbuf_load_name(const struct profbuf_load *load)
+{
+	return load->mod ? load->mod->name : PROFBUF_KERNEL_NAME;
+}
+
+bool profbuf_load_locate(struct profbuf_place *place, unsigned long address);
+
+int profbuf_loads_init(void);
+void profbuf_loads_uninit(void);
+
+#endif

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the core needs from Linux. Documentation/design.md lists what a port supplies.
+ */
+#ifndef PROFBUF_PORT_H
+#define PROFBUF_PORT_H
+
+#include <linux/atomic.h>
+#include <linux/elf.h>
+#include <linux/types.h>
+#include <asm/local64.h>
+
+#define PROFBUF_INLINE static __always_inline
+#define PROFBUF_PORT_MACHINE ELF_ARCH
+
+PROFBUF_INLINE u64 profbuf_port_read(const u64 *count)
+{
+	return atomic64_read((const atomic64_t *)count);
+}
+
+PROFBUF_INLINE void profbuf_port_increment(u64 *count)
+{
+	BUILD_BUG_ON(sizeof(local64_t) != sizeof(*count));
+	local64_inc((local64_t *)count);
+}
+
+PROFBUF_INLINE bool profbuf_port_claim(uintptr_t *word, uintptr_t value)
+{
+	return !cmpxchg_local(word, 0, value);
+}
+
+#endif

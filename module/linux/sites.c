@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Arcs and samples, once their addresses have become offsets into images.
+ */
+#include <linux/slab.h>
+
+#include "image.h"
+#include "symbols.h"
+
+/* Compared word by word, in this order. A sample has no caller. */
+union site_key {
+	struct {
+		u32 type;
+		u32 section;
+		u32 offset;
+		u32 caller_image;
+		u32 caller_section;
+		u32 caller_offset;
+	};
+	u32 words[6];
+};
+
+struct site {
+	struct rb_node node;
+	union site_key key;
+	u64 count;
+};
+
+#define to_site(entry) rb_entry(entry, struct site, node)
+
+static unsigned int nr_sites;
+
+static int compare_key(const void *wanted, const struct rb_node *node)
+{
+	const union site_key *a = wanted, *b = &to_site(node)->key;
+
+	for (size_t i = 0; i < ARRAY_SIZE(a->words); i++) {
+		if (a->words[i] != b->words[i])
+			return a->words[i] < b->words[i] ? -1 : 1;
+	}
+	return 0;
+}
+
+static bool site_less(struct rb_node *a, const struct rb_node *b)
+{
+	return compare_key(&to_site(a)->key, b) < 0;
+}
+
+static int add_count(struct profbuf_sites *sites, const union site_key *key, u64 count)
+{
+	struct rb_node *node = rb_find(key, &sites->counts, compare_key);
+	struct site *site;
+
+	if (node) {
+		site = to_site(node);
+	} else {
+		site = nr_sites < PROFBUF_MAX_SITES ? kzalloc(sizeof(*site), GFP_KERNEL) : NULL;
+		if (!site)
+			return -ENOMEM;
+		site->key = *key;
+		rb_add(&site->node, &sites->counts, site_less);
+		sites->nr_arcs += key->type == PROFBUF_RECORD_ARCS;
+		nr_sites++;
+	}
+	site->count += count;
+	if (key->type == PROFBUF_RECORD_SAMPLES)
+		sites->samples += count;
+	return 0;
+}
+
+static int add_sample(const struct profbuf_slot *slot)
+{
+	union site_key key = { .type = PROFBUF_RECORD_SAMPLES };
+	struct profbuf_place place;
+	int err = profbuf_symbols_resolve(&place, slot->to);
+
+	if (err)
+		return err;
+	key.section = place.section;
+	key.offset = place.offset;
+	return add_count(&place.load->image->sites, &key, slot->count);
+}
+
+static int add_arc(const struct profbuf_slot *slot)
+{
+	union site_key key = { .type = PROFBUF_RECORD_ARCS };
+	struct profbuf_place callee, caller;
+	int err = profbuf_symbols_resolve(&callee, slot->to);
+
+	if (err)
+		return err;
+	key.section = callee.section;
+	key.offset = callee.offset;
+
+	/* After a call that ends a function, the return address is already in the next. */
+	if (!profbuf_symbols_resolve(&caller, slot->from - 1)) {
+		key.caller_image = caller.load->image->number;
+		key.caller_section = caller.section;
+		key.caller_offset = caller.offset + 1;
+	}
+	return add_count(&callee.load->image->sites, &key, slot->count);
+}
+
+static bool in_module(unsigned long address)
+{
+	struct profbuf_place place;
+
+	return profbuf_load_locate(&place, address) && place.load->mod;
+}
+
+/* Moves a slot's count into its image, or into the losses. */
+void profbuf_sites_add(enum profbuf_source source, const struct profbuf_slot *slot)
+{
+	u64 *losses = profbuf_recording.losses;
+	int err;
+
+	if (source == PROFBUF_SOURCE_TIMER) {
+		err = add_sample(slot);
+		if (err == -ENOENT)
+			losses[PROFBUF_LOSS_SAMPLES_OUTSIDE] += slot->count;
+		else if (err)
+			losses[PROFBUF_LOSS_SAMPLES] += slot->count;
+		return;
+	}
+
+	/* ftrace lets a glob match in modules too, whose own hooks would count the call again. */
+	if (source == PROFBUF_SOURCE_GLOBS && in_module(slot->to))
+		return;
+	if (add_arc(slot))
+		losses[PROFBUF_LOSS_CALLS] += slot->count;
+}
+
+void profbuf_sites_clear(struct profbuf_sites *sites)
+{
+	struct site *site, *next;
+
+	rbtree_postorder_for_each_entry_safe(site, next, &sites->counts, node) {
+		kfree(site);
+		nr_sites--;
+	}
+	profbuf_symbols_clear(&sites->symbols);
+	*sites = (struct profbuf_sites){};
+}
+
+static u32 part_of(const struct site *site)
+{
+	return profbuf_part_of(site->key.section, site->key.offset);
+}
+
+static void put_site(struct profbuf_encoder *enc, const union site_key *key, u64 count)
+{
+	if (key->type == PROFBUF_RECORD_ARCS) {
+		profbuf_put_uint(enc, key->caller_image);
+		profbuf_put_uint(enc, key->caller_section);
+		profbuf_put_uint(enc, key->caller_offset);
+	}
+	profbuf_put_uint(enc, key->section);
+	profbuf_put_uint(enc, key->offset);
+	profbuf_put_uint(enc, count);
+}
+
+void profbuf_sites_put(struct profbuf_encoder *enc, const struct profbuf_sites *sites, u32 image)
+{
+	const struct site *first = NULL;
+
+	profbuf_symbols_put(enc, &sites->symbols, image);
+	for (struct rb_node *node = rb_first(&sites->counts); node; node = rb_next(node)) {
+		const struct site *site = to_site(node);
+
+		if (!first || first->key.type != site->key.type ||
+		    part_of(first) != part_of(site)) {
+			if (first)
+				profbuf_record_end(enc);
+			first = site;
+			profbuf_record_begin(enc, site->key.type, image, 0, part_of(site));
+			if (site->key.type == PROFBUF_RECORD_SAMPLES)
+				profbuf_put_uint(enc, profbuf_recording.rate);
+		}
+		put_site(enc, &site->key, site->count);
+	}
+	if (first)
+		profbuf_record_end(enc);
+}

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Snapshots: reading every value, and encoding what was read.
+ */
+#include <linux/sched.h>
+#include <linux/stop_machine.h>
+#include <linux/timekeeping.h>
+#include <generated/utsrelease.h>
+
+#include "image.h"
+#include "snapshot.h"
+#include "tables.h"
+
+/*
+ * gcov derives most counts by subtraction, so a function caught between two of its
+ * counters shows negative counts and false hits. With the machine stopped and no
+ * forced preemption, every task is inside a call, which GCC's flow graph allows for.
+ */
+bool profbuf_snapshot_can_be_consistent(void)
+{
+	return preempt_model_none() || preempt_model_voluntary();
+}
+
+static int copy_counters(void *unused)
+{
+	struct profbuf_image *image;
+
+	for_each_image(image)
+		profbuf_coverage_copy(&image->coverage);
+	return 0;
+}
+
+static bool counters_can_move(void)
+{
+	struct profbuf_image *image;
+
+	for_each_image(image) {
+		if (image->coverage.live)
+			return true;
+	}
+	return false;
+}
+
+/* Brings every image up to date, and returns the flags for a seal. */
+unsigned int profbuf_snapshot_read(bool consistent)
+{
+	struct profbuf_image *image;
+	unsigned int flags = 0;
+
+	profbuf_tables_drain();
+	if (!counters_can_move())
+		return PROFBUF_SEAL_CONSISTENT;
+
+	if (!profbuf_snapshot_can_be_consistent())
+		flags = PROFBUF_SEAL_PREEMPTIBLE;
+	else if (consistent && !stop_machine(copy_counters, NULL, NULL))
+		flags = PROFBUF_SEAL_CONSISTENT;
+	if (flags != PROFBUF_SEAL_CONSISTENT)
+		copy_counters(NULL);
+
+	for_each_image(image)
+		profbuf_coverage_settle(&image->coverage);
+	return flags;
+}
+
+static void put_target(struct profbuf_encoder *enc)
+{
+	profbuf_record_begin(enc, PROFBUF_RECORD_TARGET, 0, 0, 0);
+	profbuf_put_target(enc);
+	profbuf_put_string(enc, "Linux " UTS_RELEASE);
+	profbuf_record_end(enc);
+}
+
+static void put_image(struct profbuf_encoder *enc, const struct profbuf_image *image)
+{
+	profbuf_record_begin(enc, PROFBUF_RECORD_IMAGE, image->number, 0, 0);
+	profbuf_put_string(enc, image->name);
+	profbuf_put_bytes(enc, image->build_id, image->build_id_size);
+	profbuf_put_uint(enc, image->load ? PROFBUF_IMAGE_LOADED : 0);
+	profbuf_put_uint(enc, image->time);
+	profbuf_put_uint(enc, image->loads);
+	profbuf_record_end(enc);
+}
+
+/* A record for each cause, so that an update resends only those that grew. */
+static void put_losses(struct profbuf_encoder *enc)
+{
+	const u64 *losses = profbuf_recording.losses;
+
+	for (u32 cause = 0; cause < ARRAY_SIZE(profbuf_recording.losses); cause++) {
+		if (!losses[cause])
+			continue;
+		profbuf_record_begin(enc, PROFBUF_RECORD_LOSSES, 0, 0, cause);
+		profbuf_put_uint(enc, cause);
+		profbuf_put_uint(enc, losses[cause]);
+		profbuf_put_uint(enc, 0);
+		profbuf_record_end(enc);
+	}
+}
+
+static void put_seal(struct profbuf_encoder *enc, unsigned int flags)
+{
+	profbuf_record_begin(enc, PROFBUF_RECORD_SEAL, 0, 0, 0);
+	profbuf_put_seal(enc, flags);
+	profbuf_put_uint(enc, ktime_get_real_fast_ns());
+	profbuf_put_uint(enc, 1);
+	profbuf_put_uint(enc, 0);
+	profbuf_put_string(enc, "");
+	profbuf_seal_end(enc);
+}
+
+static void put_snapshot(struct profbuf_encoder *enc, unsigned int flags)
+{
+	struct profbuf_image *image;
+
+	enc->recording = profbuf_recording.id;
+	enc->snapshot = ++profbuf_recording.snapshot;
+
+	put_target(enc);
+	for_each_image(image) {
+		put_image(enc, image);
+		profbuf_coverage_put_layouts(enc, &image->coverage, image->number);
+	}
+	for_each_image(image) {
+		profbuf_coverage_put_counts(enc, &image->coverage, image->number);
+		profbuf_sites_put(enc, &image->sites, image->number);
+	}
+	put_losses(enc);
+	put_seal(enc, flags);
+}
+
+/* Fills an empty @buffer. Only a consistent snapshot stops the machine. */
+int profbuf_snapshot_take(struct profbuf_buffer *buffer, bool consistent)
+{
+	struct profbuf_writer writer;
+	int err;
+
+	err = mutex_lock_killable(&profbuf_lock);
+	if (err)
+		return err;
+	profbuf_writer_init(&writer, buffer, PROFBUF_BINARY);
+	put_snapshot(&writer.enc, profbuf_snapshot_read(consistent));
+	mutex_unlock(&profbuf_lock);
+
+	err = profbuf_writer_flush(&writer);
+	if (err)
+		profbuf_buffer_free(buffer);
+	return err;
+}

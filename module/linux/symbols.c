@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The names of functions, looked up while their text is still loaded.
+ */
+#include <linux/kallsyms.h>
+#include <linux/slab.h>
+
+#include "image.h"
+#include "symbols.h"
+
+struct symbol {
+	struct rb_node node;
+	u32 section;
+	u32 offset;
+	u32 size;
+	char name[];
+};
+
+#define to_symbol(entry) rb_entry(entry, struct symbol, node)
+
+static int compare_place(const void *key, const struct rb_node *node)
+{
+	const struct profbuf_place *place = key;
+	const struct symbol *symbol = to_symbol(node);
+
+	if (place->section != symbol->section)
+		return place->section < symbol->section ? -1 : 1;
+	if (place->offset < symbol->offset)
+		return -1;
+	return place->offset - symbol->offset >= symbol->size;
+}
+
+static bool symbol_less(struct rb_node *a, const struct rb_node *b)
+{
+	const struct profbuf_place place = { NULL, to_symbol(a)->section, to_symbol(a)->offset };
+
+	return compare_place(&place, b) < 0;
+}
+
+/*
+ * Fills in @symbol and returns its name, or returns NULL. All that is exported is
+ * the text "name+0x1f/0x80 [module]", or a bare number where there is no name.
+ */
+static const char *look_up(struct symbol *symbol, const struct profbuf_place *place)
+{
+	const struct profbuf_range *text = &place->load->text[place->section];
+	static char name[KSYM_SYMBOL_LEN];
+	unsigned long offset, size;
+	char *plus;
+
+	lockdep_assert_held(&profbuf_lock);
+	if (sprint_symbol(name, text->base + place->offset) <= 0)
+		return NULL;
+	plus = strchr(name, '+');
+	if (!plus || sscanf(plus, "+%lx/%lx", &offset, &size) != 2)
+		return NULL;
+	/* BPF programs and trampolines lie near vmlinux, and pose as modules. */
+	if (!place->load->mod && strchr(plus, '['))
+		return NULL;
+	/* In a stripped module, the nearest symbol can be in another section. */
+	if (offset > place->offset || offset >= size)
+		return NULL;
+
+	*plus = '\0';
+	symbol->section = place->section;
+	symbol->offset = place->offset - offset;
+	symbol->size = min(size, text->size - symbol->offset);
+	return name;
+}
+
+/*
+ * Finds the place of @address, gives its load an image, and has the image keep the
+ * name. Returns -ENOENT for an address that is in no image.
+ */
+int profbuf_symbols_resolve(struct profbuf_place *place, unsigned long address)
+{
+	struct profbuf_image *image;
+	struct symbol found, *symbol;
+	const char *name;
+
+	if (!profbuf_load_locate(place, address))
+		return -ENOENT;
+	image = profbuf_image_of(place->load);
+	if (!image)
+		return -ENOMEM;
+	if (rb_find(place, &image->sites.symbols, compare_place))
+		return 0;
+
+	name = look_up(&found, place);
+	if (!name)
+		return place->load->mod ? 0 : -ENOENT;
+	symbol = kmalloc(struct_size(symbol, name, strlen(name) + 1), GFP_KERNEL);
+	if (!symbol)
+		return -ENOMEM;
+	*symbol = found;
+	memcpy(symbol->name, name, strlen(name) + 1);
+	rb_add(&symbol->node, &image->sites.symbols, symbol_less);
+	return 0;
+}
+
+void profbuf_symbols_clear(struct rb_root *symbols)
+{
+	struct symbol *symbol, *next;
+
+	rbtree_postorder_for_each_entry_safe(symbol, next, symbols, node)
+		kfree(symbol);
+	*symbols = RB_ROOT;
+}
+
+static u32 part_of(const struct rb_node *node)
+{
+	return profbuf_part_of(to_symbol(node)->section, to_symbol(node)->offset);
+}
+
+void profbuf_symbols_put(struct profbuf_encoder *enc, const struct rb_root *symbols, u32 image)
+{
+	const struct rb_node *node = rb_first(symbols);
+
+	while (node) {
+		u32 part = part_of(node);
+
+		profbuf_record_begin(enc, PROFBUF_RECORD_SYMBOLS, image, 0, part);
+		for (; node && part_of(node) == part; node = rb_next(node)) {
+			const struct symbol *symbol = to_symbol(node);
+
+			profbuf_put_uint(enc, symbol->section);
+			profbuf_put_uint(enc, symbol->offset);
+			profbuf_put_uint(enc, symbol->size);
+			profbuf_put_string(enc, symbol->name);
+		}
+		profbuf_record_end(enc);
+	}
+}

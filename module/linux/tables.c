@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The per-CPU tables that the hooks count in.
+ *
+ * Draining gives a CPU an empty table in exchange for its own, and moves the
+ * counts into the images at leisure. So a table need only hold what is distinct
+ * between two drains, and nobody ever reads one that a hook can write.
+ */
+#include <linux/cpu.h>
+#include <linux/log2.h>
+#include <linux/mm.h>
+#include <linux/moduleparam.h>
+#include <linux/slab.h>
+#include <linux/smp.h>
+
+#include "image.h"
+#include "sampler.h"
+#include "tables.h"
+
+#define MIN_SLOTS 16
+#define MAX_SLOTS (1 << 20)
+
+static unsigned int slots = 8192;
+module_param(slots, uint, 0444);
+MODULE_PARM_DESC(slots, "Entries in each CPU's tables of arcs and samples (a power of two)");
+
+DEFINE_PER_CPU(struct profbuf_table *[PROFBUF_SOURCES], profbuf_tables);
+
+/* Always empty, outside profbuf_tables_drain(). */
+static struct profbuf_table *spare;
+
+static int make_table(struct profbuf_table **table, int node)
+{
+	struct profbuf_table *new;
+
+	if (*table)
+		return 0;
+	new = kvzalloc_node(PROFBUF_TABLE_SIZE(slots), GFP_KERNEL, node);
+	if (!new)
+		return -ENOMEM;
+	new->shift = 32 - ilog2(slots);
+	*table = new;
+	return 0;
+}
+
+/* Tables cost nothing until their first use, and then stay until profbuf is unloaded. */
+int profbuf_tables_prepare(enum profbuf_source source)
+{
+	int err = make_table(&spare, NUMA_NO_NODE);
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		err = err ?: make_table(&per_cpu(profbuf_tables, cpu)[source], cpu_to_node(cpu));
+	return err;
+}
+
+/*
+ * Runs as a task on the table's CPU, so no hook is under way there. An interrupt
+ * uses one table or the other, and is over before the task goes on.
+ */
+static int exchange_table(void *table)
+{
+	spare = xchg((struct profbuf_table **)table, spare);
+	return 0;
+}
+
+static void empty_spare(enum profbuf_source source)
+{
+	u64 *losses = profbuf_recording.losses;
+	bool samples = source == PROFBUF_SOURCE_TIMER;
+
+	losses[samples ? PROFBUF_LOSS_SAMPLES : PROFBUF_LOSS_CALLS] += spare->dropped;
+	for (struct profbuf_slot *slot = spare->slots; slot < spare->slots + slots; slot++) {
+		if (!slot->to)
+			continue;
+		profbuf_sites_add(source, slot);
+		*slot = (struct profbuf_slot){};
+		cond_resched();
+	}
+	spare->dropped = 0;
+	spare->used = 0;
+}
+
+static void drain_table(unsigned int cpu, enum profbuf_source source)
+{
+	struct profbuf_table **table = &per_cpu(profbuf_tables, cpu)[source];
+
+	if (!*table || !READ_ONCE((*table)->used))
+		return;
+
+	cpus_read_lock();
+	if (cpu_online(cpu))
+		smp_call_on_cpu(cpu, exchange_table, table, false);
+	else
+		exchange_table(table);
+	cpus_read_unlock();
+	empty_spare(source);
+}
+
+void profbuf_tables_drain(void)
+{
+	unsigned int cpu;
+
+	lockdep_assert_held(&profbuf_lock);
+	for_each_possible_cpu(cpu) {
+		for (int source = 0; source < PROFBUF_SOURCES; source++)
+			drain_table(cpu, source);
+	}
+	profbuf_sampler_drain();
+}
+
+int profbuf_tables_init(void)
+{
+	if (is_power_of_2(slots) && slots >= MIN_SLOTS && slots <= MAX_SLOTS)
+		return 0;
+	pr_err("slots must be a power of two from %u to %u, not %u\n", MIN_SLOTS, MAX_SLOTS, slots);
+	return -EINVAL;
+}
+
+/* Calls and samples are off. */
+void profbuf_tables_uninit(void)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu) {
+		for (int source = 0; source < PROFBUF_SOURCES; source++)
+			kvfree(per_cpu(profbuf_tables, cpu)[source]);
+	}
+	kvfree(spare);
+}
