@@ -11,10 +11,17 @@
 #define PROFBUF_ALIGN ".balign 4\n"
 #endif
 
+/* As the compiler has them for a constant pointer. */
+#ifdef __PIC__
+#define PROFBUF_SECTION_FLAGS "aw"
+#else
+#define PROFBUF_SECTION_FLAGS "a"
+#endif
+
 /* clang-format off */
 asm(
 	/* The compiler adds a pointer to its table between these, if there is any code. */
-	".pushsection .data.profbuf_objects, \"aw\"\n"
+	".pushsection .profbuf_objects, \"" PROFBUF_SECTION_FLAGS "\"\n"
 	PROFBUF_ALIGN
 	".Lprofbuf_begin:\n"
 	".subsection 1\n"

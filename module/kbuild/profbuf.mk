@@ -38,7 +38,7 @@ profbuf-chosen = $(and $(profbuf-eligible), \
 
 # Like the kernel's own gcov, turn off two warnings that counters set off falsely.
 profbuf-cflags = -fprofile-arcs -ftest-coverage -fprofile-update=atomic -fprofile-abs-path \
-	-fprofile-info-section=.data.profbuf_objects -include $(profbuf-dir)/anchor.h \
+	-fprofile-info-section=.profbuf_objects -include $(profbuf-dir)/anchor.h \
 	-Wno-maybe-uninitialized -Wno-frame-larger-than
 
 %.o: private c_flags += $(if $(profbuf-chosen),$(profbuf-cflags))
