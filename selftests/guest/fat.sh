@@ -1,0 +1,48 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The demo: a real driver, unedited, gives files that the usual tools accept.
+
+# shellcheck source=selftests/ktap.sh
+source "$(dirname "$0")/../ktap.sh"
+
+setup() {
+	local folder=${KERNEL%/*}
+
+	expect_exit 0 "$root/Documentation/samples/fat/demo.sh" "${folder##*/}" demo
+}
+
+test_demo_gives_a_report_and_no_warning() {
+	if grep -i warning "$shared/stdout" "$shared/stderr"; then
+		fail "the demo warned"
+	fi
+	expect_match "$shared/stdout" '^Flat profile'
+	test -s "$(sed -n 's/^Coverage report: *//p' "$shared/stdout")"
+}
+
+test_gcov_reads_every_file() {
+	local files
+
+	mapfile -t files < <(find "$shared/demo/out/gcda" -name '*.gcda')
+	expect_equal "the number of objects" "${#files[@]}" 8
+	expect_exit 0 gcov --json-format --stdout "${files[@]}"
+	expect_equal "gcov's standard error" "$(cat stderr)" ""
+	expect_equal "negative counts" "$(jq -s '[.[].files[].lines[] | select(.count < 0)] | length' stdout)" 0
+	# The workload mounts its volume twice.
+	expect_equal "calls of fat_fill_super in gcov" \
+		"$(jq '.files[].functions[] | select(.name == "fat_fill_super").execution_count' stdout)" 2
+}
+
+test_gcovr_reads_every_file() {
+	expect_exit 0 gcovr --root "$shared/demo/fat" --csv -- "$shared/demo/out/gcda"
+	expect_equal "gcovr's standard error" "$(cat stderr)" ""
+	expect_match stdout '^namei_vfat\.c,[0-9]+,[1-9][0-9]+,'
+}
+
+test_gprof_counts_the_mounts() {
+	expect_exit 0 gprof --brief --flat-profile "$shared"/demo/out/{symbols.elf,gmon.out}
+	expect_equal "calls of fat_fill_super in gprof" \
+		"$(awk '$NF == "fat_fill_super" { print $4 }' stdout)" 2
+}
+
+run_tests "$@"
