@@ -7,7 +7,9 @@
 
 #include <stddef.h>
 
+#ifndef ARRAY_SIZE
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#endif
 
 /* Passes on what any allocating function returned, unless that is NULL. */
 void *must(void *pointer) __attribute__((returns_nonnull));

@@ -59,12 +59,12 @@ static void report(const struct loss *loss, struct findings *findings)
 	const struct cause *cause = find_cause(loss->cause);
 
 	if (loss->cause == PROFBUF_LOSS_COMPILER)
-		findings_add(findings, FINDING_WARNING, "%s (%s): %" PRIu64 "; %s", cause->name,
-			     compiler_name(PROFBUF_COMPILER_GCC, loss->detail).text, loss->count,
+		findings_add(findings, FINDING_WARNING, "%" PRIu64 " %s (%s); %s", loss->count,
+			     cause->name, compiler_name(PROFBUF_COMPILER_GCC, loss->detail).text,
 			     cause->remedy);
 	else if (cause->remedy)
-		findings_add(findings, FINDING_WARNING, "%s: %" PRIu64 "; %s", cause->name,
-			     loss->count, cause->remedy);
+		findings_add(findings, FINDING_WARNING, "%" PRIu64 " %s; %s", loss->count,
+			     cause->name, cause->remedy);
 }
 
 void losses_finish(struct loss *losses, size_t *count, struct findings *findings)
