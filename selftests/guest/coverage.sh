@@ -111,8 +111,8 @@ test_reloads_add_up() {
 	expect_hits target 48
 	expect_hits exit 16
 	expect_callers pbtest_target run_calls=48
-	expect_equal "loads and drops" "$(status_of reloads '"\(.images[].loads) \(.dropped.calls)"')" \
-		"16 0"
+	expect_equal "loads" "$(status_of reloads '.images[0].loads')" 16
+	expect_equal "dropped calls" "$(status_of reloads .dropped.calls)" 0
 }
 
 test_reloads_take_no_more_memory() {

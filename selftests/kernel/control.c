@@ -177,8 +177,8 @@ TEST_F(control, reset_begins_a_recording_and_leaves_things_on)
 
 TEST_F(control, text_takes_several_lines_and_options)
 {
-	ASSERT_EQ(0, put_string(self->fd, "start first\nstop\nstart second\n"
-					  " start\t--samples  --rate 250 third fourth\n"));
+	ASSERT_EQ(0, put_string(self->fd, "start first\nstop\nstart --rate 250 second\n"
+					  " start\t--samples  third fourth\n"));
 	EXPECT_ON(0, "first");
 	EXPECT_ON(BOTH, "second");
 	EXPECT_ON(PROFBUF_SAMPLES, "fourth");

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "cli/cli.h"
 #include "cli/device.h"
+#include "cli/json.h"
 #include "lib/alloc.h"
 
 #define BUILD_ID_TEXT_SIZE (2 * PROFBUF_BUILD_ID_SIZE + 1)
@@ -88,28 +88,13 @@ static void print_status(const struct profbuf_status *status,
 				   images[i].name, images[i].refused);
 }
 
-/* JSON has no way to write bytes that are not UTF-8, so names go as they do to a terminal. */
-static json_t *name_json(const char *name)
-{
-	char *text;
-	size_t size;
-	FILE *out = must(open_memstream(&text, &size));
-	json_t *json;
-
-	put_text(out, name);
-	fclose(out);
-	json = json_string(text);
-	free(text);
-	return json;
-}
-
 static json_t *image_json(const struct profbuf_image_status *image)
 {
 	char id[BUILD_ID_TEXT_SIZE];
 
 	/* clang-format off */
 	return must(json_pack("{so ss ss s{sb sb} sI sI sI sI sI sI}",
-			      "name", name_json(image->name),
+			      "name", text_json(image->name),
 			      "build_id", format_build_id(id, image),
 			      "state", state_name(image->state),
 			      "on",
@@ -124,31 +109,27 @@ static json_t *image_json(const struct profbuf_image_status *image)
 	/* clang-format on */
 }
 
-static void print_json(const struct profbuf_status *status,
-		       const struct profbuf_image_status *images)
+static json_t *status_json(const struct profbuf_status *status,
+			   const struct profbuf_image_status *images)
 {
 	json_t *list = must(json_array());
-	json_t *json;
 
 	for (__u32 i = 0; i < status->nr_images; i++)
 		json_array_append_new(list, image_json(&images[i]));
 
 	/* clang-format off */
-	json = must(json_pack("{so s{sb sb} sI sb s{sI sI} so}",
-			      "recording", json_sprintf("%016llx", status->recording),
-			      "available",
+	return json_pack("{so s{sb sb} sI sb s{sI sI} so}",
+			 "recording", json_sprintf("%016llx", status->recording),
+			 "available",
 				"calls", status->features & PROFBUF_CALLS,
 				"samples", status->features & PROFBUF_SAMPLES,
-			      "rate", (json_int_t)status->rate,
-			      "consistent", status->flags & PROFBUF_STATUS_CONSISTENT,
-			      "dropped",
+			 "rate", (json_int_t)status->rate,
+			 "consistent", status->flags & PROFBUF_STATUS_CONSISTENT,
+			 "dropped",
 				"calls", (json_int_t)status->dropped_calls,
 				"samples", (json_int_t)status->dropped_samples,
-			      "images", list));
+			 "images", list);
 	/* clang-format on */
-	json_dumpf(json, stdout, JSON_INDENT(2));
-	putchar('\n');
-	json_decref(json);
 }
 
 static int run(int argc, char **argv)
@@ -168,7 +149,7 @@ static int run(int argc, char **argv)
 	images = device_status(fd, &status);
 	close(fd);
 	if (json)
-		print_json(&status, images);
+		print_json(status_json(&status, images));
 	else
 		print_status(&status, images);
 	free(images);

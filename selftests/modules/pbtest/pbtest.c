@@ -43,7 +43,7 @@ noinline void pbtest_target(void)
 }
 EXPORT_SYMBOL_GPL(pbtest_target);
 
-static bool another_round(unsigned long *rounds)
+static __always_inline bool another_round(unsigned long *rounds)
 {
 	if (*rounds % 64 == 0)
 		cond_resched();
@@ -175,8 +175,10 @@ static int __init pbtest_init(void)
 #else
 	hrtimer_setup(&timer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_HARD);
 #endif
-	if (fail_init) /* mark: init */
-		return -EIO; /* mark: failed init */
+	if (fail_init) { /* mark: init */
+		pr_info("pbtest: failing as asked\n"); /* mark: failed init */
+		return -EIO;
+	}
 	return proc_create("pbtest", 0200, NULL, &pbtest_ops) ? 0 : -ENOMEM;
 }
 
