@@ -25,6 +25,17 @@ FIXTURE_VARIANT_ADD(damage, firmware_binary) { PROFBUF_BINARY, 0, 1 };
 FIXTURE_VARIANT_ADD(damage, firmware_text) { PROFBUF_TEXT, 0, 1 };
 /* clang-format on */
 
+/* An older build of the first module, and another module that shares an object with it. */
+static void send_more_modules(struct sender *sender)
+{
+	send_image(sender, 2, "one", "old", 1);
+	send_image(sender, 3, "two", "id", 1);
+	send_layout(sender, 2, 0, "/src/a.gcda", 6, 3);
+	send_layout(sender, 3, 0, "/src/b.gcda", 8, 3);
+	send_counts(sender, 2, 0, "/src/a.gcda", 200, 1);
+	send_counts(sender, 3, 0, "/src/b.gcda", 300, 1);
+}
+
 FIXTURE_SETUP(damage)
 {
 	struct sender *sender = &self->sender;
@@ -33,11 +44,13 @@ FIXTURE_SETUP(damage)
 				   .recording = variant->recording,
 				   .snapshot = 1 };
 	send_target(sender, 0);
-	send_image(sender, 1, "one", "id", 0);
+	send_image(sender, 1, "one", "id", 2);
 	send_layout(sender, 1, 0, "/src/a.gcda", 7, 3);
 	send_layout(sender, 1, 1, "/src/b.gcda", 8, 3);
 	if (variant->interval)
 		send_seal(sender, variant->interval, "");
+	else
+		send_more_modules(sender);
 	sender->interval = variant->interval;
 	send_counts(sender, 1, 0, "/src/a.gcda", 1000, 1);
 	send_counts(sender, 1, 1, "/src/b.gcda", 1ULL << 40, 2);
@@ -54,24 +67,22 @@ FIXTURE_TEARDOWN(damage)
 	buffer_free(&self->sender.stream);
 }
 
-static bool is_among(const struct object *object, const struct result *good)
+static bool is_right(const struct object *object, const struct result *good)
 {
-	for (size_t i = 0; i < good->objects.count; i++) {
-		const struct object *right = &good->objects.list[i];
+	uint64_t *values = object_values(object);
+	bool right = values;
 
-		if (!strcmp(object->name, right->name))
-			return !span_compare(object->layout.shape, right->layout.shape) &&
-			       object->count_records == 1 &&
-			       !span_compare(object->counts[0]->payload, right->counts[0]->payload);
-	}
-	return false;
+	for (size_t i = 0; right && i < object->layout.value_count; i++)
+		right = values[i] == result_value(good, object->name, i);
+	free(values);
+	return right;
 }
 
 /* Text survives the loss of a newline, and may then give the whole result. */
 static bool is_honest(const struct result *bad, const struct result *good, bool at_newline)
 {
 	for (size_t i = 0; i < bad->objects.count; i++)
-		if (!is_among(&bad->objects.list[i], good))
+		if (!is_right(&bad->objects.list[i], good))
 			return false;
 	return bad->findings.worst == FINDING_PARTIAL ||
 	       (at_newline && bad->objects.count == good->objects.count);

@@ -20,12 +20,14 @@ char *xasprintf(const char *format, ...) __attribute__((format(printf, 1, 2), re
 /* Makes room for one more element in an array of @count that only ever grew this way. */
 void *grow(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
 
+#define element_size(array) sizeof(__typeof__(*(array)))
+
 /* Appends an element to such an array, and gives its address. */
 #define append(array, count) \
-	((array) = grow((array), (count), sizeof(*(array))), &(array)[(count)++])
+	((array) = grow((array), (count), element_size(array)), &(array)[(count)++])
 
 /* qsort() for such an array, which is NULL while it is empty. */
 #define sort_array(array, count, compare) \
-	((count) ? qsort((array), (count), sizeof(*(array)), (compare)) : (void)0)
+	((count) ? qsort((array), (count), element_size(array), (compare)) : (void)0)
 
 #endif

@@ -11,12 +11,20 @@ struct copy {
 	const struct instance *instance;
 };
 
+/* An object that has lost a copy in a recording. Its other copies there would mislead. */
+struct casualty {
+	char *name;
+	uint64_t recording;
+};
+
 struct gatherer {
 	const struct selection *selection;
 	const struct remaps *remaps;
 	struct findings *findings;
 	struct copy *copies;
 	size_t copy_count;
+	struct casualty *casualties;
+	size_t casualty_count;
 	uint64_t *greatest; /* arc counter, for each instance */
 };
 
@@ -43,16 +51,18 @@ static void report(struct gatherer *gatherer, enum severity severity, const stru
 		   const char *problem)
 {
 	struct cursor cursor = record_cursor(record);
-	struct span path = cursor_string(&cursor);
+	char *path = path_remap(cursor_string(&cursor), gatherer->remaps);
 	const struct key *key = &record->key;
 
-	if (path.size)
-		findings_add(gatherer->findings, severity, "%.*s: %s", (int)path.size,
-			     (const char *)path.data, problem);
+	if (*path)
+		findings_add(gatherer->findings, severity, "%s: %s", path, problem);
 	else
-		findings_add(gatherer->findings, severity, "object %u of %s: %s", key->part,
-			     selection_build(gatherer->selection, key->recording, key->image)->name,
-			     problem);
+		findings_add(gatherer->findings, severity, "object %u of image %u: %s", key->part,
+			     key->image, problem);
+	if (severity == FINDING_PARTIAL)
+		*append(gatherer->casualties, gatherer->casualty_count) =
+			(struct casualty){ path_confine(path), key->recording };
+	free(path);
 }
 
 /* Takes the COUNTS among @records, which follow the layout. Returns whether they are usable. */
@@ -116,8 +126,6 @@ static void add_copy(struct gatherer *gatherer, const struct record *const *reco
 	object->runs = take_counts(gatherer, &copy, records, count);
 	if (object->runs)
 		note_greatest(gatherer, &copy);
-	else
-		object->count_records = 0;
 	*append(gatherer->copies, gatherer->copy_count) = copy;
 }
 
@@ -157,6 +165,34 @@ static void gather_build(struct gatherer *gatherer, const struct build *build)
 		start = end;
 	}
 	free(records);
+}
+
+static int by_casualty(const void *a, const void *b)
+{
+	const struct casualty *x = a, *y = b;
+	int order = strcmp(x->name, y->name);
+
+	return order ? order : compare_numbers(x->recording, y->recording);
+}
+
+static void withhold_casualties(struct gatherer *gatherer)
+{
+	struct casualty *casualties = gatherer->casualties;
+	size_t count = gatherer->casualty_count;
+
+	sort_array(casualties, count, by_casualty);
+	for (size_t i = 0; count && i < gatherer->copy_count; i++) {
+		struct copy *copy = &gatherer->copies[i];
+		struct casualty wanted = { copy->object.name, copy->instance->recording->id };
+
+		if (bsearch(&wanted, casualties, count, sizeof(wanted), by_casualty)) {
+			copy->object.runs = 0;
+			copy->object.count_records = 0;
+		}
+	}
+	for (size_t i = 0; i < count; i++)
+		free(casualties[i].name);
+	free(casualties);
 }
 
 static int by_name_newest_first(const void *a, const void *b)
@@ -223,6 +259,10 @@ void objects_init(struct objects *objects, const struct selection *selection,
 	for (size_t i = 0; i < selection->build_count; i++)
 		if (selection->builds[i].chosen)
 			gather_build(&gatherer, &selection->builds[i]);
+	for (size_t i = 0; i < selection->orphan_count; i++)
+		report(&gatherer, FINDING_PARTIAL, selection->orphans[i],
+		       "the record of its image is lost");
+	withhold_casualties(&gatherer);
 	copies = gatherer.copies;
 	sort_array(copies, gatherer.copy_count, by_name_newest_first);
 

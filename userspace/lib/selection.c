@@ -247,16 +247,6 @@ static void choose_builds(struct selector *selector)
 	}
 }
 
-static void report_orphan(const struct record *record, struct findings *findings)
-{
-	struct cursor cursor = record_cursor(record);
-	struct span path = cursor_string(&cursor);
-
-	if (record->key.type == PROFBUF_RECORD_LAYOUT)
-		findings_add(findings, FINDING_PARTIAL, "%.*s is lost with the record of its image",
-			     (int)path.size, (const char *)path.data);
-}
-
 /* Returns whether the group gave counters to a chosen build. */
 static bool distribute_group(struct selector *selector, const struct group *group)
 {
@@ -278,7 +268,8 @@ static bool distribute_group(struct selector *selector, const struct group *grou
 			losses_add(&selection->losses, &selection->loss_count, record,
 				   selector->findings);
 		if (!build) {
-			report_orphan(record, selector->findings);
+			if (type == PROFBUF_RECORD_LAYOUT)
+				*append(selection->orphans, selection->orphan_count) = record;
 			continue;
 		}
 		*append(build->records, build->record_count) = record;
@@ -354,6 +345,7 @@ void selection_free(struct selection *selection)
 	free(selection->recordings);
 	free(selection->builds);
 	free(selection->instances);
+	free(selection->orphans);
 	free(selection->losses);
 }
 

@@ -68,6 +68,8 @@ struct selection {
 	size_t build_count;
 	struct instance *instances; /* by recording, then image number */
 	size_t instance_count;
+	const struct record **orphans; /* LAYOUT records whose IMAGE is lost */
+	size_t orphan_count;
 	struct loss *losses; /* summed by cause and detail */
 	size_t loss_count;
 };
