@@ -54,7 +54,7 @@ TEST(decoding_undoes_encoding_in_pieces_of_any_size)
 				buffer_add(&stream, noise, sizeof(noise));
 			write_random(&stream, round * FRAMES + i, 1ULL << 60, pick(&seed, 2));
 			stream.size--;
-			buffer_add(&stream, "\r\r\n" + round % 3, 3 - round % 3);
+			buffer_add(&stream, &"\r\r\n"[round % 3], 3 - round % 3);
 		}
 		for (size_t at = 0, size; at < stream.size; at += size) {
 			size = 1 + pick(&seed, stream.size - at) % (1 + round * round);
