@@ -14,6 +14,7 @@
  *	start [--calls] [--samples] [--rate HZ] [--functions GLOB]... [IMAGE]...
  *	stop
  *	reset
+ *	mark [LABEL]		the label is the rest of the line
  *
  * A line is carried out at its newline, or else at close(). One that fails makes
  * that call fail, and the kernel log says why.
@@ -33,6 +34,7 @@
 #define PROFBUF_ABI_VERSION 1
 
 #define PROFBUF_NAME_SIZE 128 /* an image's name or a glob, with its NUL */
+#define PROFBUF_LABEL_SIZE 256
 #define PROFBUF_ERROR_SIZE 256
 #define PROFBUF_BUILD_ID_SIZE 20
 #define PROFBUF_MAX_NAMES 64 /* images and globs chosen at one time */
@@ -149,6 +151,14 @@ struct profbuf_status {
 /* The kernel's preemption model allows consistent snapshots. */
 #define PROFBUF_STATUS_CONSISTENT 0x1
 
+/**
+ * struct profbuf_mark - argument of PROFBUF_IOC_MARK
+ * @label: names the interval that this closes; it ends in NUL and may be empty
+ */
+struct profbuf_mark {
+	char label[PROFBUF_LABEL_SIZE];
+};
+
 #define PROFBUF_IOC_MAGIC 0xbf
 
 /* Returns PROFBUF_ABI_VERSION. The argument must be zero. */
@@ -159,5 +169,6 @@ struct profbuf_status {
 #define PROFBUF_IOC_STOP _IO(PROFBUF_IOC_MAGIC, 3)
 /* Starts a new recording from zero; what is on stays on. The argument must be zero. */
 #define PROFBUF_IOC_RESET _IO(PROFBUF_IOC_MAGIC, 4)
+#define PROFBUF_IOC_MARK _IOW(PROFBUF_IOC_MAGIC, 5, struct profbuf_mark)
 
 #endif

@@ -169,12 +169,25 @@ void profbuf_put_counter(struct profbuf_encoder *enc, uint64_t value)
 	}
 }
 
-void profbuf_record_begin(struct profbuf_encoder *enc, unsigned int type, uint32_t image,
-			  uint32_t interval, uint32_t part)
+void profbuf_frame_begin(struct profbuf_encoder *enc)
 {
 	if (enc->sink->form == PROFBUF_BINARY)
 		emit(enc, PROFBUF_BINARY_START);
 	enc->crc = ~0U;
+}
+
+void profbuf_frame_end(struct profbuf_encoder *enc)
+{
+	if (enc->sink->form == PROFBUF_TEXT)
+		end_line(enc, true);
+	else
+		emit(enc, '\n');
+}
+
+void profbuf_record_begin(struct profbuf_encoder *enc, unsigned int type, uint32_t image,
+			  uint32_t interval, uint32_t part)
+{
+	profbuf_frame_begin(enc);
 	profbuf_put_byte(enc, PROFBUF_FORMAT_VERSION << PROFBUF_HEAD_VERSION_SHIFT | type >> 8);
 	profbuf_put_byte(enc, type);
 	profbuf_put_uint(enc, image);
@@ -192,10 +205,7 @@ void profbuf_record_end(struct profbuf_encoder *enc)
 	profbuf_put_u32(enc, enc->recording >> 32);
 	profbuf_put_u32(enc, enc->snapshot);
 	profbuf_put_u32(enc, ~enc->crc);
-	if (enc->sink->form == PROFBUF_TEXT)
-		end_line(enc, true);
-	else
-		emit(enc, '\n');
+	profbuf_frame_end(enc);
 }
 
 void profbuf_put_seal(struct profbuf_encoder *enc, unsigned int flags)

@@ -58,6 +58,10 @@ void profbuf_record_begin(struct profbuf_encoder *enc, unsigned int type, uint32
 			  uint32_t interval, uint32_t part);
 void profbuf_record_end(struct profbuf_encoder *enc);
 
+/* The framing alone, for bytes that are already a whole frame. */
+void profbuf_frame_begin(struct profbuf_encoder *enc);
+void profbuf_frame_end(struct profbuf_encoder *enc);
+
 void profbuf_put_byte(struct profbuf_encoder *enc, uint8_t byte);
 void profbuf_put_raw(struct profbuf_encoder *enc, const void *data, size_t size);
 void profbuf_put_u32(struct profbuf_encoder *enc, uint32_t value);

@@ -7,6 +7,7 @@
 
 #include "command.h"
 #include "control.h"
+#include "interval.h"
 
 /* Returns "" at the end of the line. */
 static char *next_word(char **line)
@@ -28,17 +29,27 @@ static int parse_start(struct profbuf_request *request, char *line)
 			request->what |= PROFBUF_SAMPLES;
 		} else if (!strcmp(word, "--rate")) {
 			if (kstrtou32(next_word(&line), 10, &request->rate) || !request->rate)
-				err = profbuf_refuse(request, -EINVAL, "--rate takes a number");
+				err = profbuf_refuse(request, -EINVAL, "--rate takes a number",
+						     NULL);
 		} else if (!strcmp(word, "--functions")) {
 			word = next_word(&line);
 			err = profbuf_request_add(request, PROFBUF_NAME_GLOB, word, strlen(word));
 		} else if (*word == '-') {
-			err = profbuf_refuse(request, -EINVAL, "start has no option %s", word);
+			err = profbuf_refuse(request, -EINVAL, "start has no such option", word);
 		} else {
 			err = profbuf_request_add(request, 0, word, strlen(word));
 		}
 	}
 	return err;
+}
+
+static int mark(struct profbuf_request *request, const char *label)
+{
+	if (strlen(label) > PROFBUF_MAX_LABEL)
+		return profbuf_refuse(request, -EINVAL,
+				      "a label is at most " __stringify(PROFBUF_MAX_LABEL) " bytes",
+				      NULL);
+	return profbuf_interval_mark(label);
 }
 
 static int run(struct profbuf_request *request, char *line)
@@ -48,13 +59,16 @@ static int run(struct profbuf_request *request, char *line)
 	if (!strcmp(name, "start"))
 		return parse_start(request, line) ?: profbuf_control_start(request);
 
+	if (!strcmp(name, "mark"))
+		return mark(request, line ? skip_spaces(line) : "");
+
 	if (!strcmp(name, "stop") && !line)
 		profbuf_control_stop();
 	else if (!strcmp(name, "reset") && !line)
 		profbuf_control_reset();
 	else if (*name)
 		return profbuf_refuse(request, -EINVAL,
-				      "bad command '%s': use start ARG..., stop or reset", name);
+				      "not one of start ARG..., stop, reset and mark LABEL", name);
 	return 0;
 }
 
@@ -67,7 +81,7 @@ int profbuf_command_run(char *line)
 	if (!request)
 		return -ENOMEM;
 	err = run(request, strim(line));
-	if (err)
+	if (request->reason)
 		pr_warn("%*pE\n", (int)strlen(request->error), request->error);
 	kfree(request);
 	return err;

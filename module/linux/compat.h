@@ -8,6 +8,7 @@
 #include <linux/hrtimer.h>
 #include <linux/module.h>
 #include <linux/version.h>
+#include <net/genetlink.h>
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
 #error "profbuf needs Linux 6.1 or later"
@@ -57,6 +58,17 @@ static inline struct profbuf_range module_rodata(const struct module *mod)
 	return module_range(mod, MOD_RODATA);
 }
 
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 6, 0)
+#define genl_dump_attrs(cb) (genl_dumpit_info(cb)->attrs)
+#else
+#define genl_dump_attrs(cb) (genl_info_dump(cb)->attrs)
+#endif
+
+/* Where a listener cannot be asked for CAP_SYS_ADMIN, CAP_NET_ADMIN has to do. */
+#ifndef GENL_MCAST_CAP_SYS_ADMIN
+#define GENL_MCAST_CAP_SYS_ADMIN GENL_UNS_ADMIN_PERM
 #endif
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)

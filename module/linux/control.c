@@ -9,6 +9,8 @@
 #include "calls.h"
 #include "control.h"
 #include "image.h"
+#include "interval.h"
+#include "netlink.h"
 #include "sampler.h"
 #include "snapshot.h"
 #include "tables.h"
@@ -16,6 +18,8 @@
 #define ALL_SOURCES (PROFBUF_CALLS | PROFBUF_SAMPLES)
 #define FEATURES \
 	((PROFBUF_HAVE_CALLS ? PROFBUF_CALLS : 0) | (PROFBUF_HAVE_SAMPLES ? PROFBUF_SAMPLES : 0))
+
+#define TOO_MANY_NAMES "at most " __stringify(PROFBUF_MAX_NAMES) " images and globs can be on"
 
 struct choice {
 	char name[PROFBUF_NAME_SIZE];
@@ -31,13 +35,12 @@ struct choices {
 /* What has been started. */
 static struct choices chosen;
 
-int profbuf_refuse(struct profbuf_request *request, int err, const char *format, ...)
+int profbuf_refuse(struct profbuf_request *request, int err, const char *reason,
+		   const char *subject)
 {
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(request->error, sizeof(request->error), format, args);
-	va_end(args);
+	request->reason = reason;
+	snprintf(request->error, sizeof(request->error), subject ? "%s: '%s'" : "%s", reason,
+		 subject);
 	return err;
 }
 
@@ -46,10 +49,12 @@ int profbuf_request_add(struct profbuf_request *request, u32 flags, const char *
 	struct profbuf_name *entry;
 
 	if (request->nr_names == PROFBUF_MAX_NAMES)
-		return profbuf_refuse(request, -E2BIG, "more than %u names", PROFBUF_MAX_NAMES);
+		return profbuf_refuse(request, -E2BIG, TOO_MANY_NAMES, NULL);
 	if (!length || length >= PROFBUF_NAME_SIZE)
-		return profbuf_refuse(request, -EINVAL, "a name takes 1 to %u bytes",
-				      PROFBUF_NAME_SIZE - 1);
+		return profbuf_refuse(
+			request, -EINVAL,
+			"a name takes from 1 to less than " __stringify(PROFBUF_NAME_SIZE) " bytes",
+			NULL);
 
 	entry = &request->names[request->nr_names++];
 	*entry = (struct profbuf_name){ .flags = flags };
@@ -117,10 +122,10 @@ static int check_glob(struct profbuf_request *request, const char *glob)
 	int err = profbuf_calls_check_glob(glob);
 
 	if (err == -ENOENT)
-		return profbuf_refuse(request, err, "'%s' matches no function that ftrace can see",
-				      glob);
+		return profbuf_refuse(request, err,
+				      "the glob matches no function that ftrace can see", glob);
 	if (err == -EOPNOTSUPP)
-		return profbuf_refuse(request, err, "globs need CONFIG_DYNAMIC_FTRACE");
+		return profbuf_refuse(request, err, "globs need CONFIG_DYNAMIC_FTRACE", NULL);
 	return err;
 }
 
@@ -131,10 +136,10 @@ static int check_image(struct profbuf_request *request, char *name, u32 what)
 	if (strlen(name) >= MODULE_NAME_LEN || strpbrk(name, "/*?[ ") ||
 	    (dot && !strcmp(dot, ".ko")))
 		return profbuf_refuse(request, -EINVAL,
-				      "'%s' is not a module's name, as lsmod would show it", name);
+				      "not a module's name as lsmod would show it", name);
 	if (!strcmp(name, PROFBUF_KERNEL_NAME) && what & PROFBUF_CALLS)
 		return profbuf_refuse(request, -EINVAL,
-				      "calls in vmlinux are chosen with --functions GLOB");
+				      "calls in vmlinux are chosen with --functions GLOB", NULL);
 	strreplace(name, '-', '_');
 	return 0;
 }
@@ -145,7 +150,8 @@ static int check_rate(struct profbuf_request *request)
 	struct profbuf_image *image;
 
 	if (request->rate > PROFBUF_MAX_RATE)
-		return profbuf_refuse(request, -EINVAL, "the rate is at most %u", PROFBUF_MAX_RATE);
+		return profbuf_refuse(request, -EINVAL,
+				      "the rate is at most " __stringify(PROFBUF_MAX_RATE), NULL);
 	if (!request->rate || request->rate == profbuf_recording.rate)
 		return 0;
 
@@ -154,8 +160,7 @@ static int check_rate(struct profbuf_request *request)
 	if (sampled)
 		return profbuf_refuse(
 			request, -EBUSY,
-			"this recording samples at %u Hz; stop and reset to change that",
-			profbuf_recording.rate);
+			"this recording has another rate; stop and reset to change it", NULL);
 	return 0;
 }
 
@@ -164,16 +169,20 @@ static int check(struct profbuf_request *request)
 	int err;
 
 	if (request->what & ~ALL_SOURCES)
-		return profbuf_refuse(request, -EINVAL, "unknown flags %#x", request->what);
+		return profbuf_refuse(request, -EINVAL, "unknown flags", NULL);
 	if (!request->nr_names)
-		return profbuf_refuse(request, -EINVAL, "start needs a module or --functions GLOB");
+		return profbuf_refuse(request, -EINVAL, "start needs a module or --functions GLOB",
+				      NULL);
 	request->what = request->what ?: ALL_SOURCES;
 	if (request->what & ~FEATURES)
-		return profbuf_refuse(request, -EOPNOTSUPP, "this kernel lacks %s",
-				      FEATURES ? "CONFIG_DYNAMIC_FTRACE, which calls need" :
-						 "CONFIG_KALLSYMS, which calls and samples need");
+		return profbuf_refuse(
+			request, -EOPNOTSUPP,
+			FEATURES ?
+				"this kernel lacks CONFIG_DYNAMIC_FTRACE, which calls need" :
+				"this kernel lacks CONFIG_KALLSYMS, which calls and samples need",
+			NULL);
 	if (security_locked_down(LOCKDOWN_PERF))
-		return profbuf_refuse(request, -EPERM, "kernel lockdown forbids profiling");
+		return profbuf_refuse(request, -EPERM, "kernel lockdown forbids profiling", NULL);
 
 	err = check_rate(request);
 	for (u32 i = 0; i < request->nr_names && !err; i++) {
@@ -199,8 +208,7 @@ static int choose(struct profbuf_request *request, const struct profbuf_name *en
 		}
 	}
 	if (chosen.count == PROFBUF_MAX_NAMES)
-		return profbuf_refuse(request, -E2BIG, "at most %u names can be on at one time",
-				      PROFBUF_MAX_NAMES);
+		return profbuf_refuse(request, -E2BIG, TOO_MANY_NAMES, NULL);
 	chosen.count++;
 	*choice = (struct choice){ .glob = glob, .what = request->what };
 	strscpy(choice->name, entry->name, sizeof(choice->name));
@@ -224,7 +232,7 @@ static int enable(struct profbuf_request *request)
 		err = apply_to(load);
 		if (err == -ENOENT)
 			return profbuf_refuse(request, err,
-					      "%s has no function that ftrace can see",
+					      "the module has no function that ftrace can see",
 					      profbuf_load_name(load));
 		if (err)
 			return err;
@@ -257,8 +265,6 @@ int profbuf_control_start(struct profbuf_request *request)
 	}
 	mutex_unlock(&profbuf_lock);
 
-	if (err && !request->error[0])
-		profbuf_refuse(request, err, "cannot start: %pe", ERR_PTR(err));
 	return err;
 }
 
@@ -277,6 +283,7 @@ void profbuf_control_reset(void)
 	mutex_lock(&profbuf_lock);
 	profbuf_snapshot_read(true);
 	profbuf_recording_restart();
+	profbuf_netlink_announce(PROFBUF_CMD_RESET, NULL);
 	mutex_unlock(&profbuf_lock);
 }
 
@@ -335,6 +342,8 @@ struct profbuf_image_status *profbuf_control_status(struct profbuf_status *statu
 		.recording = recording->id,
 		.dropped_calls = recording->losses[PROFBUF_LOSS_CALLS],
 		.dropped_samples = recording->losses[PROFBUF_LOSS_SAMPLES],
+		.intervals = profbuf_intervals_last(),
+		.folded = profbuf_intervals_first() - 1,
 	};
 	lines = kvcalloc(recording->nr_images + chosen.count, sizeof(*lines), GFP_KERNEL);
 	if (lines) {

@@ -13,6 +13,7 @@
  * @nr_names: in @names
  * @names: images and globs
  * @error: why it failed, or empty
+ * @reason: the same in words that outlive the request, or NULL
  */
 struct profbuf_request {
 	u32 what;
@@ -20,11 +21,12 @@ struct profbuf_request {
 	u32 nr_names;
 	struct profbuf_name names[PROFBUF_MAX_NAMES];
 	char error[PROFBUF_ERROR_SIZE];
+	const char *reason;
 };
 
-/* Words the request's error, and returns @err. */
-__printf(3, 4) int profbuf_refuse(struct profbuf_request *request, int err, const char *format,
-				  ...);
+/* Words the request's error as "@reason: @subject", or without @subject if NULL. Returns @err. */
+int profbuf_refuse(struct profbuf_request *request, int err, const char *reason,
+		   const char *subject);
 
 /* The length of @name may be anything, and it need not end in NUL. */
 int profbuf_request_add(struct profbuf_request *request, u32 flags, const char *name,

@@ -119,13 +119,16 @@ int profbuf_coverage_init(struct profbuf_coverage *coverage, const struct module
 	coverage->live = kvcalloc(coverage->nr_live, sizeof(*coverage->live), GFP_KERNEL);
 	coverage->base = kvcalloc(coverage->nr_counters, sizeof(u64), GFP_KERNEL);
 	coverage->total = kvcalloc(coverage->nr_counters, sizeof(u64), GFP_KERNEL);
-	if (!coverage->objects || !coverage->live || !coverage->base || !coverage->total)
+	coverage->marked = kvcalloc(coverage->nr_counters, sizeof(u64), GFP_KERNEL);
+	if (!coverage->objects || !coverage->live || !coverage->base || !coverage->total ||
+	    !coverage->marked)
 		return -ENOMEM;
 	return collect(coverage, mod);
 }
 
 void profbuf_coverage_uninit(struct profbuf_coverage *coverage)
 {
+	kvfree(coverage->marked);
 	kvfree(coverage->total);
 	kvfree(coverage->base);
 	kvfree(coverage->live);
@@ -152,9 +155,9 @@ void profbuf_coverage_retire(struct profbuf_coverage *coverage)
 {
 	profbuf_coverage_copy(coverage);
 	profbuf_coverage_settle(coverage);
+	/* In this order, a panic at any point still finds the right counts. */
+	kvfree(xchg(&coverage->live, NULL));
 	memcpy(coverage->base, coverage->total, coverage->nr_counters * sizeof(u64));
-	kvfree(coverage->live);
-	coverage->live = NULL;
 }
 
 void profbuf_coverage_copy(struct profbuf_coverage *coverage)
@@ -180,12 +183,19 @@ void profbuf_coverage_settle(struct profbuf_coverage *coverage)
 		coverage->total[i] += coverage->base[i];
 }
 
+/* Starts the next interval at the moment when @total was read. */
+void profbuf_coverage_mark(struct profbuf_coverage *coverage)
+{
+	memcpy(coverage->marked, coverage->total, coverage->nr_counters * sizeof(u64));
+}
+
 /* Makes the moment at which @total was read the new zero. */
 void profbuf_coverage_reset(struct profbuf_coverage *coverage)
 {
 	for (size_t i = 0; i < coverage->nr_counters; i++) {
 		coverage->base[i] -= coverage->total[i];
 		coverage->total[i] = 0;
+		coverage->marked[i] = 0;
 	}
 }
 
@@ -224,5 +234,26 @@ void profbuf_coverage_put_counts(struct profbuf_encoder *enc,
 			profbuf_put_counter(enc, *total++);
 		profbuf_record_end(enc);
 		layout += object->layout_size;
+	}
+}
+
+void profbuf_coverage_put_interval(struct profbuf_encoder *enc,
+				   const struct profbuf_coverage *coverage, u32 image, u32 interval)
+{
+	const u64 *total = coverage->total, *marked = coverage->marked;
+
+	for (u32 part = 0; part < coverage->nr_objects; part++) {
+		u32 count = coverage->objects[part].nr_counters;
+
+		if (memcmp(total, marked, count * sizeof(u64))) {
+			profbuf_record_begin(enc, PROFBUF_RECORD_COUNTS | PROFBUF_DETAIL, image,
+					     interval, part);
+			profbuf_put_string(enc, "");
+			for (u32 i = 0; i < count; i++)
+				profbuf_put_counter(enc, total[i] - marked[i]);
+			profbuf_record_end(enc);
+		}
+		total += count;
+		marked += count;
 	}
 }

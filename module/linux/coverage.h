@@ -16,9 +16,10 @@ struct profbuf_counters;
  * @nr_objects: in @objects
  * @refused: objects from an unknown compiler
  * @refused_version: that compiler's version word
- * @nr_counters: in @base and @total
+ * @nr_counters: in @base, @total and @marked
  * @base: what to add to the module's own counters: earlier loads, less any reset
  * @total: the counts as they were last read
+ * @marked: @total at the last mark
  * @live: the module's own counters, or NULL while it is not loaded
  * @nr_live: in @live
  *
@@ -33,6 +34,7 @@ struct profbuf_coverage {
 	size_t nr_counters;
 	u64 *base;
 	u64 *total;
+	u64 *marked;
 	struct profbuf_counters *live;
 	size_t nr_live;
 };
@@ -54,11 +56,15 @@ void profbuf_coverage_retire(struct profbuf_coverage *coverage);
 void profbuf_coverage_copy(struct profbuf_coverage *coverage);
 void profbuf_coverage_settle(struct profbuf_coverage *coverage);
 
+void profbuf_coverage_mark(struct profbuf_coverage *coverage);
 void profbuf_coverage_reset(struct profbuf_coverage *coverage);
 
 void profbuf_coverage_put_layouts(struct profbuf_encoder *enc,
 				  const struct profbuf_coverage *coverage, u32 image);
 void profbuf_coverage_put_counts(struct profbuf_encoder *enc,
 				 const struct profbuf_coverage *coverage, u32 image);
+void profbuf_coverage_put_interval(struct profbuf_encoder *enc,
+				   const struct profbuf_coverage *coverage, u32 image,
+				   u32 interval);
 
 #endif

@@ -12,6 +12,7 @@
 #include "command.h"
 #include "control.h"
 #include "device.h"
+#include "interval.h"
 #include "snapshot.h"
 
 /**
@@ -60,7 +61,7 @@ static ssize_t device_read(struct file *file, char __user *data, size_t size, lo
 	if (err)
 		return err;
 	if (!snapshot->size)
-		err = profbuf_snapshot_take(snapshot, true);
+		err = profbuf_snapshot_take(snapshot, true, (struct profbuf_since){});
 	mutex_unlock(&client->lock);
 	return err ?: simple_read_from_buffer(data, size, position, snapshot->data, snapshot->size);
 }
@@ -122,7 +123,7 @@ static int copy_names(struct profbuf_request *request, const struct profbuf_star
 		struct profbuf_name entry;
 
 		if (i == PROFBUF_MAX_NAMES)
-			return profbuf_refuse(request, -EINVAL, "more than %u names", i);
+			return profbuf_refuse(request, -EINVAL, "too many names", NULL);
 		if (copy_from_user(&entry, names + i, sizeof(entry)))
 			return -EFAULT;
 		if (entry.reserved || entry.flags & ~PROFBUF_NAME_GLOB)
@@ -178,6 +179,18 @@ static int ioctl_status(struct profbuf_status __user *user)
 	return err;
 }
 
+static int ioctl_mark(const struct profbuf_mark __user *user)
+{
+	struct profbuf_mark mark;
+
+	BUILD_BUG_ON(sizeof(mark.label) != PROFBUF_MAX_LABEL + 1);
+	if (copy_from_user(&mark, user, sizeof(mark)))
+		return -EFAULT;
+	if (!memchr(mark.label, '\0', sizeof(mark.label)))
+		return -EINVAL;
+	return profbuf_interval_mark(mark.label);
+}
+
 static long device_ioctl(struct file *file, unsigned int command, unsigned long argument)
 {
 	void __user *user = (void __user *)argument;
@@ -190,6 +203,8 @@ static long device_ioctl(struct file *file, unsigned int command, unsigned long 
 		return ioctl_status(user);
 	case PROFBUF_IOC_START:
 		return writable ? ioctl_start(user) : -EBADF;
+	case PROFBUF_IOC_MARK:
+		return writable ? ioctl_mark(user) : -EBADF;
 	case PROFBUF_IOC_STOP:
 	case PROFBUF_IOC_RESET:
 		if (!writable)

@@ -9,7 +9,9 @@
 #include <linux/utsname.h>
 
 #include "image.h"
+#include "interval.h"
 #include "load.h"
+#include "panic.h"
 
 #define GNU_BUILD_ID 3 /* the type of the ELF note */
 
@@ -89,9 +91,10 @@ static struct profbuf_image *add_image(const struct profbuf_image *new)
 				    new->name, PROFBUF_MAX_IMAGES);
 		return NULL;
 	}
-	image = kmemdup(new, sizeof(*new), GFP_KERNEL);
+	image = profbuf_alloc(sizeof(*image));
 	if (!image)
 		return NULL;
+	*image = *new;
 	image->number = ++last_number;
 	list_add_tail(&image->node, &profbuf_recording.images);
 	profbuf_recording.nr_images++;
@@ -178,6 +181,8 @@ void profbuf_recording_restart(void)
 	struct profbuf_recording *recording = &profbuf_recording;
 	struct profbuf_image *image, *next;
 
+	profbuf_intervals_clear();
+	smp_store_mb(recording->rearranging, true); /* for profbuf_snapshot_put_panic() */
 	list_for_each_entry_safe(image, next, &recording->images, node) {
 		if (!image->load) {
 			free_image(image);
@@ -190,12 +195,14 @@ void profbuf_recording_restart(void)
 	recording->id = get_random_u64() ?: 1;
 	recording->snapshot = 0;
 	memset(recording->losses, 0, sizeof(recording->losses));
+	smp_store_release(&recording->rearranging, false); /* likewise */
 }
 
 void profbuf_recording_uninit(void)
 {
 	struct profbuf_image *image, *next;
 
+	profbuf_intervals_clear();
 	list_for_each_entry_safe(image, next, &profbuf_recording.images, node)
 		free_image(image);
 }

@@ -49,6 +49,7 @@ struct profbuf_image {
  * @images: in the order they were made
  * @nr_images: in @images
  * @rate: samples a second on each CPU
+ * @rearranging: the images' trees are being changed, so a panic must not walk them
  * @losses: indexed by enum profbuf_loss
  */
 struct profbuf_recording {
@@ -57,6 +58,7 @@ struct profbuf_recording {
 	struct list_head images;
 	u32 nr_images;
 	u32 rate;
+	bool rearranging;
 	u64 losses[PROFBUF_LOSS_SAMPLES_LATE + 1];
 };
 

@@ -13,6 +13,7 @@
 #include "control.h"
 #include "image.h"
 #include "load.h"
+#include "netlink.h"
 #include "tables.h"
 
 LIST_HEAD(profbuf_loads);
@@ -29,7 +30,8 @@ bool profbuf_load_locate(struct profbuf_place *place, unsigned long address)
 {
 	struct profbuf_load *load;
 
-	list_for_each_entry_rcu(load, &profbuf_loads, node, lockdep_is_held(&profbuf_lock)) {
+	list_for_each_entry_rcu(load, &profbuf_loads, node,
+				lockdep_is_held(&profbuf_lock) || oops_in_progress) {
 		for (u32 section = 0; section < ARRAY_SIZE(load->text); section++) {
 			unsigned long offset = address - load->text[section].base;
 
@@ -83,6 +85,8 @@ static int module_coming(struct module *mod)
 		return -ENOMEM;
 	profbuf_image_cover(load);
 	profbuf_control_apply(load);
+	if (load->image)
+		profbuf_netlink_announce(PROFBUF_CMD_LOAD, mod->name);
 	return 0;
 }
 
@@ -98,6 +102,8 @@ static void module_going(struct profbuf_load *load)
 	profbuf_calls_detach(load);
 	profbuf_tables_drain();
 	profbuf_image_retire(load);
+	if (load->image)
+		profbuf_netlink_announce(PROFBUF_CMD_UNLOAD, load->mod->name);
 	remove_load(load);
 }
 

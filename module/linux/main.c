@@ -5,7 +5,18 @@
 #include "device.h"
 #include "image.h"
 #include "load.h"
+#include "netlink.h"
+#include "panic.h"
 #include "tables.h"
+
+/* Undoes all that requests can have done, once no more can come. */
+static void forget_all(void)
+{
+	profbuf_control_stop();
+	profbuf_loads_uninit();
+	profbuf_recording_uninit();
+	profbuf_tables_uninit();
+}
 
 static int __init profbuf_module_init(void)
 {
@@ -18,23 +29,32 @@ static int __init profbuf_module_init(void)
 	err = profbuf_loads_init();
 	if (err)
 		return err;
-	err = profbuf_device_init();
+	err = profbuf_panic_init();
 	if (err)
 		goto err_loads;
+	err = profbuf_netlink_init();
+	if (err)
+		goto err_panic;
+	err = profbuf_device_init();
+	if (err)
+		goto err_netlink;
 	return 0;
 
+err_netlink:
+	profbuf_netlink_uninit();
+err_panic:
+	profbuf_panic_uninit();
 err_loads:
-	profbuf_loads_uninit();
+	forget_all();
 	return err;
 }
 
 static void __exit profbuf_module_exit(void)
 {
 	profbuf_device_uninit();
-	profbuf_control_stop();
-	profbuf_loads_uninit();
-	profbuf_recording_uninit();
-	profbuf_tables_uninit();
+	profbuf_netlink_uninit();
+	profbuf_panic_uninit();
+	forget_all();
 }
 
 module_init(profbuf_module_init);

@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 
 #include "image.h"
+#include "panic.h"
 #include "symbols.h"
 
 /* Compared word by word, in this order. A sample has no caller. */
@@ -24,6 +25,7 @@ struct site {
 	struct rb_node node;
 	union site_key key;
 	u64 count;
+	u64 marked; /* @count at the last mark */
 };
 
 #define to_site(entry) rb_entry(entry, struct site, node)
@@ -54,7 +56,7 @@ static int add_count(struct profbuf_sites *sites, const union site_key *key, u64
 	if (node) {
 		site = to_site(node);
 	} else {
-		site = nr_sites < PROFBUF_MAX_SITES ? kzalloc(sizeof(*site), GFP_KERNEL) : NULL;
+		site = nr_sites < PROFBUF_MAX_SITES ? profbuf_alloc(sizeof(*site)) : NULL;
 		if (!site)
 			return -ENOMEM;
 		site->key = *key;
@@ -130,6 +132,12 @@ void profbuf_sites_add(enum profbuf_source source, const struct profbuf_slot *sl
 		losses[PROFBUF_LOSS_CALLS] += slot->count;
 }
 
+void profbuf_sites_mark(struct profbuf_sites *sites)
+{
+	for (struct rb_node *node = rb_first(&sites->counts); node; node = rb_next(node))
+		to_site(node)->marked = to_site(node)->count;
+}
+
 void profbuf_sites_clear(struct profbuf_sites *sites)
 {
 	struct site *site, *next;
@@ -159,24 +167,31 @@ static void put_site(struct profbuf_encoder *enc, const union site_key *key, u64
 	profbuf_put_uint(enc, count);
 }
 
-void profbuf_sites_put(struct profbuf_encoder *enc, const struct profbuf_sites *sites, u32 image)
+void profbuf_sites_put(struct profbuf_encoder *enc, const struct profbuf_sites *sites, u32 image,
+		       u32 interval)
 {
+	unsigned int flags = interval ? PROFBUF_DETAIL : 0;
 	const struct site *first = NULL;
 
-	profbuf_symbols_put(enc, &sites->symbols, image);
+	if (!interval)
+		profbuf_symbols_put(enc, &sites->symbols, image);
 	for (struct rb_node *node = rb_first(&sites->counts); node; node = rb_next(node)) {
 		const struct site *site = to_site(node);
+		u64 count = site->count - (interval ? site->marked : 0);
 
+		if (!count)
+			continue;
 		if (!first || first->key.type != site->key.type ||
 		    part_of(first) != part_of(site)) {
 			if (first)
 				profbuf_record_end(enc);
 			first = site;
-			profbuf_record_begin(enc, site->key.type, image, 0, part_of(site));
+			profbuf_record_begin(enc, site->key.type | flags, image, interval,
+					     part_of(site));
 			if (site->key.type == PROFBUF_RECORD_SAMPLES)
 				profbuf_put_uint(enc, profbuf_recording.rate);
 		}
-		put_site(enc, &site->key, site->count);
+		put_site(enc, &site->key, count);
 	}
 	if (first)
 		profbuf_record_end(enc);

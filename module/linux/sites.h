@@ -7,7 +7,7 @@
 #include "encoder.h"
 #include "tables.h"
 
-/* Distinct arcs and sample addresses in all images: 64 MiB at most. */
+/* Distinct arcs and sample addresses in all images: 96 MiB at most. */
 #define PROFBUF_MAX_SITES (1 << 20)
 
 /**
@@ -25,7 +25,11 @@ struct profbuf_sites {
 };
 
 void profbuf_sites_add(enum profbuf_source source, const struct profbuf_slot *slot);
+void profbuf_sites_mark(struct profbuf_sites *sites);
 void profbuf_sites_clear(struct profbuf_sites *sites);
-void profbuf_sites_put(struct profbuf_encoder *enc, const struct profbuf_sites *sites, u32 image);
+
+/* With @interval 0 the totals, and otherwise what was added since the last mark. */
+void profbuf_sites_put(struct profbuf_encoder *enc, const struct profbuf_sites *sites, u32 image,
+		       u32 interval);
 
 #endif

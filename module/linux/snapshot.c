@@ -8,6 +8,7 @@
 #include <generated/utsrelease.h>
 
 #include "image.h"
+#include "interval.h"
 #include "snapshot.h"
 #include "tables.h"
 
@@ -98,24 +99,43 @@ static void put_losses(struct profbuf_encoder *enc)
 	}
 }
 
-static void put_seal(struct profbuf_encoder *enc, unsigned int flags)
+static void put_seal(struct profbuf_encoder *enc, u32 interval, const char *label,
+		     unsigned int flags)
 {
-	profbuf_record_begin(enc, PROFBUF_RECORD_SEAL, 0, 0, 0);
+	profbuf_record_begin(enc, PROFBUF_RECORD_SEAL | (interval ? PROFBUF_DETAIL : 0), 0,
+			     interval, 0);
 	profbuf_put_seal(enc, flags);
 	profbuf_put_uint(enc, ktime_get_real_fast_ns());
-	profbuf_put_uint(enc, 1);
-	profbuf_put_uint(enc, 0);
-	profbuf_put_string(enc, "");
+	profbuf_put_uint(enc, interval ? 0 : profbuf_intervals_first());
+	profbuf_put_uint(enc, interval ? 0 : profbuf_intervals_last());
+	profbuf_put_string(enc, label);
 	profbuf_seal_end(enc);
 }
 
-static void put_snapshot(struct profbuf_encoder *enc, unsigned int flags)
+static void number_snapshot(struct profbuf_encoder *enc)
+{
+	enc->recording = profbuf_recording.id;
+	enc->snapshot = ++profbuf_recording.snapshot;
+}
+
+void profbuf_snapshot_put_interval(struct profbuf_encoder *enc, u32 interval, const char *label,
+				   unsigned int flags)
 {
 	struct profbuf_image *image;
 
-	enc->recording = profbuf_recording.id;
-	enc->snapshot = ++profbuf_recording.snapshot;
+	number_snapshot(enc);
+	for_each_image(image) {
+		profbuf_coverage_put_interval(enc, &image->coverage, image->number, interval);
+		profbuf_sites_put(enc, &image->sites, image->number, interval);
+	}
+	put_seal(enc, interval, label, flags | PROFBUF_SEAL_CLOSED);
+}
 
+static void put_snapshot(struct profbuf_encoder *enc, unsigned int flags, u32 after)
+{
+	struct profbuf_image *image;
+
+	number_snapshot(enc);
 	put_target(enc);
 	for_each_image(image) {
 		put_image(enc, image);
@@ -123,14 +143,17 @@ static void put_snapshot(struct profbuf_encoder *enc, unsigned int flags)
 	}
 	for_each_image(image) {
 		profbuf_coverage_put_counts(enc, &image->coverage, image->number);
-		profbuf_sites_put(enc, &image->sites, image->number);
+		if (!profbuf_recording.rearranging)
+			profbuf_sites_put(enc, &image->sites, image->number, 0);
 	}
 	put_losses(enc);
-	put_seal(enc, flags);
+	profbuf_intervals_put(enc, after);
+	put_seal(enc, 0, "", flags);
 }
 
 /* Fills an empty @buffer. Only a consistent snapshot stops the machine. */
-int profbuf_snapshot_take(struct profbuf_buffer *buffer, bool consistent)
+int profbuf_snapshot_take(struct profbuf_buffer *buffer, bool consistent,
+			  struct profbuf_since since)
 {
 	struct profbuf_writer writer;
 	int err;
@@ -139,11 +162,32 @@ int profbuf_snapshot_take(struct profbuf_buffer *buffer, bool consistent)
 	if (err)
 		return err;
 	profbuf_writer_init(&writer, buffer, PROFBUF_BINARY);
-	put_snapshot(&writer.enc, profbuf_snapshot_read(consistent));
+	put_snapshot(&writer.enc, profbuf_snapshot_read(consistent),
+		     since.recording == profbuf_recording.id ? since.interval : 0);
 	mutex_unlock(&profbuf_lock);
 
 	err = profbuf_writer_flush(&writer);
 	if (err)
 		profbuf_buffer_free(buffer);
 	return err;
+}
+
+/*
+ * A stopped CPU may hold profbuf_lock. Lists can be walked forwards at any point of
+ * a change, and so coverage is safe to read. A tree cannot, and is given up.
+ */
+void profbuf_snapshot_put_panic(struct profbuf_encoder *enc)
+{
+	struct profbuf_image *image;
+
+	/* Pairs with the stores in drain_table() and profbuf_recording_restart(). */
+	if (smp_load_acquire(&profbuf_recording.rearranging))
+		profbuf_recording.losses[PROFBUF_LOSS_CALLS]++;
+	else
+		profbuf_tables_drain_in_panic();
+
+	copy_counters(NULL);
+	for_each_image(image)
+		profbuf_coverage_settle(&image->coverage);
+	put_snapshot(enc, PROFBUF_SEAL_PANIC, 0);
 }

@@ -4,8 +4,21 @@
 
 #include "buffer.h"
 
+/* What a reader already has: this recording's closed intervals, up to this one. */
+struct profbuf_since {
+	u64 recording;
+	u32 interval;
+};
+
 bool profbuf_snapshot_can_be_consistent(void);
+int profbuf_snapshot_take(struct profbuf_buffer *buffer, bool consistent,
+			  struct profbuf_since since);
+
+/* For these two, the caller holds profbuf_lock. */
 unsigned int profbuf_snapshot_read(bool consistent);
-int profbuf_snapshot_take(struct profbuf_buffer *buffer, bool consistent);
+void profbuf_snapshot_put_interval(struct profbuf_encoder *enc, u32 interval, const char *label,
+				   unsigned int flags);
+
+void profbuf_snapshot_put_panic(struct profbuf_encoder *enc);
 
 #endif

@@ -6,6 +6,7 @@
 #include <linux/slab.h>
 
 #include "image.h"
+#include "panic.h"
 #include "symbols.h"
 
 struct symbol {
@@ -44,11 +45,10 @@ static bool symbol_less(struct rb_node *a, const struct rb_node *b)
 static const char *look_up(struct symbol *symbol, const struct profbuf_place *place)
 {
 	const struct profbuf_range *text = &place->load->text[place->section];
-	static char name[KSYM_SYMBOL_LEN];
+	static char name[KSYM_SYMBOL_LEN]; /* under profbuf_lock */
 	unsigned long offset, size;
 	char *plus;
 
-	lockdep_assert_held(&profbuf_lock);
 	if (sprint_symbol(name, text->base + place->offset) <= 0)
 		return NULL;
 	plus = strchr(name, '+');
@@ -89,7 +89,7 @@ int profbuf_symbols_resolve(struct profbuf_place *place, unsigned long address)
 	name = look_up(&found, place);
 	if (!name)
 		return place->load->mod ? 0 : -ENOENT;
-	symbol = kmalloc(struct_size(symbol, name, strlen(name) + 1), GFP_KERNEL);
+	symbol = profbuf_alloc(struct_size(symbol, name, strlen(name) + 1));
 	if (!symbol)
 		return -ENOMEM;
 	*symbol = found;

@@ -64,21 +64,24 @@ static int exchange_table(void *table)
 	return 0;
 }
 
-static void empty_spare(enum profbuf_source source)
+static void empty_table(struct profbuf_table *table, enum profbuf_source source, bool may_sleep)
 {
 	u64 *losses = profbuf_recording.losses;
 	bool samples = source == PROFBUF_SOURCE_TIMER;
 
-	losses[samples ? PROFBUF_LOSS_SAMPLES : PROFBUF_LOSS_CALLS] += spare->dropped;
-	for (struct profbuf_slot *slot = spare->slots; slot < spare->slots + slots; slot++) {
+	losses[samples ? PROFBUF_LOSS_SAMPLES : PROFBUF_LOSS_CALLS] += table->dropped;
+	for (struct profbuf_slot *slot = table->slots; slot < table->slots + slots; slot++) {
 		if (!slot->to)
 			continue;
-		profbuf_sites_add(source, slot);
+		/* A panic can catch a slot that is claimed and has not counted yet. */
+		if (slot->count)
+			profbuf_sites_add(source, slot);
 		*slot = (struct profbuf_slot){};
-		cond_resched();
+		if (may_sleep)
+			cond_resched();
 	}
-	spare->dropped = 0;
-	spare->used = 0;
+	table->dropped = 0;
+	table->used = 0;
 }
 
 static void drain_table(unsigned int cpu, enum profbuf_source source)
@@ -88,13 +91,15 @@ static void drain_table(unsigned int cpu, enum profbuf_source source)
 	if (!*table || !READ_ONCE((*table)->used))
 		return;
 
+	smp_store_mb(profbuf_recording.rearranging, true); /* for profbuf_snapshot_put_panic() */
 	cpus_read_lock();
 	if (cpu_online(cpu))
 		smp_call_on_cpu(cpu, exchange_table, table, false);
 	else
 		exchange_table(table);
 	cpus_read_unlock();
-	empty_spare(source);
+	empty_table(spare, source, true);
+	smp_store_release(&profbuf_recording.rearranging, false); /* likewise */
 }
 
 void profbuf_tables_drain(void)
@@ -105,6 +110,22 @@ void profbuf_tables_drain(void)
 	for_each_possible_cpu(cpu) {
 		for (int source = 0; source < PROFBUF_SOURCES; source++)
 			drain_table(cpu, source);
+	}
+	profbuf_sampler_drain();
+}
+
+/* The other CPUs are stopped, and a hook that this one calls runs to its end. */
+void profbuf_tables_drain_in_panic(void)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu) {
+		for (int source = 0; source < PROFBUF_SOURCES; source++) {
+			struct profbuf_table *table = per_cpu(profbuf_tables, cpu)[source];
+
+			if (table)
+				empty_table(table, source, false);
+		}
 	}
 	profbuf_sampler_drain();
 }

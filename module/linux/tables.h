@@ -27,6 +27,7 @@ static __always_inline void profbuf_tables_count(enum profbuf_source source, uns
 
 int profbuf_tables_prepare(enum profbuf_source source);
 void profbuf_tables_drain(void);
+void profbuf_tables_drain_in_panic(void);
 
 int profbuf_tables_init(void);
 void profbuf_tables_uninit(void);

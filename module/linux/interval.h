@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PROFBUF_INTERVAL_H
+#define PROFBUF_INTERVAL_H
+
+#include "encoder.h"
+
+/* Closes the open interval under @label, which is at most PROFBUF_MAX_LABEL bytes. */
+int profbuf_interval_mark(const char *label);
+
+/* For the rest, the caller holds profbuf_lock. */
+u32 profbuf_intervals_first(void);
+u32 profbuf_intervals_last(void);
+void profbuf_intervals_put(struct profbuf_encoder *enc, u32 after);
+void profbuf_intervals_clear(void);
+
+#endif
