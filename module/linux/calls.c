@@ -2,10 +2,12 @@
 /*
  * Arcs, through ftrace.
  *
- * An ftrace_ops with an empty filter traces the whole kernel, and unloading a
- * module does not clean a private filter. So each load has an ftrace_ops of its
- * own, which is registered only once its filter is set.
+ * An ftrace_ops with an empty filter traces the whole kernel, and freeing text does
+ * not clean a private filter, whose addresses would then match in the next module.
+ * So a load's text and its init text each have an ftrace_ops, which is registered
+ * once its filter is set and dropped whole before the text is freed.
  */
+#include <linux/ctype.h>
 #include <linux/ftrace.h>
 #include <linux/mm.h>
 #include <linux/slab.h>
@@ -65,50 +67,63 @@ static void disable_ops(struct ftrace_ops **home)
 {
 	if (!*home)
 		return;
-	unregister_ftrace_function(*home);
-	free_ops(*home);
+	/* An ftrace that has shut itself down goes on calling the hook for ever. */
+	if (!unregister_ftrace_function(*home))
+		free_ops(*home);
+	else if (try_module_get(THIS_MODULE))
+		pr_err("ftrace cannot remove a hook, so profbuf must stay loaded\n");
 	*home = NULL;
 }
 
-/* One address in init text that is gone would make ftrace refuse them all. */
-static int filter_module(struct ftrace_ops *ops, const struct profbuf_load *load)
+static int attach_section(struct profbuf_load *load, enum profbuf_section section,
+			  unsigned long *ips)
 {
+	const struct profbuf_range *text = &load->text[section];
 	const struct module *mod = load->mod;
 	unsigned int count = 0;
-	unsigned long *ips;
-	int err;
+	struct ftrace_ops *ops;
 
-	ips = kvmalloc_array(mod->num_ftrace_callsites, sizeof(*ips), GFP_KERNEL);
-	if (!ips)
-		return -ENOMEM;
 	for (unsigned int i = 0; i < mod->num_ftrace_callsites; i++) {
-		unsigned long ip = ftrace_call_adjust(mod->ftrace_callsites[i]);
-		struct profbuf_place place;
-
-		if (profbuf_load_locate(&place, ip) && place.load == load)
-			ips[count++] = ip;
+		if (mod->ftrace_callsites[i] - text->base < text->size)
+			ips[count++] = ftrace_site(mod->ftrace_callsites[i]);
 	}
-	err = count ? ftrace_set_filter_ips(ops, ips, count, 0, 1) : -ENOENT;
-	kvfree(ips);
-	return err;
+	if (!count)
+		return 0;
+	ops = alloc_ops(module_hook);
+	if (!ops)
+		return -ENOMEM;
+	return enable_ops(&load->ops[section], ops, PROFBUF_SOURCE_MODULES,
+			  ftrace_set_filter_ips(ops, ips, count, 0, 1));
 }
 
 /* Returns -ENOENT if ftrace knows no function in the module. */
 int profbuf_calls_attach(struct profbuf_load *load)
 {
-	struct ftrace_ops *ops;
+	unsigned long *ips;
+	int err;
 
-	if (load->ops)
+	if (profbuf_load_hooked(load))
 		return 0;
-	ops = alloc_ops(module_hook);
-	if (!ops)
+	ips = kvmalloc_array(load->mod->num_ftrace_callsites, sizeof(*ips), GFP_KERNEL);
+	if (!ips)
 		return -ENOMEM;
-	return enable_ops(&load->ops, ops, PROFBUF_SOURCE_MODULES, filter_module(ops, load));
+	err = attach_section(load, PROFBUF_SECTION_TEXT, ips) ?:
+		      attach_section(load, PROFBUF_SECTION_INIT, ips);
+	kvfree(ips);
+	if (err)
+		profbuf_calls_detach(load);
+	return err ?: profbuf_load_hooked(load) ? 0 : -ENOENT;
+}
+
+void profbuf_calls_detach_init(struct profbuf_load *load)
+{
+	disable_ops(&load->ops[PROFBUF_SECTION_INIT]);
 }
 
 void profbuf_calls_detach(struct profbuf_load *load)
 {
-	disable_ops(&load->ops);
+	profbuf_calls_detach_init(load);
+	disable_ops(&load->ops[PROFBUF_SECTION_TEXT]);
 }
 
 static int filter_glob(struct ftrace_ops *ops, const char *glob)
@@ -116,8 +131,8 @@ static int filter_glob(struct ftrace_ops *ops, const char *glob)
 	char copy[PROFBUF_NAME_SIZE]; /* ftrace writes to it */
 	int err;
 
-	/* To ftrace this means "remove", which could leave the filter empty. */
-	if (glob[0] == '!')
+	/* To ftrace, these mean "remove", which could empty the filter, and "the nth function". */
+	if (glob[0] == '!' || isdigit(glob[0]))
 		return -ENOENT;
 	strscpy(copy, glob, sizeof(copy));
 	err = ftrace_set_filter(ops, copy, strlen(copy), 0);

@@ -10,6 +10,7 @@
 
 int profbuf_calls_attach(struct profbuf_load *load);
 void profbuf_calls_detach(struct profbuf_load *load);
+void profbuf_calls_detach_init(struct profbuf_load *load);
 
 int profbuf_calls_check_glob(const char *glob);
 int profbuf_calls_add_glob(const char *glob);
@@ -23,6 +24,10 @@ static inline int profbuf_calls_attach(struct profbuf_load *load)
 }
 
 static inline void profbuf_calls_detach(struct profbuf_load *load)
+{
+}
+
+static inline void profbuf_calls_detach_init(struct profbuf_load *load)
 {
 }
 

@@ -71,6 +71,19 @@ static inline struct profbuf_range module_rodata(const struct module *mod)
 #define GENL_MCAST_CAP_SYS_ADMIN GENL_UNS_ADMIN_PERM
 #endif
 
+/*
+ * An address that ftrace accepts for an entry of a module's ftrace_callsites. Where
+ * ftrace_call_adjust() is not inline it is not exported, but the start of the
+ * function will do, and that follows the two words at the entry.
+ */
+#if defined(CONFIG_ARM64) && defined(CONFIG_DYNAMIC_FTRACE_WITH_CALL_OPS)
+#define ftrace_site(entry) ((entry) + 8)
+#elif defined(CONFIG_ARM64) && defined(CONFIG_DYNAMIC_FTRACE_WITH_ARGS)
+#define ftrace_site(entry) ((entry) + 4)
+#else
+#define ftrace_site(entry) ftrace_call_adjust(entry)
+#endif
+
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
 #define hrtimer_setup(timer, callback, clock, mode) \
 	do {                                        \

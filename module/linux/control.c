@@ -63,6 +63,11 @@ int profbuf_request_add(struct profbuf_request *request, u32 flags, const char *
 }
 
 /* A glob chooses built-in code, and samples cannot be narrowed to part of an image. */
+static bool means(const char *name, bool glob, const struct profbuf_load *load)
+{
+	return glob ? !load->mod : !strcmp(name, profbuf_load_name(load));
+}
+
 static u32 chosen_for(const struct profbuf_load *load)
 {
 	u32 what = 0;
@@ -70,7 +75,7 @@ static u32 chosen_for(const struct profbuf_load *load)
 	for (unsigned int i = 0; i < chosen.count; i++) {
 		const struct choice *choice = &chosen.list[i];
 
-		if (choice->glob ? !load->mod : !strcmp(choice->name, profbuf_load_name(load)))
+		if (means(choice->name, choice->glob, load))
 			what |= choice->what;
 	}
 	return what;
@@ -102,8 +107,10 @@ void profbuf_control_apply(struct profbuf_load *load)
 {
 	int err = apply_to(load);
 
-	if (err)
-		pr_warn("%s: cannot start recording: %pe\n", profbuf_load_name(load), ERR_PTR(err));
+	if (!err)
+		return;
+	pr_warn("%s: cannot start recording: %pe\n", profbuf_load_name(load), ERR_PTR(err));
+	profbuf_recording.losses[PROFBUF_LOSS_UNRECORDED]++;
 }
 
 /* Turns off what is no longer chosen. */
@@ -152,6 +159,10 @@ static int check_rate(struct profbuf_request *request)
 	if (request->rate > PROFBUF_MAX_RATE)
 		return profbuf_refuse(request, -EINVAL,
 				      "the rate is at most " __stringify(PROFBUF_MAX_RATE), NULL);
+	if (request->rate > profbuf_sampler_max_rate())
+		return profbuf_refuse(
+			request, -EINVAL,
+			"without high-resolution timers the rate is at most CONFIG_HZ", NULL);
 	if (!request->rate || request->rate == profbuf_recording.rate)
 		return 0;
 
@@ -215,6 +226,17 @@ static int choose(struct profbuf_request *request, const struct profbuf_name *en
 	return 0;
 }
 
+static bool names(const struct profbuf_request *request, const struct profbuf_load *load)
+{
+	for (u32 i = 0; i < request->nr_names; i++) {
+		const struct profbuf_name *entry = &request->names[i];
+
+		if (means(entry->name, entry->flags & PROFBUF_NAME_GLOB, load))
+			return true;
+	}
+	return false;
+}
+
 static int enable(struct profbuf_request *request)
 {
 	u32 rate = request->rate ?: profbuf_recording.rate;
@@ -229,7 +251,10 @@ static int enable(struct profbuf_request *request)
 		return err;
 
 	for_each_load(load) {
-		err = apply_to(load);
+		err = names(request, load) ? apply_to(load) : 0;
+		if (err == -EBUSY)
+			return profbuf_refuse(request, err, "set kernel.ftrace_enabled to 1 first",
+					      NULL);
 		if (err == -ENOENT)
 			return profbuf_refuse(request, err,
 					      "the module has no function that ftrace can see",
@@ -281,7 +306,9 @@ void profbuf_control_stop(void)
 void profbuf_control_reset(void)
 {
 	mutex_lock(&profbuf_lock);
-	profbuf_snapshot_read(true);
+	/* The new recording is torn only if this read is. */
+	profbuf_recording.torn = false;
+	profbuf_recording.torn = profbuf_snapshot_read(true) != PROFBUF_SEAL_CONSISTENT;
 	profbuf_recording_restart();
 	profbuf_netlink_announce(PROFBUF_CMD_RESET, NULL);
 	mutex_unlock(&profbuf_lock);
@@ -303,7 +330,7 @@ static bool describe_image(struct profbuf_image_status *line, const struct profb
 		.arcs = image->sites.nr_arcs,
 		.samples = image->sites.samples,
 	};
-	if (load && load->mod && !load->ops)
+	if (load && load->mod && !profbuf_load_hooked(load))
 		line->what &= ~PROFBUF_CALLS;
 	strscpy(line->name, image->name, sizeof(line->name));
 	memcpy(line->build_id, image->build_id, sizeof(line->build_id));

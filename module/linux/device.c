@@ -43,10 +43,20 @@ static int device_open(struct inode *inode, struct file *file)
 	return nonseekable_open(inode, file);
 }
 
+static int finish_line(struct client *client)
+{
+	client->line[client->length] = '\0';
+	client->length = 0;
+	return profbuf_command_run(client->line);
+}
+
 static int device_release(struct inode *inode, struct file *file)
 {
 	struct client *client = file->private_data;
 
+	/* Two holders that close at once can both pass device_flush(). */
+	if (client->length)
+		finish_line(client);
 	profbuf_buffer_free(&client->snapshot);
 	kfree(client);
 	return 0;
@@ -64,13 +74,6 @@ static ssize_t device_read(struct file *file, char __user *data, size_t size, lo
 		err = profbuf_snapshot_take(snapshot, true, (struct profbuf_since){});
 	mutex_unlock(&client->lock);
 	return err ?: simple_read_from_buffer(data, size, position, snapshot->data, snapshot->size);
-}
-
-static int finish_line(struct client *client)
-{
-	client->line[client->length] = '\0';
-	client->length = 0;
-	return profbuf_command_run(client->line);
 }
 
 static int take_character(struct client *client, char character)

@@ -19,7 +19,6 @@ DEFINE_MUTEX(profbuf_lock);
 
 struct profbuf_recording profbuf_recording = {
 	.images = LIST_HEAD_INIT(profbuf_recording.images),
-	.rate = PROFBUF_DEFAULT_RATE,
 };
 
 /* Reads anywhere in a module, even between variables, where KASAN would object. */
@@ -154,7 +153,8 @@ void profbuf_image_cover(struct profbuf_load *load)
 
 	pr_warn("%s: no coverage: %s\n", load->mod->name,
 		err == -E2BIG ? "an object has too many counters" : "out of memory");
-	profbuf_recording.losses[PROFBUF_LOSS_OBJECTS] += coverage.nr_objects;
+	load->uncovered = coverage.nr_objects;
+	profbuf_recording.losses[PROFBUF_LOSS_OBJECTS] += load->uncovered;
 	profbuf_coverage_uninit(&coverage);
 }
 
@@ -180,6 +180,7 @@ void profbuf_recording_restart(void)
 {
 	struct profbuf_recording *recording = &profbuf_recording;
 	struct profbuf_image *image, *next;
+	struct profbuf_load *load;
 
 	profbuf_intervals_clear();
 	smp_store_mb(recording->rearranging, true); /* for profbuf_snapshot_put_panic() */
@@ -195,6 +196,8 @@ void profbuf_recording_restart(void)
 	recording->id = get_random_u64() ?: 1;
 	recording->snapshot = 0;
 	memset(recording->losses, 0, sizeof(recording->losses));
+	for_each_load(load)
+		recording->losses[PROFBUF_LOSS_OBJECTS] += load->uncovered;
 	smp_store_release(&recording->rearranging, false); /* likewise */
 }
 

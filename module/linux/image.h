@@ -49,6 +49,7 @@ struct profbuf_image {
  * @images: in the order they were made
  * @nr_images: in @images
  * @rate: samples a second on each CPU
+ * @torn: it began with a reset that could not read the counters consistently
  * @rearranging: the images' trees are being changed, so a panic must not walk them
  * @losses: indexed by enum profbuf_loss
  */
@@ -58,8 +59,9 @@ struct profbuf_recording {
 	struct list_head images;
 	u32 nr_images;
 	u32 rate;
+	bool torn;
 	bool rearranging;
-	u64 losses[PROFBUF_LOSS_SAMPLES_LATE + 1];
+	u64 losses[PROFBUF_LOSS_UNRECORDED + 1];
 };
 
 /*

@@ -92,6 +92,7 @@ static int module_coming(struct module *mod)
 
 static void module_live(struct profbuf_load *load)
 {
+	profbuf_calls_detach_init(load);
 	profbuf_tables_drain();
 	WRITE_ONCE(load->text[PROFBUF_SECTION_INIT].size, 0);
 }

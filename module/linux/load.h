@@ -4,6 +4,8 @@
 
 #include <linux/rculist.h>
 
+#include <profbuf/format.h>
+
 #include "compat.h"
 
 #define PROFBUF_KERNEL_NAME "vmlinux"
@@ -17,8 +19,9 @@
  * @text: indexed by enum profbuf_section; init text has size 0 once it is done with
  * @time: when it was loaded, or first seen
  * @image: what is recorded of it, or NULL while there is nothing
- * @ops: its ftrace hook, while calls are on
+ * @ops: the ftrace hook for each of @text, while calls are on and it has functions
  * @sampled: samples are on
+ * @uncovered: instrumented objects for which there was no room
  *
  * The sampler reads the list, @mod, @text and @sampled under RCU.
  */
@@ -29,8 +32,9 @@ struct profbuf_load {
 	struct profbuf_range text[2];
 	u64 time;
 	struct profbuf_image *image;
-	struct ftrace_ops *ops;
+	struct ftrace_ops *ops[2];
 	bool sampled;
+	u32 uncovered;
 };
 
 /* An address as the stream gives it. */
@@ -47,6 +51,11 @@ extern struct list_head profbuf_loads;
 static inline const char *profbuf_load_name(const struct profbuf_load *load)
 {
 	return load->mod ? load->mod->name : PROFBUF_KERNEL_NAME;
+}
+
+static inline bool profbuf_load_hooked(const struct profbuf_load *load)
+{
+	return load->ops[PROFBUF_SECTION_TEXT] || load->ops[PROFBUF_SECTION_INIT];
 }
 
 bool profbuf_load_locate(struct profbuf_place *place, unsigned long address);

@@ -7,6 +7,7 @@
 #include "load.h"
 #include "netlink.h"
 #include "panic.h"
+#include "sampler.h"
 #include "tables.h"
 
 /* Undoes all that requests can have done, once no more can come. */
@@ -24,6 +25,7 @@ static int __init profbuf_module_init(void)
 
 	if (err)
 		return err;
+	profbuf_recording.rate = min_t(u32, PROFBUF_DEFAULT_RATE, profbuf_sampler_max_rate());
 	profbuf_recording_restart();
 
 	err = profbuf_loads_init();

@@ -20,8 +20,17 @@ PROFBUF_INLINE u64 profbuf_port_read(const u64 *count)
 
 PROFBUF_INLINE void profbuf_port_increment(u64 *count)
 {
+#ifdef CONFIG_GENERIC_ATOMIC64
+	/* Those atomics take a spinlock, which ftrace may be tracing. */
+	unsigned long flags;
+
+	raw_local_irq_save(flags);
+	++*count;
+	raw_local_irq_restore(flags);
+#else
 	BUILD_BUG_ON(sizeof(local64_t) != sizeof(*count));
 	local64_inc((local64_t *)count);
+#endif
 }
 
 PROFBUF_INLINE bool profbuf_port_claim(uintptr_t *word, uintptr_t value)

@@ -103,11 +103,16 @@ static int add_arc(const struct profbuf_slot *slot)
 	return add_count(&callee.load->image->sites, &key, slot->count);
 }
 
-static bool in_module(unsigned long address)
+/* ftrace lets a glob match in modules too, whose own hooks would count the call again. */
+static bool strayed(const struct profbuf_slot *slot)
 {
 	struct profbuf_place place;
 
-	return profbuf_load_locate(&place, address) && place.load->mod;
+	if (!profbuf_load_locate(&place, slot->to) || !place.load->mod)
+		return false;
+	if (!profbuf_load_hooked(place.load))
+		profbuf_recording.losses[PROFBUF_LOSS_GLOB_IN_MODULE] += slot->count;
+	return true;
 }
 
 /* Moves a slot's count into its image, or into the losses. */
@@ -125,8 +130,7 @@ void profbuf_sites_add(enum profbuf_source source, const struct profbuf_slot *sl
 		return;
 	}
 
-	/* ftrace lets a glob match in modules too, whose own hooks would count the call again. */
-	if (source == PROFBUF_SOURCE_GLOBS && in_module(slot->to))
+	if (source == PROFBUF_SOURCE_GLOBS && strayed(slot))
 		return;
 	if (add_arc(slot))
 		losses[PROFBUF_LOSS_CALLS] += slot->count;

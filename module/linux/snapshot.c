@@ -50,7 +50,7 @@ unsigned int profbuf_snapshot_read(bool consistent)
 
 	profbuf_tables_drain();
 	if (!counters_can_move())
-		return PROFBUF_SEAL_CONSISTENT;
+		return profbuf_recording.torn ? PROFBUF_SEAL_PREEMPTIBLE : PROFBUF_SEAL_CONSISTENT;
 
 	if (!profbuf_snapshot_can_be_consistent())
 		flags = PROFBUF_SEAL_PREEMPTIBLE;
@@ -61,7 +61,7 @@ unsigned int profbuf_snapshot_read(bool consistent)
 
 	for_each_image(image)
 		profbuf_coverage_settle(&image->coverage);
-	return flags;
+	return profbuf_recording.torn ? PROFBUF_SEAL_PREEMPTIBLE : flags;
 }
 
 static void put_target(struct profbuf_encoder *enc)
@@ -182,7 +182,7 @@ void profbuf_snapshot_put_panic(struct profbuf_encoder *enc)
 
 	/* Pairs with the stores in drain_table() and profbuf_recording_restart(). */
 	if (smp_load_acquire(&profbuf_recording.rearranging))
-		profbuf_recording.losses[PROFBUF_LOSS_CALLS]++;
+		profbuf_recording.losses[PROFBUF_LOSS_UNRECORDED]++;
 	else
 		profbuf_tables_drain_in_panic();
 

@@ -46,6 +46,19 @@ in_guest() {
 	profbuf stop
 	keep everything
 
+	profbuf stop
+	rmmod nls_ascii nls_cp437
+	profbuf start --calls nls_ascii nls_cp437
+	insmod /lib/modules/nls_ascii.ko
+	sleep 1 # for its init text to be freed, and used again
+	insmod /lib/modules/nls_cp437.ko
+	keep two_inits
+
+	guest_start_over
+	profbuf start --calls --functions 'pbtest_*'
+	act calls 3
+	keep stray_glob
+
 	rmmod profbuf
 	attempt no_module profbuf status
 	insmod /lib/modules/profbuf.ko slots=16
@@ -60,7 +73,7 @@ in_guest() {
 }
 
 setup() {
-	boot --file "$pbtest_plain/pbtest.ko"
+	boot --module nls_ascii --module nls_cp437 --file "$pbtest_plain/pbtest.ko"
 }
 
 test_absent_module_is_awaited() {
@@ -161,6 +174,17 @@ test_tool_explains_a_missing_module() {
 test_tool_explains_missing_permission() {
 	expect_match "$shared/not_root.txt" "as root"
 	expect_match "$shared/not_root.txt" "^status 1"
+}
+
+test_init_text_that_is_used_again_counts_once() {
+	extract two_inits --image nls_ascii --image nls_cp437
+	expect_calls init_nls_ascii 1
+	expect_calls init_nls_cp437 1
+}
+
+test_glob_that_matches_in_a_module_says_so() {
+	expect_exit 1 profbuf extract -o out "$shared/stray_glob.pbuf"
+	expect_match stderr 'start that module by its name'
 }
 
 run_tests "$@"

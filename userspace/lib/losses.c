@@ -18,6 +18,10 @@ static const struct cause {
 	[PROFBUF_LOSS_OBJECTS] = { "objects left out", "instrument fewer or smaller files" },
 	[PROFBUF_LOSS_SAMPLES_OUTSIDE] = { "samples outside the chosen images", NULL },
 	[PROFBUF_LOSS_SAMPLES_LATE] = { "ticks too late for a sample", NULL },
+	[PROFBUF_LOSS_GLOB_IN_MODULE] = { "calls that a glob matched in a module were not kept",
+					  "start that module by its name" },
+	[PROFBUF_LOSS_UNRECORDED] = { "gaps in the calls and samples",
+				      "the target's log says why" },
 };
 
 static const struct cause *find_cause(uint64_t cause)
