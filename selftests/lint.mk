@@ -26,12 +26,9 @@ lint-format:
 $(lint-out)/%.shellcheck: % $(filter-out selftests/guest/% selftests/host/%,$(shell-files))
 	$(call step,SHELL,$<) shellcheck $< && touch $@
 
-# checkpatch takes libc's types, and attributes spelled out, for expressions.
-$(lint-out)/module/ports/%: checkpatch-flags := --ignore SPACING,LINE_SPACING,COMPLEX_MACRO
-
 $(lint-out)/%.checkpatch: % .checkpatch.conf
 	$(call step,PATCH,$<) source=$$($(fetch-source)) && \
-		"$$source/scripts/checkpatch.pl" $(checkpatch-flags) --file $< && touch $@
+		"$$source/scripts/checkpatch.pl" --file $< && touch $@
 
 $(lint-out)/%.tidy: % $(headers) $(harness) $(filter %.clang-tidy,$(lint-files)) .clang-tidy
 	$(call step,TIDY,$<) clang-tidy --quiet $< -- $(unit-cflags) -fno-caret-diagnostics && touch $@
