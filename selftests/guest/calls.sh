@@ -141,7 +141,7 @@ test_full_table_counts_what_it_drops() {
 	[ "$dropped" -gt 0 ]
 	expect_exit 3 extract full
 	expect_exit 0 profbuf extract -o out "$shared/full.pbuf"
-	expect_match stderr "calls dropped: $dropped;"
+	expect_match stderr "warning: $dropped calls dropped"
 	kept=$(flat_profile | awk 'NF == 7 { n += $4 } END { print n }')
 	expect_equal "calls kept and dropped" $((kept + dropped)) $((9 + 640 + 4))
 }

@@ -6,12 +6,22 @@
 # shellcheck source=selftests/modules/lib.sh
 source "$(dirname "$0")/../modules/lib.sh"
 
-# Live slab objects and vmalloc areas that profbuf.ko asked for.
+# The number of live slab objects and vmalloc areas that profbuf.ko asked for.
 guest_allocations() {
-	sleep 0.2 # some are freed after a grace period
-	cat /sys/kernel/debug/slab/kmalloc-*/alloc_traces | awk -v RS= '/\[profbuf\]/ { n += $1 }
-		END { print n + 0 }'
-	awk '/\[profbuf\]/ { n++ } END { print n + 0 }' /proc/vmallocinfo
+	local areas
+
+	areas=$(awk '/\[profbuf\]/ { n++ } END { print n + 0 }' /proc/vmallocinfo)
+	cat /sys/kernel/debug/slab/kmalloc-*/alloc_traces |
+		awk -v RS= -v n="$areas" '/\[profbuf\]/ { n += $1 } END { print n }'
+}
+
+# guest_settle NUMBER: kfree_rcu() takes seconds, or less when memory is asked back.
+guest_settle() {
+	for _ in $(seq 50); do
+		echo 2 >/proc/sys/vm/drop_caches
+		sleep 0.2
+		[ "$(guest_allocations)" -gt "$1" ] || break
+	done
 }
 
 guest_reload() {
@@ -49,11 +59,12 @@ in_guest() {
 	guest_reload 2
 	guest_allocations >out/allocations.before
 	guest_reload 14
+	guest_settle "$(cat out/allocations.before)"
 	guest_allocations >out/allocations.after
 	keep reloads
 }
 
-# A load adds five arcs, so a table that kept those of old loads would fill up.
+# A load adds four arcs, so a table that kept those of old loads would fill up.
 setup() {
 	strip --strip-unneeded -o stripped.ko "$pbtest_coverage/pbtest.ko"
 	boot --append "profbuf.slots=32 slub_debug=ZPU,kmalloc-*" \
@@ -116,8 +127,12 @@ test_reloads_add_up() {
 }
 
 test_reloads_take_no_more_memory() {
-	[ "$(head -n 1 "$shared/allocations.before")" -gt 0 ]
-	diff "$shared/allocations.before" "$shared/allocations.after"
+	local before after
+
+	before=$(cat "$shared/allocations.before")
+	after=$(cat "$shared/allocations.after")
+	[ "$before" -gt 0 ] || fail "the kernel traced no allocation"
+	[ "$after" -le "$before" ] || fail "14 more loads took the allocations from $before to $after"
 }
 
 test_same_capture_twice_changes_no_count() {
