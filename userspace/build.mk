@@ -4,7 +4,7 @@ PKG_CONFIG ?= pkg-config
 TARGET_CC ?= $(if $(CROSS_COMPILE),$(CROSS_COMPILE)gcc,$(CC))
 TARGET_PKG_CONFIG ?= $(CROSS_COMPILE)$(PKG_CONFIG)
 
-tool-packages := jansson libelf zlib
+tool-packages := jansson libelf zlib libevent_core libevent_openssl openssl
 target-packages := jansson
 
 data-dir := $(shell realpath -m --relative-to=$(O) .)

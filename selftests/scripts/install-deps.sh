@@ -14,19 +14,25 @@ build_needs=(
 	pkgconf:pkg-config
 	libc6-dev:/usr/include/stdio.h
 	libelf-dev:libelf.pc
+	libevent-dev:libevent_openssl.pc
 	libjansson-dev:jansson.pc
+	libssl-dev:openssl.pc
 	zlib1g-dev:zlib.pc
 	pahole:pahole
 	xz-utils:xz
 )
 test_needs=(
+	bc:bc
+	bison:bison
 	busybox-static:busybox
 	cpio:cpio
+	flex:flex
 	gcovr:gcovr
 	jq:jq
 	kmod:modinfo
 	lcov:lcov
 	qemu-system-x86:qemu-system-x86_64
+	socat:socat
 )
 lint_needs=(
 	clang-format:clang-format
