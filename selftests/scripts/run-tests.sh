@@ -64,6 +64,7 @@ list_jobs() {
 
 	for file; do
 		case $file in
+		selftests/slow/*-kernel.sh) printf '%s\0' "$file" "" ;; # it builds its own
 		selftests/guest/* | selftests/slow/*)
 			for version in ${KERNELS:?}; do
 				printf '%s\0' "$file" "$version"

@@ -1,0 +1,74 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# build-kernel.sh VERSION NAME: builds Debian's linux-source, configured as
+# tinyconfig and then selftests/configs/NAME.config, unless the user's cache has
+# it already. Prints a folder like fetch-kernel.sh's: vmlinuz, build and modules.
+
+set -euo pipefail
+export LC_ALL=C
+
+scripts=$(realpath "$(dirname "$0")")
+
+die() {
+	printf 'profbuf: %s\n' "$@" >&2
+	exit 1
+}
+
+kbuild() {
+	MAKEFLAGS='' make -s -C build ARCH=x86_64 "$@"
+}
+
+unpack() {
+	rm -rf build.draft
+	mkdir build.draft
+	tar -xf "$archive/linux.tar.xz" -I 'xz -T0' --no-same-owner --strip-components=1 -C build.draft
+	mv build.draft build
+}
+
+# Kconfig drops an option whose dependencies are not met, and does not say so.
+check_config() {
+	local ignored
+
+	ignored=$(
+		grep '^CONFIG_' "$fragment" | grep -vxFf build/.config
+		sed -n 's/^# \(CONFIG_.*\) is not set$/^\1=/p' "$fragment" | grep -f - build/.config
+	) || true
+	[ ! "$ignored" ] ||
+		die "Kconfig overrode these options of $fragment: ${ignored//$'\n'/ }" \
+			"look up what they depend on, and what selects them, in $target/build"
+}
+
+# The release has the name in it, since modules are built in a folder for each release.
+configure() {
+	kbuild tinyconfig >/dev/null
+	echo "CONFIG_LOCALVERSION=\"-$name\"" | cat "$fragment" - >"build/kernel/configs/profbuf.config"
+	kbuild profbuf.config >/dev/null
+	check_config
+}
+
+# The copy of the fragment comes last, so a build that was interrupted carries on.
+build() {
+	echo "profbuf: building a kernel in $target; this takes some minutes"
+	rm -f fragment
+	[ -d build ] || unpack
+	configure
+	kbuild -j"$(nproc)" bzImage modules
+	ln -sfn build/arch/x86/boot/bzImage vmlinuz
+	ln -sfn build modules
+	sed '$d' build/kernel/configs/profbuf.config >fragment
+}
+
+[ $# = 2 ] && [[ $2 =~ ^[a-z0-9_-]+$ ]] || die "usage: ${0##*/} VERSION NAME, such as 6.1 small"
+name=$2
+fragment=${scripts%/*}/configs/$name.config
+[ -f "$fragment" ] || die "there is no kernel named $name; describe it in $fragment"
+
+archive=$("$scripts/fetch-kernel.sh" "$1" archive)
+target=${archive%/archives/*}/kernels/$1-$name
+mkdir -p "$target"
+cd "$target"
+exec {lock}>"$target.lock"
+flock "$lock"
+cmp -s "$fragment" fragment || build >&2
+echo "$target"
