@@ -57,8 +57,8 @@ static void emit(struct profbuf_encoder *enc, uint8_t byte)
 
 static void emit_digit(struct profbuf_encoder *enc, unsigned int value)
 {
-	static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-				     "abcdefghijklmnopqrstuvwxyz0123456789+/";
+	static const char digits[] =
+		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
 	emit(enc, digits[value & 63]);
 }

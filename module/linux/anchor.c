@@ -13,6 +13,7 @@
 
 /* This symbol's CRC is the same on every kernel, so module/kbuild can ship it. */
 int profbuf_anchor_v1;
+EXPORT_SYMBOL(profbuf_anchor_v1);
 
 #else
 
@@ -32,7 +33,6 @@ static int refuse_value(const char *value, const struct kernel_param *param)
 }
 
 const struct kernel_param_ops profbuf_anchor_v1 = { .set = refuse_value };
+EXPORT_SYMBOL(profbuf_anchor_v1);
 
 #endif
-
-EXPORT_SYMBOL(profbuf_anchor_v1);
