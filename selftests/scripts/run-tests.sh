@@ -42,17 +42,20 @@ count() {
 
 # run_file FILE KERNEL_VERSION
 run_file() {
-	local name=${1#selftests/}${2:+ on $2} status=0 start=$SECONDS log passed failed
+	local name=${1#selftests/}${2:+ on $2} status=0 log passed failed wall user system
+	local TIMEFORMAT='%0R %0U %0S'
 
 	log=$(mktemp -p "$logs")
-	launch "$1" "$2" </dev/null &>"$log" || status=$?
+	{ time launch "$1" "$2" </dev/null &>"$log" || status=$?; } 2>"$log.time"
+	read -r wall user system <"$log.time"
 	read -r passed failed < <(count "$log" "$status")
 
 	exec {totals}>>"$logs/totals"
 	flock "$totals"
 	echo "$passed $failed" >&"$totals"
 	if [ "$failed" = 0 ]; then
-		printf 'ok    %-44s %3d tests %4d s\n' "$name" "$passed" $((SECONDS - start))
+		printf 'ok    %-44s %3d tests %4d s, %3d s of CPU\n' \
+			"$name" "$passed" "$wall" $((user + system))
 	else
 		printf 'FAIL  %s: %d of %d, exit status %d\n' "$name" "$failed" $((passed + failed)) "$status"
 		grep -av '^ok ' "$log" | tail -n 200 | sed 's/^/      /'
