@@ -71,6 +71,12 @@ test_no_warning_from_objtool_or_modpost() {
 	expect_equal "the list of warnings" "$(grep -i warning "$shared/build.log")" ""
 }
 
+# The third field is where the module was built.
+test_shipped_symvers_is_that_of_the_module() {
+	expect_equal profbuf.symvers "$(cut -f 1,2,4- "$root/module/kbuild/profbuf.symvers")" \
+		"$(cut -f 1,2,4- "$kernel_out/Module.symvers")"
+}
+
 test_include_and_exclude() {
 	extract chosen
 	expect_objects part_one.gcda
