@@ -27,6 +27,7 @@ test_needs=(
 	busybox-static:busybox
 	cpio:cpio
 	flex:flex
+	gcc-11:gcc-11
 	gcovr:gcovr
 	jq:jq
 	kmod:modinfo
