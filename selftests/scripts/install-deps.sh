@@ -32,6 +32,7 @@ test_needs=(
 	jq:jq
 	kmod:modinfo
 	lcov:lcov
+	openssl:openssl
 	qemu-system-x86:qemu-system-x86_64
 	socat:socat
 )

@@ -33,8 +33,10 @@ struct command {
 };
 
 extern const struct command build_command;
+extern const struct command collect_command;
 extern const struct command extract_command;
 extern const struct command inspect_command;
+extern const struct command keygen_command;
 extern const struct command merge_command;
 extern const struct command reset_command;
 extern const struct command start_command;

@@ -17,6 +17,8 @@ static const struct command *const commands[] = {
 	&extract_command,
 	&inspect_command,
 	&merge_command,
+	&collect_command,
+	&keygen_command,
 	&vm_command,
 #endif
 };

@@ -217,6 +217,31 @@ void decoder_feed(struct decoder *decoder, const void *data, size_t size)
 	}
 }
 
+size_t decoder_held(const struct decoder *decoder)
+{
+	return decoder->line.size + decoder->pieces.size;
+}
+
+static void shrink(struct buffer *buffer)
+{
+	struct buffer copy = {};
+
+	/* Growth alone never leaves this much unused, so the time stays linear. */
+	if (buffer->capacity <= 4 * buffer->size + 4096)
+		return;
+	buffer_add(&copy, buffer->data, buffer->size);
+	buffer_free(buffer);
+	*buffer = copy;
+}
+
+void decoder_shrink(struct decoder *decoder)
+{
+	decoder->unescaped.size = 0;
+	shrink(&decoder->unescaped);
+	shrink(&decoder->line);
+	shrink(&decoder->pieces);
+}
+
 void decoder_finish(struct decoder *decoder)
 {
 	give_up_binary(decoder);

@@ -41,6 +41,12 @@ struct decoder {
 
 void decoder_feed(struct decoder *decoder, const void *data, size_t size);
 
+/* Bytes of the frames that have begun and not ended. */
+size_t decoder_held(const struct decoder *decoder);
+
+/* Frees what finished frames needed, for a decoder that lives long. */
+void decoder_shrink(struct decoder *decoder);
+
 /* Ends the input, which can deliver one more record, and frees the decoder's memory. */
 void decoder_finish(struct decoder *decoder);
 

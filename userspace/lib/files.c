@@ -83,3 +83,22 @@ int replace_file(const char *path, const void *data, size_t size)
 	free(draft);
 	return error;
 }
+
+int open_folder(const char *folder)
+{
+	char *path = must(strdup(folder));
+	int error = 0, fd;
+
+	for (char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
+		*slash = 0;
+		mkdir(path, 0777); /* a failure that matters shows below */
+		*slash = '/';
+	}
+	free(path);
+	if (mkdir(folder, 0777) && errno != EEXIST)
+		error = -errno;
+	fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (fd < 0)
+		return error ? error : -errno;
+	return fd;
+}

@@ -18,4 +18,7 @@ int create_file(int folder, const char *name, const void *data, size_t size);
 /* Replaces one file, whole or not at all. A symbolic link is replaced, not followed. */
 int replace_file(const char *path, const void *data, size_t size);
 
+/* Makes the folder and its parents if need be. Returns a descriptor in place of 0. */
+int open_folder(const char *folder);
+
 #endif

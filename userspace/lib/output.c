@@ -137,25 +137,6 @@ static int read_list(struct output *output)
 	return output->list < 0 ? -errno : error;
 }
 
-static int open_root(const char *folder)
-{
-	char *path = must(strdup(folder));
-	int error = 0, fd;
-
-	for (char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
-		*slash = 0;
-		mkdir(path, 0777); /* a failure that matters shows below */
-		*slash = '/';
-	}
-	free(path);
-	if (mkdir(folder, 0777) && errno != EEXIST)
-		error = -errno;
-	fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (fd < 0)
-		return error ? error : -errno;
-	return fd;
-}
-
 static void output_free(struct output *output)
 {
 	leave_parent(output);
@@ -187,7 +168,7 @@ struct output *output_open(const char *folder)
 	struct output *output = xcalloc(1, sizeof(*output));
 	int error;
 
-	*output = (struct output){ .folder = folder, .root = open_root(folder), .list = -1 };
+	*output = (struct output){ .folder = folder, .root = open_folder(folder), .list = -1 };
 	if (output->root < 0 || flock(output->root, LOCK_EX)) {
 		complain(output, "use", "", output->root < 0 ? output->root : -errno);
 	} else {

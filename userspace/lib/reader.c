@@ -20,19 +20,21 @@ static bool starts_recording(const struct reader *reader, const struct record *r
 	return seal && seal->snapshot == record->snapshot;
 }
 
+void reader_identify(struct reader *reader, struct record *record)
+{
+	if (starts_recording(reader, record) && getentropy(&reader->alias, sizeof(reader->alias)))
+		die("cannot make a random recording id: %s", strerror(errno));
+	record->key.recording = reader->alias;
+	reader->previous = (struct record){ .snapshot = record->snapshot, .hash = record->hash };
+}
+
 static void add_record(void *context, const struct record *record)
 {
 	struct reader *reader = context;
 	struct record renamed = *record;
 
-	if (!record->key.recording) {
-		if (starts_recording(reader, record) &&
-		    getentropy(&reader->alias, sizeof(reader->alias)))
-			die("cannot make a random recording id: %s", strerror(errno));
-		renamed.key.recording = reader->alias;
-		reader->previous =
-			(struct record){ .snapshot = record->snapshot, .hash = record->hash };
-	}
+	if (!record->key.recording)
+		reader_identify(reader, &renamed);
 	capture_add(reader->capture, &renamed, !record->key.recording);
 }
 

@@ -20,6 +20,9 @@ struct reader {
 
 void reader_init(struct reader *reader, struct capture *capture);
 
+/* For a caller that takes the decoder's records itself: gives an id to one that has none. */
+void reader_identify(struct reader *reader, struct record *record);
+
 /* Ends the input, and reports what the seals cannot show under the input's @name. */
 void reader_finish(struct reader *reader, const char *name, struct findings *findings);
 
