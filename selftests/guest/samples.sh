@@ -50,7 +50,7 @@ test_stop_ends_sampling() {
 }
 
 test_rate_is_fixed_once_samples_are_taken() {
-	expect_match "$shared/other_rate.txt" "10000 Hz"
+	expect_match "$shared/other_rate.txt" "another rate; stop and reset"
 	expect_match "$shared/other_rate.txt" "^status 1"
 }
 
