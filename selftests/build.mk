@@ -69,7 +69,7 @@ test: TESTS = $(wildcard selftests/guest/*.sh selftests/host/*.sh) $(unit-source
 test-slow: TESTS = $(wildcard selftests/slow/*.sh)
 
 test-needs = $(O)/profbuf $(patsubst %.c,$(O)/%,$(filter $(unit-sources),$(TESTS))) \
-	$(if $(filter selftests/guest/% selftests/slow/%,$(TESTS)),guest)
+	$(if $(filter selftests/guest/% selftests/slow/% selftests/host/vm.sh,$(TESTS)),guest)
 
 test test-slow:
 	$(Q)$(scripts)/install-deps.sh

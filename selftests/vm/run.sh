@@ -19,6 +19,7 @@ bug_pattern+='|UBSAN:|watchdog: BUG|(rcu: )?INFO: (task|rcu_|trying|possible)|-+
 declare -A option=([kernel]=6.1 [memory]=512 [timeout]=120)
 modules=() files=() qemu_args=()
 cmdline="console=ttyS0 loglevel=5 printk.time=1 oops=panic panic=-1 no_timer_check"
+cmdline+=" cryptomgr.notests" # they take a sixth of an emulated boot
 
 printable() {
 	LC_ALL=C tr -d '\r' | LC_ALL=C tr '\000-\010\013-\037\177' '?'

@@ -1,0 +1,55 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The verdict of "profbuf vm", which every guest test trusts. The host reaches it,
+# and each case takes a boot, so the first of $KERNELS is enough.
+
+# shellcheck source=selftests/ktap.sh
+source "$(dirname "$0")/../ktap.sh"
+
+read -r version _ <<<"${KERNELS:-6.1}"
+
+vm() {
+	profbuf vm --kernel "$version" "$@"
+}
+
+test_fails_on_a_warning() {
+	expect_exit 1 vm -- sh -c 'echo "WARNING: CPU: 0 PID: 1 at planted" >/dev/kmsg'
+	expect_match stderr 'at planted'
+}
+
+test_keeps_the_log_of_an_allowed_panic() {
+	mkdir out
+	echo stale >out/capture.pbuf
+	expect_exit 0 vm --icount --allow-bugs -o out -- sh -c 'echo c >/proc/sysrq-trigger'
+	expect_match out/console.log 'Kernel panic'
+	test ! -e out/capture.pbuf
+}
+
+test_fails_when_a_module_does_not_load() {
+	expect_exit 1 vm --module loop --append loop.max_loop=many -- true
+	expect_match stderr "insmod: .*loop"
+}
+
+test_stops_at_the_timeout() {
+	expect_exit 1 vm --timeout 1 -- sleep 1000
+	expect_match stderr 'stopped after 1 s'
+}
+
+test_refuses_bad_input() {
+	echo text >text.ko
+	expect_exit 2 vm
+	expect_exit 2 vm --icount --cpus 2 -- true
+	expect_exit 1 vm --file missing -- true
+	expect_match stderr 'missing: no such file'
+	expect_exit 1 vm --module text.ko -- true
+	expect_match stderr 'not a kernel module'
+	expect_exit 1 vm --module absent -- true
+	expect_match stderr 'has no module absent'
+	expect_exit 1 vm --kernel text.ko -- true
+	expect_match stderr 'not an x86 bzImage'
+	expect_exit 1 vm --memory plenty -- true
+	expect_match stderr 'QEMU ended'
+}
+
+run_tests "$@"
