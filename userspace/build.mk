@@ -4,8 +4,8 @@ PKG_CONFIG ?= pkg-config
 TARGET_CC ?= $(if $(CROSS_COMPILE),$(CROSS_COMPILE)gcc,$(CC))
 TARGET_PKG_CONFIG ?= $(CROSS_COMPILE)$(PKG_CONFIG)
 
-tool-packages := jansson libelf zlib libevent_core libevent_openssl openssl
-target-packages := jansson
+tool-packages := jansson libnl-genl-3.0 libelf zlib libevent_core libevent_openssl openssl
+target-packages := jansson libnl-genl-3.0 zlib libevent_openssl libevent_core openssl
 
 data-dir := $(shell realpath -m --relative-to=$(O) .)
 user-cflags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Werror -D_GNU_SOURCE \
@@ -21,6 +21,9 @@ cli-sources := $(wildcard userspace/cli/*.c)
 tool-sources := $(lib-sources) $(cli-sources)
 target-sources := $(addprefix userspace/lib/,alloc.c message.c) \
 	$(addprefix userspace/cli/,main.c cli.c device.c reset.c start.c status.c stop.c)
+target-sources += $(addprefix userspace/cli/,save.c snapshot.c stream.c) \
+	$(addprefix userspace/lib/,address.c backlog.c buffer.c capture.c cursor.c decoder.c \
+		destination.c files.c frame.c netlink.c record.c streamer.c tls.c uplink.c)
 
 tool-objects := $(tool-sources:%.c=$(O)/%.o)
 target-objects := $(target-sources:%.c=$(O)/target/%.o)
@@ -38,9 +41,11 @@ $(O)/userspace/lib.a: $(lib-sources:%.c=$(O)/%.o)
 $(tool-objects): $(O)/%.o: %.c
 	$(call step,CC) $(CC) $(tool-cflags) $(compile)
 
-# Static, so that it can be copied to a target that has none of its libraries.
+# Static, so that it can be copied to a target that has none of its libraries. glibc
+# warns of every name look-up in them, though it has the hosts file and DNS built in.
 $(O)/target/profbuf: $(target-objects)
-	$(call step,LD) $(TARGET_CC) $(CFLAGS) $(LDFLAGS) -static -o $@ $^ $(target-libs)
+	$(call step,LD) $(TARGET_CC) $(CFLAGS) $(LDFLAGS) -static -o $@ $^ $(target-libs) \
+		2>$@.log || { cat $@.log >&2; false; }
 
 $(target-objects): $(O)/target/%.o: %.c
 	$(call step,CC) $(TARGET_CC) $(target-cflags) $(compile)

@@ -16,6 +16,7 @@ build_needs=(
 	libelf-dev:libelf.pc
 	libevent-dev:libevent_openssl.pc
 	libjansson-dev:jansson.pc
+	libnl-genl-3-dev:libnl-genl-3.0.pc
 	libssl-dev:openssl.pc
 	zlib1g-dev:zlib.pc
 	pahole:pahole

@@ -39,9 +39,11 @@ extern const struct command inspect_command;
 extern const struct command keygen_command;
 extern const struct command merge_command;
 extern const struct command reset_command;
+extern const struct command snapshot_command;
 extern const struct command start_command;
 extern const struct command status_command;
 extern const struct command stop_command;
+extern const struct command stream_command;
 extern const struct command vm_command;
 
 /* The command that is running. */

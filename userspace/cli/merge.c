@@ -1,13 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "cli/input.h"
-#include "lib/files.h"
+#include "cli/save.h"
 
 static void judge_seals(struct capture *capture, struct findings *findings)
 {
@@ -22,29 +17,6 @@ static void judge_seals(struct capture *capture, struct findings *findings)
 	}
 }
 
-/* A file is replaced whole, so it may be an input too. A pipe or a device is written to. */
-static int write_to(const char *path, const struct buffer *stream)
-{
-	struct stat status;
-	char *real;
-	int error, fd;
-
-	if (!strcmp(path, "-"))
-		return write_all(STDOUT_FILENO, stream->data, stream->size);
-	if (stat(path, &status) || S_ISREG(status.st_mode)) {
-		real = realpath(path, NULL);
-		error = replace_file(real ? real : path, stream->data, stream->size);
-		free(real);
-		return error;
-	}
-	fd = open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
-	if (fd < 0)
-		return -errno;
-	error = write_all(fd, stream->data, stream->size);
-	close(fd);
-	return error;
-}
-
 static int run(int argc, char **argv)
 {
 	static const struct option options[] = {
@@ -57,7 +29,7 @@ static int run(int argc, char **argv)
 	struct buffer stream = {};
 	struct input input = {};
 	const char *path = "-";
-	int option, status, error;
+	int option, status;
 
 	while ((option = next_option(argc, argv, "o:", options)) != -1) {
 		if (option == 'o')
@@ -67,18 +39,14 @@ static int run(int argc, char **argv)
 		else
 			input_option(&input, option);
 	}
-	if (form == PROFBUF_BINARY && !strcmp(path, "-") && isatty(STDOUT_FILENO))
-		usage_error("a binary capture is not for a terminal; give -o FILE or --text");
+	check_output(path, form);
 
 	input_read(&input, argc, argv);
 	judge_seals(&input.capture, &input.findings);
 	capture_write(&input.capture, &stream, form);
 	status = input_finish(&input);
-	error = write_to(path, &stream);
+	write_output(path, &stream);
 	buffer_free(&stream);
-	if (error)
-		die("cannot write %s: %s", strcmp(path, "-") != 0 ? path : "to standard output",
-		    strerror(-error));
 	return status;
 }
 
