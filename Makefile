@@ -6,6 +6,7 @@ make            the tool, and profbuf.ko for KDIR (the running kernel's headers)
 make demo       coverage and a call graph of fs/fat, in a guest
 make test       the tests, or those in TESTS=FILE..., on KERNELS="$(KERNELS)"
 make test-slow  the tests that take minutes
+make bench-collect  200 senders and a collector, for a minute
 make lint       formatting and static analysis; make format mends the former
 make guest      all that guests need, for each of KERNELS
 make module     only $(O)/kernel/RELEASE/profbuf.ko, for KDIR

@@ -49,6 +49,7 @@ $(kernel-tests): %: %.o
 # All that is built against KDIR for the tests. Test modules add themselves.
 kernel-files: module
 -include selftests/modules/build.mk
+include selftests/bench/collect.mk
 
 # $(call with-kernel,VERSION,TARGET) makes TARGET against one of Debian's kernels.
 with-kernel = kernel=$$($(fetch-kernel) $1) && $(MAKE) KDIR="$$kernel/build" $2

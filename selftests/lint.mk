@@ -9,6 +9,7 @@ headers := $(filter %.h,$(c-files))
 shell-files := $(filter %.sh,$(lint-files)) .ci/run
 checkpatch-files := $(filter module/% include/uapi/% selftests/modules/%,$(c-files))
 tidy-files := $(tool-sources) $(hosted-sources) $(unit-sources) $(kernel-test-sources)
+tidy-files += selftests/bench/senders.c
 
 lint:
 	$(Q)$(scripts)/install-deps.sh lint
