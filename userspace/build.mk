@@ -20,7 +20,7 @@ lib-sources := $(wildcard userspace/lib/*.c)
 cli-sources := $(wildcard userspace/cli/*.c)
 tool-sources := $(lib-sources) $(cli-sources)
 target-sources := $(addprefix userspace/lib/,alloc.c message.c) \
-	$(addprefix userspace/cli/,main.c cli.c device.c reset.c start.c status.c stop.c)
+	$(addprefix userspace/cli/,main.c cli.c device.c mark.c reset.c run.c start.c status.c stop.c)
 target-sources += $(addprefix userspace/cli/,save.c snapshot.c stream.c) \
 	$(addprefix userspace/lib/,address.c backlog.c buffer.c capture.c cursor.c decoder.c \
 		destination.c files.c frame.c netlink.c record.c streamer.c tls.c uplink.c)

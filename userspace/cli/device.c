@@ -54,6 +54,27 @@ struct profbuf_image_status *device_status(int fd, struct profbuf_status *status
 	}
 }
 
+struct profbuf_mark parse_label(const char *label)
+{
+	struct profbuf_mark mark = {};
+	size_t length = strlen(label);
+
+	if (length >= sizeof(mark.label))
+		usage_error("a label is at most %zu bytes, and this one has %zu",
+			    sizeof(mark.label) - 1, length);
+	memcpy(mark.label, label, length + 1);
+	return mark;
+}
+
+bool device_mark(int fd, const struct profbuf_mark *mark)
+{
+	if (!ioctl(fd, PROFBUF_IOC_MARK, mark))
+		return true;
+	message("%s refused to mark: %s; the interval stays open and keeps its counts",
+		PROFBUF_DEVICE, strerror(errno));
+	return false;
+}
+
 int device_command(int argc, char **argv, unsigned long request)
 {
 	int fd;

@@ -5,6 +5,8 @@
 #ifndef PROFBUF_DEVICE_H
 #define PROFBUF_DEVICE_H
 
+#include <stdbool.h>
+
 #include "uapi/profbuf.h"
 
 /* Opens the device, with O_RDONLY or O_WRONLY, and checks that it speaks this tool's ABI. */
@@ -12,6 +14,12 @@ int device_open(int mode);
 
 /* Fills @status and returns its nr_images lines, which the caller frees. */
 struct profbuf_image_status *device_status(int fd, struct profbuf_status *status);
+
+/* A label that is too long is a usage error. */
+struct profbuf_mark parse_label(const char *label);
+
+/* Closes the open interval. Unlike the others, this returns false after its message. */
+bool device_mark(int fd, const struct profbuf_mark *mark);
 
 /* The whole of a command that has no arguments and is one ioctl. Returns the exit status. */
 int device_command(int argc, char **argv, unsigned long request);

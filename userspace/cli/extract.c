@@ -10,6 +10,7 @@
 #include "lib/gcda.h"
 #include "lib/gcno.h"
 #include "lib/gmon.h"
+#include "lib/labels.h"
 #include "lib/output.h"
 
 struct extraction {
@@ -19,27 +20,40 @@ struct extraction {
 	const char *folder;
 	bool in_place;
 
-	struct output
-		*output; /* opened for the first file, so that a failure leaves it as it was */
+	const struct selection *selection; /* the input's, or one label's part of it */
+	const char *subfolder; /* that label's, or NULL */
+	struct output *output; /* opened late, so that a failure leaves the folder as it was */
 	struct buffer gcda;
 	size_t objects; /* written */
+	size_t labels; /* written */
 	size_t unmatched; /* objects with no .gcno that fits */
 	bool gmon;
 	bool failed;
 };
 
-static bool write_output(struct extraction *job, const char *prefix, const char *name,
-			 const struct buffer *contents)
+/* Files with one @key, if that is not NULL, have the same contents. */
+static bool write_shared(struct extraction *job, const char *prefix, const char *name,
+			 const char *key, const struct buffer *contents)
 {
-	char *path = xasprintf("%s%s", prefix, name);
-	bool written;
+	char *path = job->subfolder ? xasprintf("%s/%s%s", job->subfolder, prefix, name) :
+				      xasprintf("%s%s", prefix, name);
+	bool written = false;
 
 	if (!job->output && !job->failed)
 		job->output = output_open(job->folder);
-	written = job->output && output_write(job->output, path, contents->data, contents->size);
+	if (job->output && key)
+		written = output_share(job->output, path, key, contents->data, contents->size);
+	else if (job->output)
+		written = output_write(job->output, path, contents->data, contents->size);
 	job->failed |= !written;
 	free(path);
 	return written;
+}
+
+static bool write_output(struct extraction *job, const char *prefix, const char *name,
+			 const struct buffer *contents)
+{
+	return write_shared(job, prefix, name, NULL, contents);
 }
 
 static bool write_in_place(struct extraction *job)
@@ -92,7 +106,8 @@ static void extract_object(struct extraction *job, const struct object *object)
 	} else if (write_output(job, "gcda/", object->name, &job->gcda)) {
 		job->objects++;
 		if (find_gcno(job, gcno_path, layout->stamp))
-			write_output(job, "gcda/", gcno_name, &job->finder.contents);
+			write_shared(job, "gcda/", gcno_name, job->finder.path,
+				     &job->finder.contents);
 	}
 	free(gcno_path);
 	free(gcno_name);
@@ -102,15 +117,10 @@ static void extract_objects(struct extraction *job)
 {
 	struct objects objects;
 
-	objects_init(&objects, &job->input.selection, &job->remaps, &job->input.findings);
+	objects_init(&objects, job->selection, &job->remaps, &job->input.findings);
 	for (size_t i = 0; i < objects.count; i++)
 		extract_object(job, &objects.list[i]);
-	if (job->unmatched)
-		findings_add(&job->input.findings, FINDING_NOTE,
-			     "rebuild and run again, or give the matching tree with --build-dir");
 	objects_free(&objects);
-	gcno_finder_free(&job->finder);
-	buffer_free(&job->gcda);
 }
 
 static void extract_calls(struct extraction *job)
@@ -118,13 +128,56 @@ static void extract_calls(struct extraction *job)
 	struct buffer gmon = {}, elf = {};
 	struct call_graph graph;
 
-	calls_fold(&graph, &job->input.selection, NULL, &job->input.findings);
+	calls_fold(&graph, job->selection, NULL, &job->input.findings);
 	if (graph.function_count && gmon_encode(&graph, &gmon, &elf, &job->input.findings))
-		job->gmon = write_output(job, "", "symbols.elf", &elf) &&
-			    write_output(job, "", "gmon.out", &gmon);
+		job->gmon |= write_output(job, "", "symbols.elf", &elf) &&
+			     write_output(job, "", "gmon.out", &gmon);
 	buffer_free(&gmon);
 	buffer_free(&elf);
 	calls_free(&graph);
+}
+
+static void extract_selection(struct extraction *job, const struct selection *selection)
+{
+	job->selection = selection;
+	extract_objects(job);
+	extract_calls(job);
+	job->selection = NULL;
+}
+
+static void extract_label(struct extraction *job, const struct label *label)
+{
+	struct input *input = &job->input;
+	struct buffer text = {};
+	struct selection part;
+
+	job->subfolder = label->name;
+	selection_narrow(&part, &input->selection, &input->filter, label->intervals, label->count,
+			 &input->findings);
+	extract_selection(job, &part);
+	selection_free(&part);
+
+	buffer_add(&text, label->text, strlen(label->text) + 1);
+	text.data[text.size - 1] = '\n';
+	job->labels += write_output(job, "", "label", &text);
+	buffer_free(&text);
+}
+
+static void extract_labels(struct extraction *job)
+{
+	struct findings *findings = &job->input.findings;
+	struct labels labels;
+
+	labels_init(&labels, &job->input.selection);
+	if (!labels.count)
+		findings_add(
+			findings, FINDING_PARTIAL,
+			"the capture holds no interval; close one with 'profbuf mark' or 'profbuf run'");
+	for (size_t i = 0; i < labels.count && job->input.selection.build_count && !job->failed;
+	     i++)
+		extract_label(job, &labels.list[i]);
+	labels_free(&labels);
+	findings_drop_repeats(findings);
 }
 
 static void add_remap(struct remaps *remaps, char *text)
@@ -151,6 +204,7 @@ static void parse_options(struct extraction *job, int argc, char **argv)
 	enum {
 		OPTION_REMAP = OPTION_OWN,
 		OPTION_BUILD_DIR,
+		OPTION_SPLIT,
 		OPTION_IN_PLACE
 	};
 	static const struct option options[] = {
@@ -158,6 +212,7 @@ static void parse_options(struct extraction *job, int argc, char **argv)
 		{ "remap", required_argument, NULL, OPTION_REMAP },
 		{ "build-dir", required_argument, NULL, OPTION_BUILD_DIR },
 		{ "in-place", no_argument, NULL, OPTION_IN_PLACE },
+		{ "split", no_argument, NULL, OPTION_SPLIT },
 		FILTER_OPTIONS,
 		STRICT_OPTION,
 		{},
@@ -173,11 +228,15 @@ static void parse_options(struct extraction *job, int argc, char **argv)
 			job->finder.build_dir = optarg;
 		else if (option == OPTION_IN_PLACE)
 			job->in_place = true;
+		else if (option == OPTION_SPLIT)
+			job->input.filter.intervals = true;
 		else
 			input_option(&job->input, option);
 	}
 	if (!*job->folder)
 		usage_error("-o needs the name of a folder");
+	if (job->in_place && job->input.filter.intervals)
+		usage_error("--in-place has room for one result; use --label in place of --split");
 	if (job->finder.build_dir)
 		check_folder(job->finder.build_dir);
 }
@@ -186,6 +245,11 @@ static void summarise(const struct extraction *job)
 {
 	const char *plural = job->objects == 1 ? "" : "s";
 
+	if (job->labels) {
+		message("wrote %zu folder%s under %s, one for each label", job->labels,
+			job->labels == 1 ? "" : "s", job->folder);
+		return;
+	}
 	if (job->objects && job->in_place)
 		message("wrote %zu .gcda file%s in the build tree", job->objects, plural);
 	else if (job->objects)
@@ -203,8 +267,15 @@ static int run(int argc, char **argv)
 	parse_options(&job, argc, argv);
 	input_read(&job.input, argc, argv);
 	input_select(&job.input);
-	extract_objects(&job);
-	extract_calls(&job);
+	if (job.input.filter.intervals)
+		extract_labels(&job);
+	else
+		extract_selection(&job, &job.input.selection);
+	if (job.unmatched)
+		findings_add(&job.input.findings, FINDING_NOTE,
+			     "rebuild and run again, or give the matching tree with --build-dir");
+	gcno_finder_free(&job.finder);
+	buffer_free(&job.gcda);
 	if (job.output && !output_close(job.output))
 		job.failed = true;
 
@@ -212,7 +283,7 @@ static int run(int argc, char **argv)
 	status = input_finish(&job.input);
 	free(job.remaps.list);
 	summarise(&job);
-	if (job.objects || job.gmon)
+	if (job.objects || job.gmon || job.labels)
 		return job.failed ? EXIT_FAILED : status;
 	if (explained)
 		die("nothing was written");
@@ -231,6 +302,7 @@ const struct command extract_command = {
 		"text or a console log; the default is standard input.\n"
 		"\n"
 		"  -o, --output DIR   where to write (default: profbuf-out)\n"
+		"  --split            write these for each label, in DIR/<label as an lcov test name>\n"
 		"  --in-place         write each .gcda beside the .gcno whose stamp matches\n"
 		"  --build-dir DIR    look for .gcno files in a tree that has moved to DIR\n"
 		"  --remap OLD=NEW    replace the leading folders OLD of object paths; can be repeated\n"

@@ -28,6 +28,8 @@ void input_option(struct input *input, int option)
 		add_id(&filter->builds, "--build");
 	else if (option == OPTION_RECORDING)
 		add_id(&filter->recordings, "--recording");
+	else if (option == OPTION_LABEL)
+		*append(filter->labels.list, filter->labels.count) = optarg;
 }
 
 static void read_one(struct input *input, const char *path)
@@ -90,5 +92,6 @@ int input_finish(struct input *input)
 	free(input->filter.images.list);
 	free(input->filter.builds.list);
 	free(input->filter.recordings.list);
+	free(input->filter.labels.list);
 	return partial ? EXIT_PARTIAL : EXIT_DONE;
 }

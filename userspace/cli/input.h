@@ -22,6 +22,7 @@ enum input_option {
 	OPTION_IMAGE,
 	OPTION_BUILD,
 	OPTION_RECORDING,
+	OPTION_LABEL,
 	OPTION_OWN, /* the first that a command may use */
 };
 
@@ -32,11 +33,13 @@ enum input_option {
 #define FILTER_OPTIONS \
 	{ "image", required_argument, NULL, OPTION_IMAGE }, \
 	{ "build", required_argument, NULL, OPTION_BUILD }, \
-	{ "recording", required_argument, NULL, OPTION_RECORDING }
+	{ "recording", required_argument, NULL, OPTION_RECORDING }, \
+	{ "label", required_argument, NULL, OPTION_LABEL }
 #define FILTER_HELP \
-	"  --image NAME       only this image; this and the next two can be repeated\n" \
+	"  --image NAME       only this image; this and the next three can be repeated\n" \
 	"  --build ID         only the build whose id starts so, even if it is not the newest\n" \
-	"  --recording ID     only the recording whose id starts so\n"
+	"  --recording ID     only the recording whose id starts so\n" \
+	"  --label LABEL      only the intervals with this label, in place of the totals\n"
 /* clang-format on */
 
 /* Handles one of the options above. */

@@ -3,67 +3,9 @@
 
 #include "cli/input.h"
 #include "cli/json.h"
-#include "lib/calls.h"
 #include "lib/gcda.h"
 #include "lib/losses.h"
-
-/* What one build has, if it is chosen. */
-struct totals {
-	size_t objects, counters, hit, arcs;
-	uint64_t calls, samples;
-};
-
-struct survey {
-	const struct selection *selection;
-	struct objects objects;
-	size_t *hit; /* counters that are not zero, for each object */
-	struct totals *totals; /* for each build */
-	uint32_t rate;
-};
-
-static struct totals *totals_of(const struct survey *survey, const struct build *build)
-{
-	return &survey->totals[build - survey->selection->builds];
-}
-
-static void survey_objects(struct survey *survey)
-{
-	survey->hit = xcalloc(survey->objects.count, sizeof(*survey->hit));
-	for (size_t i = 0; i < survey->objects.count; i++) {
-		const struct object *object = &survey->objects.list[i];
-		struct totals *totals = totals_of(survey, object->build);
-		uint64_t *values = object_values(object);
-
-		for (size_t j = 0; values && j < object->layout.value_count; j++)
-			survey->hit[i] += values[j] != 0;
-		free(values);
-		totals->objects++;
-		totals->counters += object->layout.value_count;
-		totals->hit += survey->hit[i];
-	}
-}
-
-static void survey_calls(struct survey *survey, struct findings *findings)
-{
-	struct call_graph graph;
-
-	calls_fold(&graph, survey->selection, NULL, findings);
-	for (size_t i = 0; i < graph.arc_count; i++) {
-		struct totals *totals =
-			totals_of(survey, graph.functions[graph.arcs[i].callee].start.build);
-
-		totals->arcs++;
-		totals->calls += graph.arcs[i].count;
-	}
-	for (size_t i = 0; i < graph.sample_count; i++) {
-		const struct sample *sample = &graph.samples[i];
-
-		totals_of(survey, graph.functions[sample->function].start.build)->samples +=
-			sample->count;
-	}
-	survey->rate = graph.rate;
-	calls_free(&graph);
-}
+#include "lib/survey.h"
 
 static uint32_t last_snapshot(const struct recording *recording)
 {
@@ -78,6 +20,11 @@ static uint32_t last_snapshot(const struct recording *recording)
 	return last;
 }
 
+static bool crashed(const struct recording *recording)
+{
+	return recording->groups->seal.flags & PROFBUF_SEAL_PANIC;
+}
+
 static const char *build_state(const struct build *build)
 {
 	if (build->superseded)
@@ -90,15 +37,29 @@ static void print_recording(const struct recording *recording)
 	const struct target *target = &recording->target;
 	char *system = span_text(target->system);
 
-	print_line(stdout, "recording %016" PRIx64 "%s: snapshot %u, %s, %s", recording->id,
+	print_line(stdout, "recording %016" PRIx64 "%s: snapshot %u, %s, %s%s", recording->id,
 		   recording->anonymous ? " (made-up id)" : "", last_snapshot(recording),
 		   verdict_name(recording->verdict),
-		   recording->consistent ? "consistent" : "not consistent");
+		   recording->consistent ? "consistent" : "not consistent",
+		   crashed(recording) ? ", ended by a crash" : "");
 	if (target->machine)
 		print_line(stdout, "  %s%sELF machine %u, %u-bit, %s-endian", system,
 			   *system ? ", " : "", target->machine, 8 * target->word,
 			   target->big_endian ? "big" : "little");
+	if (recording->folded)
+		printf("  intervals folded into the totals %u\n", recording->folded);
 	free(system);
+}
+
+static void print_interval(const struct group *group)
+{
+	char *label = span_text(group->seal.label);
+
+	print_line(stdout, "  interval %u '%s': %s, %s%s", group->interval, label,
+		   group->seal.flags & PROFBUF_SEAL_CLOSED ? "closed" : "open",
+		   verdict_name(group->verdict),
+		   group->seal.flags & PROFBUF_SEAL_CONSISTENT ? "" : ", not consistent");
+	free(label);
 }
 
 static void print_build(const struct survey *survey, const struct build *build)
@@ -120,8 +81,13 @@ static void print_survey(const struct survey *survey, bool objects)
 {
 	const struct selection *selection = survey->selection;
 
-	for (size_t i = 0; i < selection->recording_count; i++)
-		print_recording(&selection->recordings[i]);
+	for (size_t i = 0, j = 0; i < selection->recording_count; i++) {
+		const struct recording *recording = &selection->recordings[i];
+
+		print_recording(recording);
+		while (j < survey->interval_count && survey->intervals[j].recording == recording)
+			print_interval(survey->intervals[j++].group);
+	}
 	for (size_t i = 0; i < selection->build_count; i++)
 		if (selection->builds[i].chosen || selection->builds[i].superseded)
 			print_build(survey, &selection->builds[i]);
@@ -142,18 +108,37 @@ static void print_survey(const struct survey *survey, bool objects)
 static json_t *recording_json(const struct recording *recording)
 {
 	char *system = span_text(recording->target.system);
-	json_t *json = json_pack("{so sb so ss sb so so so sb}",
+	json_t *json = json_pack("{so sb so ss sb sb so so so so sb}",
 				 "id", json_sprintf("%016" PRIx64, recording->id),
 				 "anonymous", recording->anonymous,
 				 "snapshot", count_json(last_snapshot(recording)),
 				 "state", verdict_name(recording->verdict),
 				 "consistent", recording->consistent,
+				 "crashed", crashed(recording),
+				 "folded", count_json(recording->folded),
 				 "system", text_json(system),
 				 "machine", count_json(recording->target.machine),
 				 "word", count_json(recording->target.word),
 				 "big_endian", recording->target.big_endian);
 
 	free(system);
+	return json;
+}
+
+static json_t *interval_json(const struct interval *interval)
+{
+	const struct group *group = interval->group;
+	char *label = span_text(group->seal.label);
+	json_t *json = json_pack("{so so so sb ss sb so}",
+				 "recording", json_sprintf("%016" PRIx64, interval->recording->id),
+				 "number", count_json(group->interval),
+				 "label", text_json(label),
+				 "closed", !!(group->seal.flags & PROFBUF_SEAL_CLOSED),
+				 "state", verdict_name(group->verdict),
+				 "consistent", !!(group->seal.flags & PROFBUF_SEAL_CONSISTENT),
+				 "time", count_json(group->seal.time));
+
+	free(label);
 	return json;
 }
 
@@ -216,11 +201,14 @@ static void add_json(json_t *root, const char *list, json_t *item)
 static json_t *survey_json(const struct survey *survey, const struct findings *findings)
 {
 	const struct selection *selection = survey->selection;
-	json_t *root = must(json_pack("{s[] s[] s[] so s[] s[]}", "recordings", "images", "objects",
-				      "rate", count_json(survey->rate), "losses", "findings"));
+	json_t *root =
+		must(json_pack("{s[] s[] s[] s[] so s[] s[]}", "recordings", "intervals", "images",
+			       "objects", "rate", count_json(survey->rate), "losses", "findings"));
 
 	for (size_t i = 0; i < selection->recording_count; i++)
 		add_json(root, "recordings", recording_json(&selection->recordings[i]));
+	for (size_t i = 0; i < survey->interval_count; i++)
+		add_json(root, "intervals", interval_json(&survey->intervals[i]));
 	for (size_t i = 0; i < selection->build_count; i++)
 		if (selection->builds[i].chosen || selection->builds[i].superseded)
 			add_json(root, "images",
@@ -244,7 +232,7 @@ static int run(int argc, char **argv)
 		{},
 	};
 	struct input input = {};
-	struct survey survey = { .selection = &input.selection };
+	struct survey survey;
 	bool json = false, objects = false;
 	int option;
 
@@ -256,18 +244,13 @@ static int run(int argc, char **argv)
 	input_read(&input, argc, argv);
 	input_select(&input);
 
-	survey.totals = xcalloc(input.selection.build_count, sizeof(*survey.totals));
-	objects_init(&survey.objects, &input.selection, &(struct remaps){}, &input.findings);
-	survey_objects(&survey);
-	survey_calls(&survey, &input.findings);
+	survey_init(&survey, &input.selection, &input.findings);
 	if (json)
 		print_json(survey_json(&survey, &input.findings));
 	else
 		print_survey(&survey, objects);
 
-	objects_free(&survey.objects);
-	free(survey.hit);
-	free(survey.totals);
+	survey_free(&survey);
 	return input_finish(&input);
 }
 
@@ -277,7 +260,8 @@ const struct command inspect_command = {
 	.summary = "say what captures hold, and whether they are whole",
 	.help = "usage: profbuf inspect [OPTION...] [CAPTURE...]\n"
 		"\n"
-		"Describe the recordings, images and losses in the captures, or in standard input.\n"
+		"Describe the recordings, intervals, images and losses in the captures, or in\n"
+		"standard input.\n"
 		"\n"
 		"  --objects          list each object too\n"
 		"  --json             print all the facts as JSON\n"

@@ -12,6 +12,8 @@ static const struct command *const commands[] = {
 	&start_command,
 	&stop_command,
 	&reset_command,
+	&mark_command,
+	&run_command,
 	&snapshot_command,
 	&stream_command,
 #ifndef TARGET_ONLY

@@ -71,7 +71,11 @@ static void print_status(const struct profbuf_status *status,
 	printf("snapshots  %s\n", status->flags & PROFBUF_STATUS_CONSISTENT ?
 					  "consistent" :
 					  "not consistent under load: the kernel is preemptible");
-	printf("dropped    %llu calls, %llu samples%s\n\n", status->dropped_calls,
+	printf("intervals  %u closed", status->intervals);
+	if (status->folded)
+		printf(", the first %u folded into the totals; a larger interval_bytes= keeps more",
+		       status->folded);
+	printf("\ndropped    %llu calls, %llu samples%s\n\n", status->dropped_calls,
 	       status->dropped_samples,
 	       status->dropped_calls || status->dropped_samples ?
 		       "; load profbuf.ko with a larger slots= to make room" :
@@ -118,13 +122,16 @@ static json_t *status_json(const struct profbuf_status *status,
 		json_array_append_new(list, image_json(&images[i]));
 
 	/* clang-format off */
-	return json_pack("{so s{sb sb} sI sb s{sI sI} so}",
+	return json_pack("{so s{sb sb} sI sb s{sI sI} s{sI sI} so}",
 			 "recording", json_sprintf("%016llx", status->recording),
 			 "available",
 				"calls", status->features & PROFBUF_CALLS,
 				"samples", status->features & PROFBUF_SAMPLES,
 			 "rate", (json_int_t)status->rate,
 			 "consistent", status->flags & PROFBUF_STATUS_CONSISTENT,
+			 "intervals",
+				"closed", (json_int_t)status->intervals,
+				"folded", (json_int_t)status->folded,
 			 "dropped",
 				"calls", (json_int_t)status->dropped_calls,
 				"samples", (json_int_t)status->dropped_samples,
@@ -161,8 +168,8 @@ const struct command status_command = {
 	.summary = "show what is being recorded",
 	.help = "usage: profbuf status [--json]\n"
 		"\n"
-		"Shows the recording, what this kernel allows, and what was dropped. Then a line\n"
-		"for each build of each image, each awaited module and each glob.\n"
+		"Shows the recording, what this kernel allows, the intervals and what was dropped.\n"
+		"Then a line for each build of each image, each awaited module and each glob.\n"
 		"\n"
 		"  --json  print the same facts as JSON\n",
 	.run = run,

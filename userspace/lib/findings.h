@@ -28,6 +28,10 @@ struct findings {
 
 void findings_add(struct findings *findings, enum severity severity, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
+
+/* Keeps the first of the findings that have one text. */
+void findings_drop_repeats(struct findings *findings);
+
 void findings_free(struct findings *findings);
 
 #endif

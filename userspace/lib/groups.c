@@ -210,3 +210,15 @@ enum verdict groups_judge(struct slot *const *slots, size_t count, struct group 
 	*group_count = length;
 	return check_records(slots, count, findings) ? worst : VERDICT_LOST;
 }
+
+uint32_t groups_folded(const struct group *groups, size_t count)
+{
+	uint32_t folded;
+
+	if (!count || groups->interval || !groups->seal.first)
+		return 0;
+	folded = groups->seal.first - 1;
+	for (size_t i = 1; i < count && groups[i].interval < groups->seal.first; i++)
+		folded--;
+	return folded;
+}

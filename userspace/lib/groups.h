@@ -23,6 +23,7 @@ struct group {
 	const struct record *sealed_by; /* NULL if it has no seal, and @seal is then zero */
 	struct seal seal;
 	bool own_snapshot; /* only the records with the seal's snapshot number belong */
+	bool chosen; /* a selection wants its values */
 	enum verdict verdict;
 };
 
@@ -33,6 +34,9 @@ struct group {
  */
 enum verdict groups_judge(struct slot *const *slots, size_t count, struct group **groups,
 			  size_t *group_count, struct findings *findings);
+
+/* How many intervals the target has folded into the totals, and these groups lack. */
+uint32_t groups_folded(const struct group *groups, size_t count);
 
 /* Whether one of the group's slots still counts. */
 bool group_holds(const struct group *group, const struct record *record);

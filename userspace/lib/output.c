@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +26,12 @@ struct owned {
 	bool rewritten;
 };
 
+/* The file that was last written under a key of output_share(). */
+struct original {
+	const char *key;
+	char *name;
+};
+
 struct output {
 	const char *folder;
 	int root; /* locked */
@@ -34,6 +41,7 @@ struct output {
 	size_t owned_count;
 	char *parent_name; /* the folder last written to, as files come in order */
 	int parent;
+	void *originals;
 	bool failed;
 };
 
@@ -94,16 +102,21 @@ static int enter_parent(struct output *output, const char *name, bool create, co
 	return 0;
 }
 
+static int publish_draft(const struct output *output, int folder, const char *name)
+{
+	int error = renameat(output->root, DRAFT, folder, name) ? -errno : 0;
+
+	if (error)
+		unlinkat(output->root, DRAFT, 0);
+	return error;
+}
+
 static int put_file(const struct output *output, int folder, const char *name, const void *data,
 		    size_t size)
 {
 	int error = create_file(output->root, DRAFT, data, size);
 
-	if (!error && renameat(output->root, DRAFT, folder, name)) {
-		error = -errno;
-		unlinkat(output->root, DRAFT, 0);
-	}
-	return error;
+	return error ? error : publish_draft(output, folder, name);
 }
 
 static int read_list(struct output *output)
@@ -137,8 +150,18 @@ static int read_list(struct output *output)
 	return output->list < 0 ? -errno : error;
 }
 
+static void free_original(void *pointer)
+{
+	struct original *original = pointer;
+
+	free((char *)original->key);
+	free(original->name);
+	free(original);
+}
+
 static void output_free(struct output *output)
 {
+	tdestroy(output->originals, free_original);
 	leave_parent(output);
 	if (output->list >= 0)
 		close(output->list);
@@ -192,7 +215,9 @@ static int claim(const struct output *output, const char *name, const char *last
 	return write_all(output->list, name, strlen(name) + 1);
 }
 
-bool output_write(struct output *output, const char *name, const void *data, size_t size)
+/* @original, if not NULL, names a file that has these contents. */
+static bool write_or_link(struct output *output, const char *name, const char *original,
+			  const void *data, size_t size)
 {
 	struct owned wanted = { .name = name }, *owned = NULL;
 	const char *last;
@@ -203,13 +228,45 @@ bool output_write(struct output *output, const char *name, const void *data, siz
 				by_name);
 	if (!error && !owned)
 		error = claim(output, name, last);
-	if (!error)
+	if (!error && original && !linkat(output->root, original, output->root, DRAFT, 0))
+		error = publish_draft(output, output->parent, last);
+	else if (!error)
 		error = put_file(output, output->parent, last, data, size);
 	if (error)
 		return complain(output, "write", name, error);
 	if (owned)
 		owned->rewritten = true;
 	buffer_add(&output->new_names, name, strlen(name) + 1);
+	return true;
+}
+
+bool output_write(struct output *output, const char *name, const void *data, size_t size)
+{
+	return write_or_link(output, name, NULL, data, size);
+}
+
+static int by_key(const void *a, const void *b)
+{
+	return strcmp(((const struct original *)a)->key, ((const struct original *)b)->key);
+}
+
+bool output_share(struct output *output, const char *name, const char *key, const void *data,
+		  size_t size)
+{
+	struct original **node =
+		tfind(&(struct original){ .key = key }, &output->originals, by_key);
+	struct original *original = node ? *node : NULL;
+
+	if (!write_or_link(output, name, original ? original->name : NULL, data, size))
+		return false;
+	if (!original) {
+		original = xcalloc(1, sizeof(*original));
+		original->key = must(strdup(key));
+		must(tsearch(original, &output->originals, by_key));
+	}
+	/* The newest, because a file can have only so many links. */
+	free(original->name);
+	original->name = must(strdup(name));
 	return true;
 }
 

@@ -20,6 +20,13 @@ struct output *output_open(const char *folder);
 bool output_write(struct output *output, const char *name, const void *data, size_t size);
 
 /*
+ * The same, for contents that many files have: where the file system allows it,
+ * those written under one @key are hard links to one file.
+ */
+bool output_share(struct output *output, const char *name, const char *key, const void *data,
+		  size_t size);
+
+/*
  * Removes the files of earlier runs that this one did not write again. Returns
  * false if that, or any output_write(), failed.
  */

@@ -2,121 +2,50 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
 #include "lib/alloc.h"
+#include "lib/builds.h"
 #include "lib/losses.h"
-#include "lib/selection.h"
-
-/* The words of one kind in a filter, and which of them have matched. */
-struct matcher {
-	const struct words *words;
-	bool prefix;
-	bool *used;
-};
 
 struct selector {
 	struct selection *selection;
 	struct findings *findings;
 	struct matcher images, builds, recordings, labels;
+	bool totals; /* and not single intervals */
 };
 
-static struct matcher matcher_init(const struct words *words, bool prefix)
+static struct selector selector_init(struct selection *selection, const struct filter *filter,
+				     struct findings *findings)
 {
-	return (struct matcher){ words, prefix, xcalloc(words->count, sizeof(bool)) };
-}
-
-static bool matches(struct matcher *matcher, const char *text)
-{
-	bool any = !matcher->words->count;
-
-	for (size_t i = 0; i < matcher->words->count; i++) {
-		const char *word = matcher->words->list[i];
-
-		if (matcher->prefix ? !strncasecmp(word, text, strlen(word)) : !strcmp(word, text))
-			any = matcher->used[i] = true;
-	}
-	return any;
-}
-
-static bool matcher_finish(struct matcher *matcher, const char *noun, struct findings *findings)
-{
-	bool all = true;
-
-	for (size_t i = 0; i < matcher->words->count; i++) {
-		if (matcher->used[i])
-			continue;
-		findings_add(findings, FINDING_PARTIAL,
-			     "no %s matches '%s'; 'profbuf inspect' lists what the capture holds",
-			     noun, matcher->words->list[i]);
-		all = false;
-	}
-	free(matcher->used);
-	return all;
-}
-
-static bool group_is_wanted(struct selector *selector, const struct group *group)
-{
-	char *label = span_text(group->seal.label);
-	bool wanted = matches(&selector->labels, label);
-
-	free(label);
-	return wanted && (!selector->labels.words->count || group->interval);
-}
-
-static void add_instance(struct selection *selection, const struct recording *recording,
-			 const struct slot *slot, const struct image *image)
-{
-	*append(selection->instances, selection->instance_count) = (struct instance){
-		.recording = recording,
-		.number = slot->record.key.image,
-		.arrival = slot->arrival,
-		.image = *image,
+	return (struct selector){
+		.selection = selection,
+		.findings = findings,
+		.images = matcher_init(&filter->images, false),
+		.builds = matcher_init(&filter->builds, true),
+		.recordings = matcher_init(&filter->recordings, true),
+		.labels = matcher_init(&filter->labels, false),
+		.totals = !filter->intervals && !filter->labels.count,
 	};
 }
 
-/*
- * An image whose own record is lost cannot be told from another build of the same
- * name, so its records are only usable if the recording has no other image.
- */
-static void add_nameless_instance(struct selection *selection, const struct recording *recording)
+static bool selector_finish(struct selector *selector, struct findings *findings)
 {
-	static const uint8_t name[] = "(unnamed)";
-	const struct slot *only = NULL;
+	bool matched = matcher_finish(&selector->recordings, "recording", findings);
 
-	for (size_t i = 0; i < recording->groups->count; i++) {
-		const struct slot *slot = recording->groups->slots[i];
-
-		if (slot->record.key.image > 1)
-			return;
-		if (slot->record.key.image)
-			only = slot;
-	}
-	if (only)
-		add_instance(selection, recording, only,
-			     &(struct image){ .name = { name, sizeof(name) - 1 } });
+	matched &= matcher_finish(&selector->labels, "label", findings);
+	matched &= matcher_finish(&selector->images, "image", findings);
+	matched &= matcher_finish(&selector->builds, "build", findings);
+	return matched;
 }
 
-static void find_instances(struct selection *selection, struct recording *recording)
+static bool choose_group(struct selector *selector, struct group *group)
 {
-	size_t before = selection->instance_count;
+	char *label = span_text(group->seal.label);
 
-	recording->target = (struct target){ .word = 8 };
-	for (size_t i = 0; i < recording->groups->count; i++) {
-		const struct slot *slot = recording->groups->slots[i];
-		const struct record *record = &slot->record;
-		struct target target;
-		struct image image;
-
-		if (record->key.type == PROFBUF_RECORD_TARGET && target_parse(record, &target))
-			recording->target = target;
-		if (record->key.type == PROFBUF_RECORD_IMAGE && record->key.image &&
-		    !record->key.part && image_parse(record, &image))
-			add_instance(selection, recording, slot, &image);
-	}
-	if (selection->instance_count == before)
-		add_nameless_instance(selection, recording);
+	group->chosen =
+		selector->totals || (group->interval && matcher_accepts(&selector->labels, label));
+	free(label);
+	return group->chosen;
 }
 
 static void add_recording(struct selector *selector, struct slot *const *slots, size_t count)
@@ -124,146 +53,62 @@ static void add_recording(struct selector *selector, struct slot *const *slots, 
 	struct recording recording = {
 		.id = slots[0]->record.key.recording,
 		.anonymous = slots[0]->anonymous,
-		.consistent = true,
 	};
 	struct selection *selection = selector->selection;
 	bool wanted = false;
 	char id[17];
 
 	snprintf(id, sizeof(id), "%016" PRIx64, recording.id);
-	if (!matches(&selector->recordings, id))
+	if (!matcher_accepts(&selector->recordings, id))
 		return;
 	recording.verdict = groups_judge(slots, count, &recording.groups, &recording.group_count,
 					 selector->findings);
+	recording.folded = groups_folded(recording.groups, recording.group_count);
+	if (recording.folded && !selector->totals)
+		findings_add(
+			selector->findings, FINDING_WARNING,
+			"recording %s: %u of intervals 1 to %u were folded into the totals, and their labels are lost; use 'profbuf stream', or give profbuf.ko a larger %s",
+			id, recording.folded, recording.groups->seal.first - 1,
+			recording.groups->seal.flags & PROFBUF_SEAL_PANIC ? "panic_interval_bytes" :
+									    "interval_bytes");
+
 	for (size_t i = 0; i < recording.group_count; i++)
-		wanted |= group_is_wanted(selector, &recording.groups[i]);
+		wanted |= choose_group(selector, &recording.groups[i]);
 	if (wanted)
 		*append(selection->recordings, selection->recording_count) = recording;
 	else
 		free(recording.groups);
 }
 
-static void find_recordings(struct selector *selector, const struct capture *capture)
+static bool is_wanted(const struct selector *selector, const struct group *group,
+		      const struct record *record)
 {
-	struct selection *selection = selector->selection;
+	uint32_t type = record->key.type;
 
-	for (size_t start = 0, size; start < capture->count; start += size) {
-		size = capture_recording_size(capture, start);
-		add_recording(selector, capture->slots + start, size);
-	}
-	for (size_t i = 0; i < selection->recording_count; i++)
-		find_instances(selection, &selection->recordings[i]);
-}
-
-static int by_build(const void *a, const void *b)
-{
-	const struct instance *const *x = a, *const *y = b;
-	int order = span_compare((*x)->image.name, (*y)->image.name);
-
-	return order ? order : span_compare((*x)->image.build_id, (*y)->image.build_id);
-}
-
-static void build_init(struct build *build, const struct instance *instance)
-{
-	struct span id = instance->image.build_id;
-
-	build->name = span_text(instance->image.name);
-	build->id = xcalloc(2 * id.size + 1, 1);
-	for (size_t i = 0; i < id.size; i++)
-		snprintf(build->id + 2 * i, 3, "%02x", id.data[i]);
-	build->arrival = instance->arrival;
-}
-
-static void build_absorb(struct build *build, struct instance *instance)
-{
-	instance->build = build;
-	build->loads += instance->image.loads;
-	if (instance->arrival < build->arrival)
-		build->arrival = instance->arrival;
-	if (instance->image.time >= build->time) {
-		build->time = instance->image.time;
-		build->flags = instance->image.flags;
-	}
-	if (!build->target.machine)
-		build->target = instance->recording->target;
-}
-
-static void find_builds(struct selection *selection)
-{
-	size_t count = selection->instance_count;
-	struct instance **sorted = xcalloc(count, sizeof(struct instance *));
-	struct build *build = NULL;
-
-	for (size_t i = 0; i < count; i++)
-		sorted[i] = &selection->instances[i];
-	sort_array(sorted, count, by_build);
-	selection->builds = xcalloc(count, sizeof(*selection->builds));
-	for (size_t i = 0; i < count; i++) {
-		if (!build || by_build(&sorted[i - 1], &sorted[i])) {
-			build = &selection->builds[selection->build_count++];
-			build_init(build, sorted[i]);
-		}
-		build_absorb(build, sorted[i]);
-	}
-	free(sorted);
-}
-
-static void choose_among(struct selector *selector, struct build *first, struct build *end)
-{
-	struct build *newest = NULL, *build;
-
-	if (!matches(&selector->images, first->name))
-		return;
-	for (build = first; build < end; build++) {
-		if (!matches(&selector->builds, build->id))
-			continue;
-		build->superseded = true;
-		if (!newest || build->time > newest->time ||
-		    (build->time == newest->time && build->arrival > newest->arrival))
-			newest = build;
-	}
-	if (!newest)
-		return;
-	newest->superseded = false;
-	newest->chosen = true;
-	for (build = first; build < end; build++)
-		if (build->superseded)
-			findings_add(
-				selector->findings, FINDING_NOTE,
-				"%s: using the newest build, %s, and not the older %s; --build chooses",
-				build->name, newest->id, build->id);
-}
-
-static void choose_builds(struct selector *selector)
-{
-	struct build *builds = selector->selection->builds;
-	size_t count = selector->selection->build_count;
-
-	for (size_t start = 0, end = 1; start < count; end++) {
-		if (end < count && !strcmp(builds[end].name, builds[start].name))
-			continue;
-		choose_among(selector, builds + start, builds + end);
-		start = end;
-	}
+	if (type == PROFBUF_RECORD_LAYOUT || type == PROFBUF_RECORD_SYMBOLS)
+		return true;
+	if (!group_holds(group, record))
+		return false;
+	if (selector->totals)
+		return !(record->flags & PROFBUF_HEAD_DETAIL);
+	/* What the whole recording lost may be missing from any interval. */
+	return group->chosen || (!group->interval && type == PROFBUF_RECORD_LOSSES);
 }
 
 /* Returns whether the group gave counters to a chosen build. */
 static bool distribute_group(struct selector *selector, const struct group *group)
 {
 	struct selection *selection = selector->selection;
-	bool wanted = group_is_wanted(selector, group), counters = false;
+	bool counters = false;
 
 	for (size_t i = 0; i < group->count; i++) {
 		const struct record *record = &group->slots[i]->record;
-		struct build *build =
-			selection_build(selection, record->key.recording, record->key.image);
 		uint32_t type = record->key.type;
-		bool counts =
-			wanted && group_holds(group, record) &&
-			(selector->labels.words->count || !(record->flags & PROFBUF_HEAD_DETAIL));
+		struct build *build;
 
-		if (!counts && type != PROFBUF_RECORD_LAYOUT && type != PROFBUF_RECORD_SYMBOLS)
+		if (!is_wanted(selector, group, record))
 			continue;
+		build = selection_build(selection, record->key.recording, record->key.image);
 		if (type == PROFBUF_RECORD_LOSSES && (!build || build->chosen))
 			losses_add(&selection->losses, &selection->loss_count, record,
 				   selector->findings);
@@ -289,48 +134,119 @@ static const char *why_inconsistent(uint64_t flags)
 
 static void distribute(struct selector *selector, struct recording *recording)
 {
+	recording->consistent = true;
 	for (size_t i = 0; i < recording->group_count; i++) {
 		const struct group *group = &recording->groups[i];
+		bool counters = distribute_group(selector, group);
+		uint64_t flags = group->seal.flags;
 
-		if (!distribute_group(selector, group) || !group->sealed_by ||
-		    (group->seal.flags & PROFBUF_SEAL_CONSISTENT) || !recording->consistent)
+		/* Calls and samples cannot tear, but a crash is worth knowing of anyway. */
+		if (!group->chosen || !group->sealed_by || !recording->consistent ||
+		    (flags & PROFBUF_SEAL_CONSISTENT) ||
+		    !(counters || (flags & PROFBUF_SEAL_PANIC)))
 			continue;
 		recording->consistent = false;
 		findings_add(
 			selector->findings, FINDING_WARNING,
 			"recording %016" PRIx64
 			": the snapshot is not consistent, because %s; code that was running may show negative counts or false hits",
-			recording->id, why_inconsistent(group->seal.flags));
+			recording->id, why_inconsistent(flags));
 	}
+}
+
+/* An interval that is whole is no worse for damage to another. */
+static enum verdict worst_chosen(const struct recording *recording)
+{
+	enum verdict worst = VERDICT_COMPLETE;
+
+	for (size_t i = 0; i < recording->group_count; i++)
+		if (recording->groups[i].chosen && recording->groups[i].verdict > worst)
+			worst = recording->groups[i].verdict;
+	return worst;
+}
+
+/* Derives all else from the recordings. */
+static void arrange(struct selector *selector)
+{
+	struct selection *selection = selector->selection;
+
+	builds_find(selection);
+	builds_choose(selection, &selector->images, &selector->builds, selector->findings);
+	for (size_t i = 0; i < selection->recording_count; i++) {
+		struct recording *recording = &selection->recordings[i];
+
+		if (!selector->totals)
+			recording->verdict = worst_chosen(recording);
+		distribute(selector, recording);
+	}
+	losses_finish(selection->losses, &selection->loss_count, selector->findings);
 }
 
 bool selection_init(struct selection *selection, struct capture *capture,
 		    const struct filter *filter, struct findings *findings)
 {
-	struct selector selector = {
-		.selection = selection,
-		.findings = findings,
-		.images = matcher_init(&filter->images, false),
-		.builds = matcher_init(&filter->builds, true),
-		.recordings = matcher_init(&filter->recordings, true),
-		.labels = matcher_init(&filter->labels, false),
-	};
-	bool matched;
+	struct selector selector = selector_init(selection, filter, findings);
 
 	*selection = (struct selection){ .capture = capture };
 	capture_sort(capture);
-	find_recordings(&selector, capture);
-	find_builds(selection);
-	choose_builds(&selector);
-	for (size_t i = 0; i < selection->recording_count; i++)
-		distribute(&selector, &selection->recordings[i]);
-	losses_finish(selection->losses, &selection->loss_count, findings);
+	for (size_t start = 0, size; start < capture->count; start += size) {
+		size = capture_recording_size(capture, start);
+		add_recording(&selector, capture->slots + start, size);
+	}
+	arrange(&selector);
+	return selector_finish(&selector, findings);
+}
 
-	matched = matcher_finish(&selector.recordings, "recording", findings);
-	matched &= matcher_finish(&selector.labels, "label", findings);
-	matched &= matcher_finish(&selector.images, "image", findings);
-	matched &= matcher_finish(&selector.builds, "build", findings);
-	return matched;
+struct interval *selection_intervals(const struct selection *selection, size_t *count)
+{
+	struct interval *list = NULL;
+
+	*count = 0;
+	for (size_t i = 0; i < selection->recording_count; i++) {
+		const struct recording *recording = &selection->recordings[i];
+
+		for (size_t j = 0; j < recording->group_count; j++) {
+			const struct group *group = &recording->groups[j];
+
+			if (group->interval && group->chosen)
+				*append(list, *count) = (struct interval){ recording, group };
+		}
+	}
+	return list;
+}
+
+/* Copies a recording with no group but that of interval 0, which describes the images. */
+static struct recording *add_bare(struct selection *part, const struct recording *recording)
+{
+	struct recording *copy = append(part->recordings, part->recording_count);
+
+	*copy = *recording;
+	copy->groups = NULL;
+	copy->group_count = 0;
+	if (!recording->groups->interval)
+		*append(copy->groups, copy->group_count) = *recording->groups;
+	return copy;
+}
+
+void selection_narrow(struct selection *part, const struct selection *whole,
+		      const struct filter *filter, const struct interval *intervals, size_t count,
+		      struct findings *findings)
+{
+	struct selector selector = selector_init(part, filter, findings);
+	struct recording *recording = NULL;
+	struct findings unmatched = {};
+
+	*part = (struct selection){ .capture = whole->capture };
+	for (size_t i = 0; i < count; i++) {
+		if (!recording || recording->id != intervals[i].recording->id)
+			recording = add_bare(part, intervals[i].recording);
+		*append(recording->groups, recording->group_count) = *intervals[i].group;
+	}
+	arrange(&selector);
+
+	/* It is enough that each word matched in the whole. */
+	selector_finish(&selector, &unmatched);
+	findings_free(&unmatched);
 }
 
 void selection_free(struct selection *selection)

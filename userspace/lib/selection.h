@@ -6,20 +6,8 @@
 #ifndef PROFBUF_SELECTION_H
 #define PROFBUF_SELECTION_H
 
+#include "lib/filter.h"
 #include "lib/groups.h"
-
-/* Any one of the words may match. With none, everything does. */
-struct words {
-	const char **list;
-	size_t count;
-};
-
-struct filter {
-	struct words images; /* names */
-	struct words builds; /* leading hex digits of build ids */
-	struct words recordings; /* leading hex digits of 16-digit recording ids */
-	struct words labels; /* closed intervals, in place of the totals */
-};
 
 /* One build of one image, across the selected recordings. */
 struct build {
@@ -47,8 +35,15 @@ struct recording {
 	struct target target; /* if its record is lost: machine 0, 64-bit, little-endian */
 	struct group *groups;
 	size_t group_count;
-	enum verdict verdict; /* the worst of its groups' */
+	uint32_t folded; /* intervals that only the totals hold */
+	enum verdict verdict; /* the worst of its chosen groups' */
 	bool consistent; /* so are all the counters that count towards the result */
+};
+
+/* One interval of one recording. */
+struct interval {
+	const struct recording *recording;
+	const struct group *group;
 };
 
 /* One image of one recording. */
@@ -82,6 +77,17 @@ struct selection {
 bool selection_init(struct selection *selection, struct capture *capture,
 		    const struct filter *filter, struct findings *findings);
 void selection_free(struct selection *selection);
+
+/* The chosen intervals, by recording and number. The caller frees the list. */
+struct interval *selection_intervals(const struct selection *selection, size_t *count);
+
+/*
+ * Selects some of those, in the same order, at a cost that does not grow with the
+ * others. @filter is the one that made @whole, and must have asked for intervals.
+ */
+void selection_narrow(struct selection *part, const struct selection *whole,
+		      const struct filter *filter, const struct interval *intervals, size_t count,
+		      struct findings *findings);
 
 /* What an image number means in a recording, or NULL. */
 struct instance *selection_instance(const struct selection *selection, uint64_t recording,
