@@ -324,4 +324,56 @@ test_refuses_to_start_unsafely() {
 	expect_match stderr "cannot listen on 127.0.0.1:$port"
 }
 
+# A pty called ttyX, and a collector on it. What the board prints is written to $link.
+serial() {
+	mkfifo board
+	in_background socat -u PIPE:board,rdonly=1 PTY,link=ttyX
+	exec {link}>board
+	await test -e ttyX
+	in_background profbuf collect -o runs --serial ttyX "$@" >console 2>log {link}>&-
+	collector=$!
+	await grep -q 'reading ttyX' log
+}
+
+console_ends_with() {
+	[ "$(tail -c "${#1}" console)" = "$1" ]
+}
+
+test_serial_line_shows_text_and_stores_frames() {
+	serial --baud 115200
+	expect_equal "the speed" "$(stty -F ttyX speed)" 115200
+	printf 'boot\r\n\e[1mme@pbx\e[0m\r\n' | tee shown >&"$link"
+	cat "$shared/one.pbuf" <(sed 's/$/\r/' "$shared/text.log") >&"$link"
+	printf 'login: @' | tee -a shown >&"$link"
+	await cmp console shown
+	await expect_size runs/ttyX.pbuf "$(profbuf merge "$shared"/{one.pbuf,text.log} | size)"
+	expect_exit 1 profbuf collect -o other --serial ttyX
+	expect_match stderr "in use"
+	stop INT 0
+	expect_capture ttyX "$shared"/{one.pbuf,text.log}
+}
+
+test_serial_line_outlives_resets_and_ends_at_hang_up() {
+	serial --name board
+	{ head -c 100 "$shared/one.pbuf"; printf '\0first boot\n'; } >&"$link"
+	{ head -c 100 "$shared/text.log"; printf 'second boot\n\xfb\xff\0=> '; } >&"$link"
+	await console_ends_with '=> '
+	expect_match console '^first boot$'
+	expect_match console 'second boot$'
+	cat "$shared"/{one.pbuf,text.log,anonymous.pbuf,anonymous.pbuf} <(printf end) >&"$link"
+	await console_ends_with end
+	exec {link}>&-
+	await grep -q 'ttyX closed' log
+	wait "$collector"
+	expect_capture board "$shared"/{one.pbuf,text.log,anonymous.pbuf,anonymous.pbuf}
+}
+
+test_serial_line_must_be_one() {
+	expect_exit 1 profbuf collect -o runs --serial "$shared/one.pbuf"
+	expect_match stderr "not a serial device"
+	expect_exit 2 profbuf collect -o runs --serial ttyX --baud 12345
+	expect_exit 2 profbuf collect -o runs --serial ttyX --name ../up
+	expect_exit 2 profbuf collect -o runs --serial ttyX --listen 127.0.0.1:0
+}
+
 run_tests "$@"

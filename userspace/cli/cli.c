@@ -8,6 +8,7 @@
 
 #include "cli/cli.h"
 #include "lib/alloc.h"
+#include "lib/destination.h"
 
 const struct command *this_command;
 
@@ -64,6 +65,15 @@ uint64_t parse_number(const char *option, const char *text, uint64_t least, uint
 		usage_error("%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'", option,
 			    least, most, text);
 	return value;
+}
+
+speed_t parse_baud(const char *text)
+{
+	speed_t speed = serial_speed(parse_number("--baud", text, 1, UINT32_MAX));
+
+	if (speed == B0)
+		usage_error("--baud takes a standard rate, such as 9600 or 115200, not %s", text);
+	return speed;
 }
 
 char *data_file(const char *name)

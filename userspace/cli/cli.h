@@ -8,6 +8,7 @@
 #include <getopt.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <termios.h>
 
 #include "lib/message.h"
 
@@ -65,6 +66,9 @@ _Noreturn void usage_error(const char *format, ...) __attribute__((format(printf
 
 /* The value of a decimal @option from @least to @most; anything else is a usage error. */
 uint64_t parse_number(const char *option, const char *text, uint64_t least, uint64_t most);
+
+/* The speed that --baud names; anything else is a usage error. */
+speed_t parse_baud(const char *text);
 
 /*
  * The absolute path of a file that ships with the tool, given as in the source

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/cli.h"
 #include "lib/alloc.h"
+#include "lib/board.h"
 #include "lib/listener.h"
 
 struct settings {
@@ -13,7 +15,30 @@ struct settings {
 	const char *listen, *key;
 	bool insecure;
 	unsigned int timeout, max_senders;
+	bool networked; /* one of these was given */
+
+	struct board board;
 };
+
+static void check_settings(struct settings *settings)
+{
+	struct board *board = &settings->board;
+
+	if (!settings->folder)
+		usage_error("collect needs -o DIR, the folder for its captures");
+	if (settings->key && settings->insecure)
+		usage_error("give either --key or --insecure");
+	if (!board->device && (board->speed || board->name))
+		usage_error("--baud and --name go with --serial");
+	if (!board->device)
+		return;
+	if (settings->networked)
+		usage_error("--serial goes with none of the options for a network");
+	if (!board->name)
+		board->name = basename(board->device);
+	if (!name_is_valid(board->name))
+		usage_error("cannot call a capture '%s'; give --name: " NAME_RULE, board->name);
+}
 
 static void parse_options(int argc, char **argv, struct settings *settings)
 {
@@ -25,11 +50,15 @@ static void parse_options(int argc, char **argv, struct settings *settings)
 		{ "insecure", no_argument, NULL, 'i' },
 		{ "timeout", required_argument, NULL, 't' },
 		{ "max-senders", required_argument, NULL, 'm' },
+		{ "serial", required_argument, NULL, 's' },
+		{ "baud", required_argument, NULL, 'b' },
+		{ "name", required_argument, NULL, 'n' },
 		{},
 	};
 	int option;
 
 	while ((option = next_option(argc, argv, "o:", options)) != -1) {
+		settings->networked |= strchr("lkitm", option) != NULL;
 		if (option == 'o')
 			settings->folder = optarg;
 		else if (option == 'z')
@@ -42,15 +71,18 @@ static void parse_options(int argc, char **argv, struct settings *settings)
 			settings->insecure = true;
 		else if (option == 't')
 			settings->timeout = parse_number("--timeout", optarg, 1, INT32_MAX);
+		else if (option == 's')
+			settings->board.device = optarg;
+		else if (option == 'b')
+			settings->board.speed = parse_baud(optarg);
+		else if (option == 'n')
+			settings->board.name = optarg;
 		else
 			settings->max_senders = parse_number("--max-senders", optarg, 1, 100000);
 	}
 	if (optind < argc)
 		usage_error("collect takes only options, not '%s'", argv[optind]);
-	if (!settings->folder)
-		usage_error("collect needs -o DIR, the folder for its captures");
-	if (settings->key && settings->insecure)
-		usage_error("give either --key or --insecure");
+	check_settings(settings);
 }
 
 static void on_signal(evutil_socket_t number, short what, void *base)
@@ -94,6 +126,26 @@ static bool collect_network(struct event_base *base, const struct settings *sett
 	return stored;
 }
 
+static bool collect_serial(struct event_base *base, struct settings *settings)
+{
+	struct folder *folder = folder_open(base, settings->folder, settings->max_size);
+	struct event *hang_up = must(evsignal_new(base, SIGHUP, on_signal, base));
+	struct board *board = &settings->board;
+	bool stored;
+
+	event_add(hang_up, NULL);
+	board_open(board, base, folder);
+	message("reading %s into %s/%s.pbuf", board->device, settings->folder, board->name);
+
+	event_base_dispatch(base);
+
+	stored = board_close(board);
+	stored &= folder_flush(folder);
+	folder_close(folder);
+	event_free(hang_up);
+	return stored;
+}
+
 static int run(int argc, char **argv)
 {
 	static const int endings[] = { SIGINT, SIGTERM };
@@ -116,7 +168,10 @@ static int run(int argc, char **argv)
 		signals[i] = must(evsignal_new(base, endings[i], on_signal, base));
 		event_add(signals[i], NULL);
 	}
-	stored = collect_network(base, &settings);
+	if (settings.board.device)
+		stored = collect_serial(base, &settings);
+	else
+		stored = collect_network(base, &settings);
 	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
 		event_free(signals[i]);
 	event_base_free(base);
@@ -128,6 +183,7 @@ const struct command collect_command = {
 	.name = "collect",
 	.summary = "store the streams that targets send",
 	.help = "usage: profbuf collect -o DIR [--listen HOST:PORT] [--key FILE | --insecure]\n"
+		"       profbuf collect -o DIR --serial DEVICE [--baud N] [--name NAME]\n"
 		"\n"
 		"Store each sender's stream as DIR/NAME.pbuf, until SIGINT or SIGTERM. A capture\n"
 		"can be read while it grows. A stream that comes with no handshake, as from cat,\n"
@@ -141,7 +197,12 @@ const struct command collect_command = {
 		"  --insecure          listen beyond loopback with no key\n"
 		"  --timeout SECONDS   drop a sender that takes longer over a frame or a line\n"
 		"                      (default: 600)\n"
-		"  --max-senders N     refuse connections past N at once (default: 1000)\n",
+		"  --max-senders N     refuse connections past N at once (default: 1000)\n"
+		"\n"
+		"  --serial DEVICE     read a serial line instead, until it hangs up, and copy all\n"
+		"                      that is not a frame to standard output\n"
+		"  --baud N            set its speed\n"
+		"  --name NAME         of its capture (default: the device's, such as ttyUSB0)\n",
 	.run = run,
 };
 /* clang-format on */

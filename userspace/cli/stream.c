@@ -39,15 +39,6 @@ static unsigned int parse_time(const char *option, const char *text)
 		    text);
 }
 
-static speed_t parse_baud(const char *text)
-{
-	speed_t speed = serial_speed(parse_number("--baud", text, 1, UINT32_MAX));
-
-	if (speed == B0)
-		usage_error("--baud takes a standard rate, such as 9600 or 115200, not %s", text);
-	return speed;
-}
-
 static void parse_options(struct request *request, int argc, char **argv)
 {
 	static const struct option options[] = {

@@ -42,7 +42,8 @@ static void take_record(void *context, const struct record *record)
 void intake_init(struct intake *intake, const char *name,
 		 void (*notify)(void *context, const char *problem), void *context)
 {
-	*intake = (struct intake){ .source = { notify, context }, .name = name };
+	*intake =
+		(struct intake){ .source = { .notify = notify, .context = context }, .name = name };
 	reader_init(&intake->reader, &intake->seals);
 	intake->reader.decoder.deliver = take_record;
 	intake->reader.decoder.context = intake;

@@ -81,17 +81,18 @@ static void measure(struct store *store)
 }
 
 /* Gives the compactor, if it is free, to the store that needs it most. */
-static struct store *choose_compaction(struct folder *folder)
+static void offer_compactor(struct folder *folder)
 {
 	struct store *store, *best = NULL;
 
 	if (folder->compacting)
-		return NULL;
+		return;
 	LIST_FOREACH(store, &folder->stores, link)
 		if (store->excess > (best ? best->excess : 0))
 			best = store;
 	folder->compacting = best;
-	return best;
+	if (best)
+		advance(best);
 }
 
 static void write_batch(void *context)
@@ -116,7 +117,7 @@ static void fail(struct store *store)
 
 static void batch_done(void *context)
 {
-	struct store *store = context, *chosen;
+	struct store *store = context;
 	struct source *source;
 
 	release(store, &store->batch);
@@ -126,9 +127,8 @@ static void batch_done(void *context)
 		source->stored = source->writing;
 	store->busy = false;
 	measure(store);
-	chosen = store->excess ? choose_compaction(store->folder) : NULL;
-	if (chosen)
-		advance(chosen);
+	if (store->excess)
+		offer_compactor(store->folder);
 	advance(store);
 	notify_sources(store, NULL);
 }
@@ -142,7 +142,7 @@ static void compact(void *context)
 
 static void compaction_done(void *context)
 {
-	struct store *store = context, *chosen;
+	struct store *store = context;
 	struct folder *folder = store->folder;
 
 	if (store->problem)
@@ -152,9 +152,7 @@ static void compaction_done(void *context)
 	store->excess = 0;
 	store->busy = false;
 	folder->compacting = NULL;
-	chosen = choose_compaction(folder);
-	if (chosen)
-		advance(chosen);
+	offer_compactor(folder);
 	advance(store);
 	notify_sources(store, NULL);
 }
@@ -228,48 +226,46 @@ static bool is_unused(const struct store *store)
 	return is_settled(store) && LIST_EMPTY(&store->sources);
 }
 
-static void free_store(struct store *store)
-{
-	LIST_REMOVE(store, link);
-	free(store->journal.name);
-	free(store);
-}
-
 static struct store *find_store(struct folder *folder, const char *name)
 {
 	char *file = xasprintf("%s.pbuf", name);
-	struct store *store, *chosen;
-	struct stat status;
+	struct store *store;
 
-	LIST_FOREACH(store, &folder->stores, link)
-		if (!strcmp(store->journal.name, file))
-			break;
-	if (store && !is_unused(store)) {
-		free(file);
-		return store;
+	LIST_FOREACH(store, &folder->stores, link) {
+		if (!strcmp(store->journal.name, file)) {
+			free(file);
+			return store;
+		}
 	}
-
-	/* Between senders the file is the user's, so what was known of it is void. */
-	if (store)
-		free_store(store);
 	store = xcalloc(1, sizeof(*store));
 	store->folder = folder;
 	store->journal = (struct journal){ .folder = folder->fd, .name = file };
 	LIST_INSERT_HEAD(&folder->stores, store, link);
-	if (!fstatat(folder->fd, file, &status, AT_SYMLINK_NOFOLLOW) &&
-	    (uint64_t)status.st_size >= folder->max_size) {
-		store->journal.size = status.st_size;
-		measure(store);
-		chosen = choose_compaction(folder);
-		if (chosen)
-			advance(chosen);
-	}
 	return store;
+}
+
+/* Between senders the file is the user's, so what was known of it is void. */
+static void start_afresh(struct store *store)
+{
+	struct journal *journal = &store->journal;
+	struct stat status;
+
+	journal->inode = 0;
+	journal->size = 0;
+	store->compacted = 0;
+	if (fstatat(journal->folder, journal->name, &status, AT_SYMLINK_NOFOLLOW) ||
+	    (uint64_t)status.st_size < store->folder->max_size)
+		return;
+	journal->size = status.st_size;
+	measure(store);
+	offer_compactor(store->folder);
 }
 
 bool store_attach(struct folder *folder, const char *name, struct source *source)
 {
 	source->store = find_store(folder, name);
+	if (is_unused(source->store))
+		start_afresh(source->store);
 	LIST_INSERT_HEAD(&source->store->sources, source, link);
 	return LIST_NEXT(source, link);
 }
@@ -290,8 +286,11 @@ static bool sweep(struct folder *folder)
 		next = LIST_NEXT(store, link);
 		store_flush(store);
 		settled &= is_settled(store);
-		if (is_unused(store))
-			free_store(store);
+		if (is_unused(store)) {
+			LIST_REMOVE(store, link);
+			free(store->journal.name);
+			free(store);
+		}
 	}
 	return settled;
 }
