@@ -4,6 +4,7 @@ VERSION := 0.1.0
 define help
 make            the tool, and profbuf.ko for KDIR (the running kernel's headers)
 make demo       coverage and a call graph of fs/fat, in a guest
+make demo-stream  the same guest streams to a collector, and then crashes
 make test       the tests, or those in TESTS=FILE..., on KERNELS="$(KERNELS)"
 make test-slow  the tests that take minutes
 make bench-collect  200 senders and a collector, for a minute
@@ -65,7 +66,7 @@ module:
 	$(call kbuild,$(kernel-out),$(module-sources))
 
 clean:
-	$(Q)rm -rf $(addprefix $(O)/,profbuf profbuf.ko userspace target kernel selftests lint demo)
+	$(Q)rm -rf $(addprefix $(O)/,profbuf profbuf.ko userspace target kernel selftests lint demo demo-stream)
 
 help:
 	@:$(info $(help))

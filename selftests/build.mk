@@ -77,12 +77,12 @@ test test-slow:
 	+$(Q)$(MAKE) $(parallel) -s $(test-needs)
 	$(Q)PROFBUF_BUILD=$(abspath $(O)) KERNELS='$(KERNELS)' $(scripts)/run-tests.sh $(TESTS)
 
-demo:
+demo demo-stream:
 	$(Q)$(scripts)/install-deps.sh
 	+$(Q)$(MAKE) $(parallel) -s $(O)/profbuf target-tool
 	+$(Q)$(call with-kernel,$(first-kernel),$(parallel) -s module)
-	$(Q)rm -rf $(O)/demo
+	$(Q)rm -rf $(O)/$@
 	$(Q)PATH="$(abspath $(O)):$$PATH" MAKEFLAGS= \
-		Documentation/samples/fat/demo.sh $(first-kernel) $(O)/demo
+		Documentation/samples/fat/$@.sh $(first-kernel) $(O)/$@
 
-.PHONY: test test-slow demo
+.PHONY: test test-slow demo demo-stream

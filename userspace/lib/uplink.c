@@ -198,7 +198,7 @@ static void on_event(struct bufferevent *channel, short what, void *context)
 	else if (uplink->up)
 		fail(uplink, "the connection was closed");
 	else
-		fail(uplink, "closed without an answer, as when only one side has --key");
+		fail(uplink, "the connection was closed before any answer");
 }
 
 static void on_silence(evutil_socket_t fd, short what, void *context)

@@ -8,26 +8,11 @@
 
 set -euo pipefail
 
-here=$(realpath "$(dirname "$0")")
-fetch_kernel=$here/../../../selftests/scripts/fetch-kernel.sh
-kernel=$("$fetch_kernel" "$1")
-source=$("$fetch_kernel" "$1" source)
-mkdir "$2"
-cd "$2"
-cp -R "$source/fs/fat" .
-
-heading() {
-	printf '\n== %s\n' "$1"
-}
-
-heading "Building fs/fat, unedited, with coverage"
-profbuf build --coverage -- make -s -j"$(nproc)" -C "$kernel/build" M="$PWD/fat" \
-	CONFIG_FAT_FS=m CONFIG_VFAT_FS=m CONFIG_MSDOS_FS=
+# shellcheck source=Documentation/samples/fat/prepare.sh
+source "$(dirname "$0")/prepare.sh"
 
 heading "Running a workload in a guest, and piping /dev/profbuf into profbuf extract"
-profbuf vm --kernel "$kernel/vmlinuz" --module fat/fat.ko --module fat/vfat.ko \
-	--module loop --module nls_ascii --module nls_cp437 \
-	--file "$here/workload.sh" -- sh -ec '
+profbuf vm "${guest[@]}" -- sh -ec '
 		profbuf start --calls --samples fat vfat >&2
 		./workload.sh
 		cat /dev/profbuf' |

@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# shellcheck disable=SC2034 # the demos use "guest"
+#
+# How both demos start. Given VERSION and FOLDER, it enters the new FOLDER, builds
+# fs/fat there, and sets "guest" to the options with which "profbuf vm" loads it.
+
+here=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
+fetch_kernel=$here/../../../selftests/scripts/fetch-kernel.sh
+kernel=$("$fetch_kernel" "$1")
+source=$("$fetch_kernel" "$1" source)
+mkdir "$2"
+cd "$2"
+cp -R "$source/fs/fat" .
+
+heading() {
+	printf '\n== %s\n' "$1"
+}
+
+heading "Building fs/fat, unedited, with coverage"
+profbuf build --coverage -- make -s -j"$(nproc)" -C "$kernel/build" M="$PWD/fat" \
+	CONFIG_FAT_FS=m CONFIG_VFAT_FS=m CONFIG_MSDOS_FS=
+
+guest=(--kernel "$kernel/vmlinuz" --module fat/fat.ko --module fat/vfat.ko
+	--module loop --module nls_ascii --module nls_cp437 --file "$here/workload.sh")

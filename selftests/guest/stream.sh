@@ -1,0 +1,197 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# profbuf stream and profbuf snapshot. stream/target.sh runs the senders in one
+# guest, and what each delivered must equal what the device gives.
+
+# shellcheck source=selftests/modules/lib.sh
+source "$(dirname "$0")/../modules/lib.sh"
+
+samples=$root/Documentation/samples/fat
+folder=${KERNEL%/*}
+version=${folder##*/}
+declare -A collectors
+
+# collect NAME [OPTION...]: starts a collector, which stores in ./NAME
+collect() {
+	profbuf collect --listen 127.0.0.1:0 -o "$@" >"$1.address" 2>>"$1.collector" &
+	collectors[$1]=$!
+	until [ -s "$1.address" ]; do
+		kill -0 "${collectors[$1]}"
+		sleep 0.05
+	done
+}
+
+obey() {
+	local order
+
+	while read -r order; do
+		case $order in
+		kill)
+			kill -KILL "${collectors[killed]}"
+			wait "${collectors[killed]}" || true
+			rm killed.address
+			;;
+		restart) collect killed ;;
+		esac
+	done
+}
+
+setup() {
+	local name port=0 nic=user,model=virtio-net-pci,restrict=on
+
+	# shellcheck source=Documentation/samples/fat/prepare.sh
+	source "$samples/prepare.sh" "$version" run
+	profbuf keygen -o lab.key
+	profbuf keygen -o other.key
+	trap 'kill "${collectors[@]}"; wait' EXIT
+	collect tls --key lab.key
+	collect killed
+	collect cut
+
+	ln -s "$root/selftests/stream/link.sh" .
+	for name in tls killed cut mute; do
+		nic+=",guestfwd=tcp:10.0.2.100:$((++port))-cmd:./link.sh $name"
+	done
+	mkfifo orders
+	profbuf vm "${guest[@]}" --timeout 500 -o .. --module virtio_net \
+		--file "$root/selftests/stream/target.sh" --file "$pbtest_coverage/pbtest.ko" \
+		--file lab.key --file other.key --qemu-arg -nic --qemu-arg "$nic" \
+		--qemu-arg -serial --qemu-arg file:../serial.pbuf -- ./target.sh >orders &
+	name=$!
+	obey <orders
+	wait "$name"
+	cp tls/*.pbuf killed/*.pbuf cut/*.pbuf ..
+}
+
+# The frames of closed intervals, which have the detail flag and never change
+intervals() {
+	profbuf merge "$shared/$1.pbuf" | LC_ALL=C grep -a $'^\xfb\x12' | LC_ALL=C sort
+}
+
+# expect_same NAME [REFERENCE]: captures that give the same files, and the same intervals
+expect_same() {
+	local reference=${2-device}
+
+	extract "$reference"
+	mv out expected
+	extract "$1"
+	diff -r expected out
+	intervals "$reference" >expected.intervals
+	intervals "$1" | cmp expected.intervals -
+	rm -r expected
+}
+
+# expect_delivered NAME [REFERENCE]
+expect_delivered() {
+	expect_match "$shared/$1.log" '^status 0$'
+	expect_same "$@"
+}
+
+# expect_failure NAME STATUS REGEX
+expect_failure() {
+	expect_match "$shared/$1.log" "^status $2\$"
+	expect_match "$shared/$1.log" "$3"
+}
+
+test_a_stream_over_tls_equals_the_device() {
+	expect_delivered steady
+	expect_equal "the sender's log" "$(cat "$shared/steady.log")" "status 0"
+	expect_equal "the number of objects" "$(find out -name '*.gcda' | wc -l)" 8
+	expect_calls fat_fill_super 2
+}
+
+test_nothing_is_lost_when_the_collector_is_killed() {
+	expect_delivered killed
+	expect_equal "connections" "$(grep -c connected "$shared/run/killed.collector")" 2
+}
+
+test_nothing_is_lost_when_the_link_is_cut_in_a_frame() {
+	expect_match "$shared/run/cut.collector" 'damaged or cut: 1$'
+	expect_delivered cut
+}
+
+test_nothing_is_lost_in_a_netlink_overrun() {
+	awk 'NR > 1 { drops += $9 } END { exit !drops }' "$shared/netlink.txt"
+	expect_delivered overrun
+}
+
+test_files_pipes_and_serial_lines_get_the_same() {
+	local name
+
+	for name in file stdout fifo serial; do
+		expect_delivered "$name"
+	done
+}
+
+test_snapshot_equals_the_device_in_both_forms() {
+	expect_same snapshot
+	expect_same text
+	expect_equal "lines that are not pieces" "$(grep -acvE '^@pb.{1,76}$' "$shared/text.pbuf")" 0
+	expect_failure unloaded 1 'profbuf.ko is not loaded'
+}
+
+test_an_idle_update_is_under_100_bytes() {
+	local bytes updates
+
+	read -r bytes updates < <(awk '{ b = $1 - b; u = $2 - u } END { print b, u }' "$shared/idle.txt")
+	((bytes > 0 && bytes < 100 * updates)) || fail "$updates updates took $bytes bytes, with TLS"
+}
+
+test_the_backlog_outlives_a_reset_and_a_reload() {
+	expect_match "$shared/held.log" '^status 0$'
+	expect_exit 0 profbuf extract -o out "$shared/held.pbuf"
+	expect_hits target 975
+	intervals recordings >expected.intervals
+	intervals held | cmp expected.intervals -
+}
+
+test_only_the_last_snapshot_stops_the_machine() {
+	profbuf inspect --json "$shared/held.pbuf" >held.json
+	expect_equal "which recordings are consistent" \
+		"$(jq -c '[.recordings[].consistent] | sort' held.json)" \
+		'[false,true,true]'
+}
+
+test_a_full_backlog_says_what_it_dropped() {
+	expect_failure small 3 'dropped intervals 1 to [0-9]+ of recording'
+	expect_match "$shared/small.log" 'dropped the last totals of recording'
+}
+
+test_a_line_repeats_everything_for_a_late_listener() {
+	expect_exit 0 profbuf extract -o out "$shared/late.pbuf"
+	expect_match stderr 'not consistent'
+	expect_hits target 900
+}
+
+test_a_sender_without_the_key_stores_nothing() {
+	expect_failure wrong-key 1 'another key'
+	expect_failure no-key 1 'needs TLS'
+	expect_equal "the captures" "$(cd "$shared/run/tls" && echo *.pbuf)" \
+		"idle.pbuf overrun.pbuf steady.pbuf"
+}
+
+test_a_silent_peer_is_noticed() {
+	expect_failure mute 1 'the last snapshot did not reach'
+}
+
+test_mistakes_are_refused_at_once() {
+	expect_failure no-insecure 2 'beyond loopback'
+	expect_failure no-device 1 'No such file'
+	expect_exit 2 profbuf stream --to file --interval soon
+	expect_exit 2 profbuf stream --to file --key lab.key
+	expect_exit 2 profbuf stream --to /dev/null --baud 12345
+	expect_exit 2 profbuf stream --to 127.0.0.1:1 --name ../escape
+}
+
+# The demo costs a build and a boot of its own, so one kernel has to do.
+first=${KERNELS:-$version}
+if [ "${first%% *}" = "$version" ]; then
+	test_the_demo_has_coverage_from_a_guest_that_crashed() {
+		expect_exit 0 "$samples/demo-stream.sh" "$version" demo
+		expect_match stdout 'Kernel panic'
+		expect_match stdout '^namei_vfat\.c +[0-9]+ +[1-9][0-9]+ '
+	}
+fi
+
+run_tests "$@"
