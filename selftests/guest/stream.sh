@@ -96,7 +96,7 @@ expect_failure() {
 
 test_a_stream_over_tls_equals_the_device() {
 	expect_delivered steady
-	expect_equal "the sender's log" "$(cat "$shared/steady.log")" "status 0"
+	expect_equal "failures of its link" "$(grep -c 'trying again' "$shared/steady.log")" 0
 	expect_equal "the number of objects" "$(find out -name '*.gcda' | wc -l)" 8
 	expect_calls fat_fill_super 2
 }
@@ -177,11 +177,11 @@ test_a_silent_peer_is_noticed() {
 
 test_mistakes_are_refused_at_once() {
 	expect_failure no-insecure 2 'beyond loopback'
+	expect_failure bad-name 2 'a name is'
 	expect_failure no-device 1 'No such file'
 	expect_exit 2 profbuf stream --to file --interval soon
 	expect_exit 2 profbuf stream --to file --key lab.key
-	expect_exit 2 profbuf stream --to /dev/null --baud 12345
-	expect_exit 2 profbuf stream --to 127.0.0.1:1 --name ../escape
+	expect_exit 2 profbuf stream --to file --baud 12345
 }
 
 # The demo costs a build and a boot of its own, so one kernel has to do.

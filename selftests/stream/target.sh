@@ -113,6 +113,7 @@ measure_idle() {
 try_refusals() {
 	attempt wrong-key profbuf stream --to $tls --key other.key --name wrong-key
 	attempt no-insecure profbuf stream --to $killed
+	attempt bad-name profbuf stream --to $killed --insecure --name ../escape
 	attempt no-device profbuf stream --to /dev/ttyUSB9
 	send no-key --to $tls --insecure --name no-key --timeout 2s
 	send mute --to $mute --insecure --timeout 500ms
