@@ -2,7 +2,7 @@
 obj-m := profbuf.o
 
 profbuf-y := $(addprefix module/core/,encoder.o object.o table.o)
-profbuf-y += $(addprefix module/linux/,anchor.o buffer.o command.o control.o coverage.o \
+profbuf-y += $(addprefix module/linux/,anchor.o buffer.o command.o console.o control.o coverage.o \
 	device.o image.o interval.o load.o main.o panic.o sites.o snapshot.o symbols.o tables.o)
 profbuf-$(CONFIG_NET) += module/linux/netlink.o
 

@@ -8,6 +8,10 @@
  * A request with an attribute that is not listed for it is refused, and a refusal
  * gives its reason in an extended ack.
  *
+ * Older kernels allow less. Where <net/genetlink.h> has no GENL_MCAST_CAP_SYS_ADMIN,
+ * joining the group takes CAP_NET_ADMIN instead. Before Linux 6.6, a dump that is
+ * refused for lack of privilege has the error number alone.
+ *
  * Requests
  * --------
  * PROFBUF_CMD_STATUS, with NLM_F_DUMP

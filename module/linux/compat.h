@@ -66,6 +66,21 @@ static inline struct profbuf_range module_rodata(const struct module *mod)
 #define genl_dump_attrs(cb) (genl_info_dump(cb)->attrs)
 #endif
 
+/* Without the locks that the kernel's own iterators ask for. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)
+#define for_each_console_in_panic(console) for_each_console(console)
+#else
+#define for_each_console_in_panic(console) hlist_for_each_entry(console, &console_list, node)
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 7, 0)
+#define CONSOLE_SUSPENDED 0
+#define CONSOLE_NBCON 0
+#else
+#define CONSOLE_SUSPENDED CON_SUSPENDED
+#define CONSOLE_NBCON CON_NBCON
+#endif
+
 /* Where a listener cannot be asked for CAP_SYS_ADMIN, CAP_NET_ADMIN has to do. */
 #ifndef GENL_MCAST_CAP_SYS_ADMIN
 #define GENL_MCAST_CAP_SYS_ADMIN GENL_UNS_ADMIN_PERM

@@ -5,6 +5,7 @@
 #include <linux/elf.h>
 #include <linux/jhash.h>
 #include <linux/random.h>
+#include <linux/rculist.h>
 #include <linux/slab.h>
 #include <linux/utsname.h>
 
@@ -95,7 +96,7 @@ static struct profbuf_image *add_image(const struct profbuf_image *new)
 		return NULL;
 	*image = *new;
 	image->number = ++last_number;
-	list_add_tail(&image->node, &profbuf_recording.images);
+	list_add_tail_rcu(&image->node, &profbuf_recording.images); /* whole, for a panic */
 	profbuf_recording.nr_images++;
 	return image;
 }
@@ -182,8 +183,8 @@ void profbuf_recording_restart(void)
 	struct profbuf_image *image, *next;
 	struct profbuf_load *load;
 
+	smp_store_mb(recording->id, 0); /* for profbuf_snapshot_put_panic() */
 	profbuf_intervals_clear();
-	smp_store_mb(recording->rearranging, true); /* for profbuf_snapshot_put_panic() */
 	list_for_each_entry_safe(image, next, &recording->images, node) {
 		if (!image->load) {
 			free_image(image);
@@ -193,12 +194,11 @@ void profbuf_recording_restart(void)
 		profbuf_sites_clear(&image->sites);
 		image->loads = 1;
 	}
-	recording->id = get_random_u64() ?: 1;
 	recording->snapshot = 0;
 	memset(recording->losses, 0, sizeof(recording->losses));
 	for_each_load(load)
 		recording->losses[PROFBUF_LOSS_OBJECTS] += load->uncovered;
-	smp_store_release(&recording->rearranging, false); /* likewise */
+	smp_store_release(&recording->id, get_random_u64() ?: 1); /* likewise */
 }
 
 void profbuf_recording_uninit(void)

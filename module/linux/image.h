@@ -44,7 +44,7 @@ struct profbuf_image {
 
 /**
  * struct profbuf_recording - everything since profbuf was loaded or reset
- * @id: random
+ * @id: random, and 0 while a reset is under way
  * @snapshot: the number of the last snapshot
  * @images: in the order they were made
  * @nr_images: in @images

@@ -5,6 +5,7 @@
  */
 #include <linux/mm.h>
 #include <linux/moduleparam.h>
+#include <linux/rculist.h>
 #include <linux/slab.h>
 
 #include "image.h"
@@ -19,17 +20,39 @@ MODULE_PARM_DESC(interval_bytes, "Memory for closed intervals; past it, the olde
 struct interval {
 	struct list_head node;
 	size_t size;
+	u32 number;
 	u8 frames[];
 };
 
-/* The intervals from @first to @last, and the memory they take. */
+/*
+ * The newest intervals, up to number @last, and the memory they take. The list's RCU
+ * operations keep it whole for a panic, wherever that stops this CPU.
+ */
 static LIST_HEAD(intervals);
-static u32 first = 1, last;
+static u32 last;
 static size_t held;
 
 u32 profbuf_intervals_first(void)
 {
-	return first;
+	if (list_empty(&intervals))
+		return last + 1;
+	return list_first_entry(&intervals, struct interval, node)->number;
+}
+
+/* The oldest of the newest intervals that fit in @bytes together. */
+u32 profbuf_intervals_first_within(size_t bytes)
+{
+	const struct interval *interval;
+	size_t size = 0;
+
+	list_for_each_entry(interval, &intervals, node)
+		size += interval->size;
+	list_for_each_entry(interval, &intervals, node) {
+		if (size <= bytes)
+			return interval->number;
+		size -= interval->size;
+	}
+	return last + 1;
 }
 
 u32 profbuf_intervals_last(void)
@@ -41,8 +64,7 @@ static void fold_oldest(void)
 {
 	struct interval *oldest = list_first_entry(&intervals, struct interval, node);
 
-	list_del(&oldest->node);
-	first++;
+	list_del_rcu(&oldest->node);
 	held -= struct_size(oldest, frames, oldest->size);
 	kvfree(oldest);
 }
@@ -58,6 +80,7 @@ static struct interval *encode(u32 number, const char *label, unsigned int flags
 	if (!profbuf_writer_flush(&writer))
 		interval = kvmalloc(struct_size(interval, frames, buffer.size), GFP_KERNEL);
 	if (interval) {
+		interval->number = number;
 		interval->size = buffer.size;
 		memcpy(interval->frames, buffer.data, buffer.size);
 	}
@@ -81,7 +104,7 @@ static int close_interval(const char *label)
 		profbuf_coverage_mark(&image->coverage);
 		profbuf_sites_mark(&image->sites);
 	}
-	list_add_tail(&interval->node, &intervals);
+	list_add_tail_rcu(&interval->node, &intervals);
 	last++;
 	held += struct_size(interval, frames, interval->size);
 	while (held > READ_ONCE(interval_bytes))
@@ -119,10 +142,9 @@ static void replay(struct profbuf_encoder *enc, const struct interval *interval)
 void profbuf_intervals_put(struct profbuf_encoder *enc, u32 after)
 {
 	const struct interval *interval;
-	u32 number = first;
 
 	list_for_each_entry(interval, &intervals, node) {
-		if (number++ > after)
+		if (interval->number > after && interval->number <= last)
 			replay(enc, interval);
 	}
 }
@@ -131,6 +153,5 @@ void profbuf_intervals_clear(void)
 {
 	while (!list_empty(&intervals))
 		fold_oldest();
-	first = 1;
 	last = 0;
 }

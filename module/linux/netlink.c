@@ -300,9 +300,26 @@ static void set_announcing(bool value)
 	mutex_unlock(&profbuf_lock);
 }
 
+/*
+ * The kernel checks a listener's privilege when it joins, and anyone may join a group
+ * whose number no family has yet. Unregistering a family empties its groups.
+ */
+static int __init register_without_listeners(void)
+{
+	for (int attempt = 0; attempt < 8; attempt++) {
+		int err = genl_register_family(&family);
+
+		if (err || !genl_has_listeners(&family, &init_net, 0))
+			return err;
+		genl_unregister_family(&family);
+	}
+	pr_err("a process keeps joining the netlink group before it exists; stop it first\n");
+	return -EBUSY;
+}
+
 int __init profbuf_netlink_init(void)
 {
-	int err = genl_register_family(&family);
+	int err = register_without_listeners();
 
 	set_announcing(!err);
 	return err;

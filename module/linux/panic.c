@@ -7,10 +7,10 @@
  */
 #include <linux/mm.h>
 #include <linux/moduleparam.h>
-#include <linux/nmi.h>
 #include <linux/panic_notifier.h>
 #include <linux/slab.h>
 
+#include "console.h"
 #include "panic.h"
 #include "snapshot.h"
 
@@ -20,6 +20,11 @@
 static bool dump_on_panic;
 module_param(dump_on_panic, bool, 0444);
 MODULE_PARM_DESC(dump_on_panic, "Print a text capture on the console if the kernel panics");
+
+/* A serial line takes about ten seconds for these, and the totals' seal has to wait. */
+static unsigned int panic_interval_bytes = SZ_64K;
+module_param(panic_interval_bytes, uint, 0644);
+MODULE_PARM_DESC(panic_interval_bytes, "How much of the newest closed intervals a panic prints");
 
 static u8 *reserve;
 static size_t reserve_used;
@@ -37,24 +42,18 @@ void *profbuf_alloc(size_t size)
 	return reserve + reserve_used - size;
 }
 
-static long write_console(void *context, const void *line, size_t size)
-{
-	pr_emerg("%.*s\n", (int)size - 1, (const char *)line);
-	touch_nmi_watchdog();
-	return size;
-}
-
 static int dump(struct notifier_block *block, unsigned long event, void *message)
 {
-	static const struct profbuf_sink console = { write_console, NULL, PROFBUF_TEXT };
 	static u8 line[PROFBUF_TEXT_LINE];
-	struct profbuf_encoder enc = { .sink = &console, .buffer = line, .size = sizeof(line) };
+	struct profbuf_encoder enc = { .sink = &profbuf_console,
+				       .buffer = line,
+				       .size = sizeof(line) };
 
 	/* Had the dump itself crashed, a second attempt would only do the same. */
 	if (panicking)
 		return NOTIFY_DONE;
 	panicking = true;
-	profbuf_snapshot_put_panic(&enc);
+	profbuf_snapshot_put_panic(&enc, READ_ONCE(panic_interval_bytes));
 	profbuf_flush(&enc);
 	return NOTIFY_DONE;
 }

@@ -99,15 +99,21 @@ static void put_losses(struct profbuf_encoder *enc)
 	}
 }
 
+/* The closed intervals that a snapshot names in its seal, and the last that it leaves out. */
+struct interval_range {
+	u32 first, last;
+	u32 after;
+};
+
 static void put_seal(struct profbuf_encoder *enc, u32 interval, const char *label,
-		     unsigned int flags)
+		     unsigned int flags, struct interval_range range)
 {
 	profbuf_record_begin(enc, PROFBUF_RECORD_SEAL | (interval ? PROFBUF_DETAIL : 0), 0,
 			     interval, 0);
 	profbuf_put_seal(enc, flags);
 	profbuf_put_uint(enc, ktime_get_real_fast_ns());
-	profbuf_put_uint(enc, interval ? 0 : profbuf_intervals_first());
-	profbuf_put_uint(enc, interval ? 0 : profbuf_intervals_last());
+	profbuf_put_uint(enc, range.first);
+	profbuf_put_uint(enc, range.last);
 	profbuf_put_string(enc, label);
 	profbuf_seal_end(enc);
 }
@@ -126,12 +132,14 @@ void profbuf_snapshot_put_interval(struct profbuf_encoder *enc, u32 interval, co
 	number_snapshot(enc);
 	for_each_image(image) {
 		profbuf_coverage_put_interval(enc, &image->coverage, image->number, interval);
-		profbuf_sites_put(enc, &image->sites, image->number, interval);
+		if (!profbuf_recording.rearranging)
+			profbuf_sites_put(enc, &image->sites, image->number, interval);
 	}
-	put_seal(enc, interval, label, flags | PROFBUF_SEAL_CLOSED);
+	put_seal(enc, interval, label, flags | PROFBUF_SEAL_CLOSED, (struct interval_range){});
 }
 
-static void put_snapshot(struct profbuf_encoder *enc, unsigned int flags, u32 after)
+static void put_snapshot(struct profbuf_encoder *enc, unsigned int flags,
+			 struct interval_range range)
 {
 	struct profbuf_image *image;
 
@@ -147,14 +155,15 @@ static void put_snapshot(struct profbuf_encoder *enc, unsigned int flags, u32 af
 			profbuf_sites_put(enc, &image->sites, image->number, 0);
 	}
 	put_losses(enc);
-	profbuf_intervals_put(enc, after);
-	put_seal(enc, 0, "", flags);
+	profbuf_intervals_put(enc, range.after);
+	put_seal(enc, 0, "", flags, range);
 }
 
 /* Fills an empty @buffer. Only a consistent snapshot stops the machine. */
 int profbuf_snapshot_take(struct profbuf_buffer *buffer, bool consistent,
 			  struct profbuf_since since)
 {
+	struct interval_range range;
 	struct profbuf_writer writer;
 	int err;
 
@@ -162,8 +171,10 @@ int profbuf_snapshot_take(struct profbuf_buffer *buffer, bool consistent,
 	if (err)
 		return err;
 	profbuf_writer_init(&writer, buffer, PROFBUF_BINARY);
-	put_snapshot(&writer.enc, profbuf_snapshot_read(consistent),
-		     since.recording == profbuf_recording.id ? since.interval : 0);
+	range.first = profbuf_intervals_first();
+	range.last = profbuf_intervals_last();
+	range.after = since.recording == profbuf_recording.id ? since.interval : 0;
+	put_snapshot(&writer.enc, profbuf_snapshot_read(consistent), range);
 	mutex_unlock(&profbuf_lock);
 
 	err = profbuf_writer_flush(&writer);
@@ -176,11 +187,18 @@ int profbuf_snapshot_take(struct profbuf_buffer *buffer, bool consistent,
  * A stopped CPU may hold profbuf_lock. Lists can be walked forwards at any point of
  * a change, and so coverage is safe to read. A tree cannot, and is given up.
  */
-void profbuf_snapshot_put_panic(struct profbuf_encoder *enc)
+void profbuf_snapshot_put_panic(struct profbuf_encoder *enc, size_t interval_bytes)
 {
+	struct interval_range range;
 	struct profbuf_image *image;
 
-	/* Pairs with the stores in drain_table() and profbuf_recording_restart(). */
+	/* Counts that a reset has half cleared would supersede good ones that were sent before. */
+	if (!smp_load_acquire(&profbuf_recording.id)) {
+		pr_emerg("no capture, because a reset was under way\n");
+		return;
+	}
+
+	/* Pairs with the stores in drain_table(). */
 	if (smp_load_acquire(&profbuf_recording.rearranging))
 		profbuf_recording.losses[PROFBUF_LOSS_UNRECORDED]++;
 	else
@@ -189,5 +207,12 @@ void profbuf_snapshot_put_panic(struct profbuf_encoder *enc)
 	copy_counters(NULL);
 	for_each_image(image)
 		profbuf_coverage_settle(&image->coverage);
-	put_snapshot(enc, PROFBUF_SEAL_PANIC, 0);
+
+	range.first = profbuf_intervals_first_within(interval_bytes);
+	range.last = profbuf_intervals_last();
+	range.after = range.first - 1;
+	/* Where tests are marked, the one that crashed is the one that matters most. */
+	if (range.last)
+		profbuf_snapshot_put_interval(enc, ++range.last, "panic", PROFBUF_SEAL_PANIC);
+	put_snapshot(enc, PROFBUF_SEAL_PANIC, range);
 }

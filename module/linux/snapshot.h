@@ -19,6 +19,6 @@ unsigned int profbuf_snapshot_read(bool consistent);
 void profbuf_snapshot_put_interval(struct profbuf_encoder *enc, u32 interval, const char *label,
 				   unsigned int flags);
 
-void profbuf_snapshot_put_panic(struct profbuf_encoder *enc);
+void profbuf_snapshot_put_panic(struct profbuf_encoder *enc, size_t interval_bytes);
 
 #endif

@@ -10,9 +10,11 @@
  *			The parameter "ticks" counts those calls.
  *	burn N		N rounds, with 75% of the time in burn_most()
  *	churn N		N rounds of code in which a torn snapshot shows
+ *	panic N		make N calls, then panic with the console's lock held
  *
  * Tests find a line of this file by the "mark:" comment on it.
  */
+#include <linux/console.h>
 #include <linux/hrtimer.h>
 #include <linux/module.h>
 #include <linux/proc_fs.h>
@@ -133,12 +135,20 @@ static void run_churn(unsigned long rounds)
 		churn();
 }
 
+static void run_panic(unsigned long rounds)
+{
+	while (rounds--)
+		pbtest_target();
+	console_lock();
+	panic("pbtest: asked to");
+}
+
 static const struct action {
 	const char *name;
 	void (*run)(unsigned long number);
 } actions[] = {
 	{ "calls", run_calls }, { "fan", run_fan },	{ "timer", run_timer },
-	{ "burn", run_burn },	{ "churn", run_churn },
+	{ "burn", run_burn },	{ "churn", run_churn }, { "panic", run_panic },
 };
 
 static ssize_t pbtest_write(struct file *file, const char __user *text, size_t size, loff_t *pos)

@@ -1,0 +1,95 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# After a panic, the console's log alone gives the counts.
+
+# shellcheck source=selftests/modules/lib.sh
+source "$(dirname "$0")/../modules/lib.sh"
+
+# With the console silenced, and room for only the newest interval
+guest_quiet() {
+	profbuf run --label old -- sh -c 'echo calls 1000 >/proc/pbtest'
+	profbuf run --label new -- sh -c 'echo calls 200 >/proc/pbtest'
+	echo 250 >/sys/module/profbuf/parameters/panic_interval_bytes
+	act calls 34
+	echo 0 >/proc/sys/kernel/printk
+	echo c >/proc/sysrq-trigger
+}
+
+# With the console's lock held, and more to print than the kernel's log can hold
+guest_locked() {
+	label=$(printf %0255d 0)
+	for _ in $(seq 400); do
+		act calls 1
+		echo "mark $label" >/dev/profbuf
+	done
+	echo 1000000 >/sys/module/profbuf/parameters/panic_interval_bytes
+	act panic 77
+}
+
+in_guest() {
+	profbuf start --calls pbtest
+	"guest_$(cat scenario)"
+}
+
+crash() {
+	echo "$1" >scenario
+	boot --allow-bugs --append profbuf.dump_on_panic=1 --module "$pbtest_coverage/pbtest.ko" \
+		--file scenario
+}
+
+setup() {
+	# The runner cannot tell why a silent guest ended.
+	expect_exit 1 crash quiet
+	mv console.log quiet.log
+	crash locked
+	mv console.log locked.log
+}
+
+# from_log LOG [OPTION...]
+from_log() {
+	expect_exit 0 profbuf extract -o out "${@:2}" "$shared/$1.log"
+	expect_match stderr "warning: .*not consistent, because the target had crashed"
+}
+
+test_counts_reach_a_silenced_console() {
+	expect_equal "reports of the panic" "$(grep -c 'Kernel panic' "$shared/quiet.log")" 0
+	from_log quiet
+	expect_hits target 1234
+	expect_calls pbtest_target 1234
+	expect_exit 3 profbuf inspect --strict "$shared/quiet.log"
+	expect_match stdout "complete, not consistent, ended by a crash"
+}
+
+test_the_open_interval_and_the_newest_are_kept() {
+	from_log quiet --label panic
+	expect_hits target 34
+	expect_calls pbtest_target 34
+	expect_exit 0 profbuf extract -o out --label new "$shared/quiet.log"
+	expect_hits target 200
+	expect_match stderr "labels are lost.*panic_interval_bytes"
+	expect_exit 1 profbuf extract -o out --label old "$shared/quiet.log"
+}
+
+test_a_large_capture_passes_a_locked_console() {
+	local bits
+
+	bits=$(sed -n 's/^CONFIG_LOG_BUF_SHIFT=//p' "$KDIR/.config")
+	[ "$(grep -a @pb "$shared/locked.log" | wc -c)" -gt $((1 << bits)) ] ||
+		fail "the capture would fit the kernel's log"
+	from_log locked
+	expect_hits target 477
+	expect_calls pbtest_target 477
+	expect_match "$shared/locked.log" "Kernel panic - not syncing: pbtest"
+	from_log locked --split
+	expect_equal "the count at the panic" "$(annotate pbtest out/panic | marked target)" 77
+}
+
+test_two_boots_add_up_and_a_repeat_does_not() {
+	cat "$shared"/{quiet,locked,quiet}.log >"$shared/both.log"
+	from_log both
+	expect_hits target $((1234 + 477))
+	expect_calls pbtest_target $((1234 + 477))
+}
+
+run_tests "$@"
