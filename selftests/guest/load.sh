@@ -24,9 +24,7 @@ guest_snapshots() {
 	profbuf reset
 	mkdir "out/$1"
 	guest_on_both_cpus churn 4000000000
-	for i in $(seq "$(cat snapshots)"); do
-		cat /dev/profbuf >"out/$1/$i.pbuf"
-	done
+	cp -L links/* "out/$1"
 	# shellcheck disable=SC2086 # a list of process ids
 	kill $jobs
 	wait
@@ -34,6 +32,9 @@ guest_snapshots() {
 }
 
 in_guest() {
+	# One cp then takes all the snapshots: a process costs more than a snapshot.
+	tar -xf links.tar
+
 	profbuf start --calls pbtest
 	act timer 500
 	guest_on_both_cpus calls 5000000
@@ -48,8 +49,12 @@ in_guest() {
 }
 
 setup() {
-	echo $snapshots >snapshots
-	boot --cpus 2 --module "$pbtest_coverage/pbtest.ko" --file snapshots
+	mkdir links
+	for i in $(seq $snapshots); do
+		ln -s /dev/profbuf "links/$i.pbuf"
+	done
+	tar -cf links.tar links
+	boot --cpus 2 --module "$pbtest_coverage/pbtest.ko" --file links.tar
 }
 
 # judge MODEL: a line for each snapshot, with extract's verdict, gcov's, and the rounds so far
@@ -59,7 +64,7 @@ judge() {
 	for i in $(seq $snapshots); do
 		flag=unflagged verdict=sound
 		expect_exit 0 profbuf extract -o out "$shared/$1/$i.pbuf"
-		! grep -q consistent stderr || flag=flagged
+		[[ $(<stderr) != *consistent* ]] || flag=flagged
 		annotate pbtest >listing
 		if [ "$(marked never <listing)" != "0 0" ] ||
 			grep -qE '(^ *|taken |returned )(-[0-9]|[0-9]{19})' listing; then
