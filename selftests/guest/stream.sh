@@ -175,6 +175,11 @@ test_a_silent_peer_is_noticed() {
 	expect_failure mute 1 'the last snapshot did not reach'
 }
 
+test_a_missing_collector_is_explained_and_a_second_signal_gives_up() {
+	expect_failure stranger 1 "is not 'profbuf collect'"
+	expect_failure absent 1 'Connection refused'
+}
+
 test_mistakes_are_refused_at_once() {
 	expect_failure no-insecure 2 'beyond loopback'
 	expect_failure bad-name 2 'a name is'

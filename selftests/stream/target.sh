@@ -122,6 +122,20 @@ try_refusals() {
 	finish no-key mute
 }
 
+# A server in the guest that is no collector, and leaves after one connection
+meet_stranger() {
+	nc -l -p 7450 -e sh -c 'read -r hello; echo welcome' &
+	await grep -q ':1D1A ' /proc/net/tcp /proc/net/tcp6
+	send stranger --to 127.0.0.1:7450
+	await_log stranger refused
+	send absent --to 127.0.0.1:7450 --key lab.key
+	await_log absent 'trying again'
+	kill -INT "$(pid stranger)" "$(pid absent)"
+	await_log stranger 'second signal'
+	await_log absent 'second signal'
+	finish stranger absent
+}
+
 start_senders() {
 	mkfifo /tmp/fifo
 	send steady --to $tls --key lab.key --name steady
@@ -231,6 +245,7 @@ ip link set eth0 up
 echo 1 >$tracing/events/syscalls/sys_enter_sendmsg/enable
 measure_idle
 try_refusals
+meet_stranger
 watch_workload
 outlive_recordings
 listen_late

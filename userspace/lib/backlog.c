@@ -104,18 +104,8 @@ static struct parcel *drop_intervals(struct backlog *backlog, struct parcel *par
 	return parcel;
 }
 
-bool backlog_trim(struct backlog *backlog)
+static void drop_totals(struct backlog *backlog, struct parcel *parcel)
 {
-	struct parcel *parcel = TAILQ_FIRST(&backlog->parcels);
-	bool unsent = false;
-
-	while (parcel && backlog->size > backlog->limit) {
-		if (parcel->interval)
-			parcel = drop_intervals(backlog, parcel, &unsent);
-		else
-			parcel = TAILQ_NEXT(parcel, node);
-	}
-	parcel = TAILQ_FIRST(&backlog->parcels);
 	while (parcel && backlog->size > backlog->limit) {
 		message("the backlog is full: dropped the last totals of recording %016" PRIx64
 			", which has ended; a larger --backlog would have kept them",
@@ -123,5 +113,21 @@ bool backlog_trim(struct backlog *backlog)
 		backlog->lost_totals = true;
 		parcel = discard(backlog, parcel);
 	}
+}
+
+bool backlog_trim(struct backlog *backlog)
+{
+	struct parcel *parcel = TAILQ_FIRST(&backlog->parcels), *oldest_totals = NULL;
+	bool unsent = false;
+
+	while (parcel && backlog->size > backlog->limit) {
+		if (parcel->interval) {
+			parcel = drop_intervals(backlog, parcel, &unsent);
+		} else {
+			oldest_totals = oldest_totals ?: parcel;
+			parcel = TAILQ_NEXT(parcel, node);
+		}
+	}
+	drop_totals(backlog, oldest_totals);
 	return unsent;
 }

@@ -40,7 +40,7 @@ profbuf vm "${guest[@]}" --module virtio_net --file lab.key --allow-bugs -o gues
 vm=$!
 shown=
 while kill -0 "$vm" 2>/dev/null; do
-	sleep 0.5
+	sleep 1
 	now=$(progress)
 	[ ! "$now" ] || [ "$now" = "$shown" ] || echo "On the host: $now"
 	shown=$now
@@ -51,7 +51,7 @@ grep -m 1 'Kernel panic' guest/console.log
 
 heading "Extracting what arrived before the crash"
 profbuf extract -o out runs/lab.pbuf
-gcovr --root fat --filter fat/ out/gcda
+gcovr --root fat --filter fat/ out/gcda | cut -c 1-64
 
 echo
 echo "Capture: $PWD/runs/lab.pbuf"

@@ -10,7 +10,7 @@ fetch_kernel=$here/../../../selftests/scripts/fetch-kernel.sh
 kernel=$("$fetch_kernel" "$1")
 source=$("$fetch_kernel" "$1" source)
 mkdir "$2"
-cd "$2"
+cd "$2" || exit
 cp -R "$source/fs/fat" .
 
 heading() {
