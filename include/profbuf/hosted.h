@@ -2,6 +2,11 @@
 /*
  * What the hosted port adds to <profbuf/profbuf.h>, for tests and simulators
  * that run as a process.
+ *
+ * On x86-64 each thread counts its calls in a table of its own: the first in the
+ * one given to profbuf_calls_start(), and the others in new ones of that size. A
+ * thread that ends leaves its table to the next. Other machines have no -pg hook;
+ * there, compile with -finstrument-functions.
  */
 #ifndef PROFBUF_HOSTED_H
 #define PROFBUF_HOSTED_H
@@ -13,13 +18,22 @@ extern "C" {
 #endif
 
 /**
- * profbuf_fd_sink() - a sink for a file, pipe or socket
+ * profbuf_fd_sink() - a sink for a file or pipe
  * @fd: stays the caller's to close
  * @form: binary or text
  *
  * Return: the sink. After PROFBUF_ERR_SINK, errno has the cause.
  */
 struct profbuf_sink profbuf_fd_sink(int fd, enum profbuf_form form);
+
+/**
+ * profbuf_socket_sink() - a sink for a connected socket, which raises no SIGPIPE
+ * @fd: stays the caller's to close
+ * @form: binary or text
+ *
+ * Return: the sink. After PROFBUF_ERR_SINK, errno has the cause.
+ */
+struct profbuf_sink profbuf_socket_sink(int fd, enum profbuf_form form);
 
 /**
  * profbuf_random_id() - a recording id for profbuf_init()

@@ -2,12 +2,11 @@
 /*
  * profbuf for firmware and for processes: no libc, no heap, no constructors.
  *
- * Compile the code to cover with
+ * Build with the fragments in module/firmware, call profbuf_init() once and
+ * profbuf_dump() at will. Documentation/firmware.md is the manual.
  *
- *	--coverage -fprofile-info-section=profbuf_objects
- *
- * link without --coverage, call profbuf_init() once and profbuf_dump() at will.
- * The functions here must not be called from two contexts at once.
+ * profbuf_sample() and the compiler's hooks are safe anywhere and at any time. The
+ * other functions must not be called from two contexts at once.
  */
 #ifndef PROFBUF_PROFBUF_H
 #define PROFBUF_PROFBUF_H
@@ -15,6 +14,7 @@
 #ifdef __KERNEL__
 #include <linux/types.h>
 #else
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #endif
@@ -26,7 +26,7 @@ extern "C" {
 /* Functions return 0 or a positive value on success, and one of these on failure. */
 enum profbuf_error {
 	PROFBUF_ERR_SINK = -1, /* the sink failed */
-	PROFBUF_ERR_BUSY = -2, /* an export is in progress */
+	PROFBUF_ERR_BUSY = -2, /* an export is in progress, or the thing has started already */
 	PROFBUF_ERR_INVALID = -3, /* an argument is out of range */
 };
 
@@ -50,7 +50,51 @@ struct profbuf_sink {
 };
 
 /**
- * profbuf_init() - start a recording
+ * struct profbuf_uart - a device that takes a byte at a time
+ * @put: sends one byte, or returns false if the device is busy
+ * @acquire: optional; keeps other output off the device, or returns false if
+ *	that is not possible now
+ * @release: optional; undoes @acquire
+ */
+struct profbuf_uart {
+	bool (*put)(uint8_t byte);
+	bool (*acquire)(void);
+	void (*release)(void);
+};
+
+/**
+ * profbuf_uart_sink() - a sink for a UART or the like
+ * @uart: must stay valid as long as the sink
+ * @form: with PROFBUF_TEXT, a line that has begun is finished before the device is
+ *	released, so a console can share it. With PROFBUF_BINARY it never waits.
+ *
+ * Return: the sink.
+ */
+struct profbuf_sink profbuf_uart_sink(const struct profbuf_uart *uart, enum profbuf_form form);
+
+/**
+ * struct profbuf_memory - room for a capture
+ * @data: its start
+ * @size: its bytes
+ * @used: those that hold the capture; a sink appends to them
+ */
+struct profbuf_memory {
+	void *data;
+	size_t size;
+	size_t used;
+};
+
+/**
+ * profbuf_memory_sink() - a sink that fills memory, and fails when that is full
+ * @memory: must stay valid as long as the sink
+ * @form: binary or text
+ *
+ * Return: the sink.
+ */
+struct profbuf_sink profbuf_memory_sink(struct profbuf_memory *memory, enum profbuf_form form);
+
+/**
+ * profbuf_init() - start the recording
  * @image: the program's name; the string must stay valid
  * @recording: an id that differs at each boot and on each board, from a random
  *	source or a counter that survives reset. With 0 the host cannot tell a
@@ -82,6 +126,30 @@ int profbuf_dump(const struct profbuf_sink *sink, unsigned int flags);
 int profbuf_dump_begin(const struct profbuf_sink *sink, unsigned int flags);
 
 /**
+ * profbuf_mark() - close the open interval, and write it
+ * @sink: where to; it is offered its bytes until it has taken them all
+ * @label: names the interval; at most 255 bytes, and may be empty
+ * @flags: PROFBUF_QUIESCENT or 0
+ *
+ * Counts are cleared as they are written, so the totals are the sum of the
+ * intervals and the host needs them all. If the sink fails before the first count,
+ * the interval stays open. If it fails later, the host reports the interval as lost.
+ *
+ * Return: 0, or a negative enum profbuf_error.
+ */
+int profbuf_mark(const struct profbuf_sink *sink, const char *label, unsigned int flags);
+
+/**
+ * profbuf_mark_begin() - start a mark that profbuf_pull() will write
+ * @sink: where to; it must stay valid until the export ends
+ * @label: as for profbuf_mark(); it too must stay valid
+ * @flags: PROFBUF_QUIESCENT or 0
+ *
+ * Return: 0, or a negative enum profbuf_error.
+ */
+int profbuf_mark_begin(const struct profbuf_sink *sink, const char *label, unsigned int flags);
+
+/**
  * profbuf_pull() - do a little of the export in progress
  *
  * It calls the sink at most once and never waits, so an idle task can call it.
@@ -90,6 +158,61 @@ int profbuf_dump_begin(const struct profbuf_sink *sink, unsigned int flags);
  * progress, or a negative enum profbuf_error, which ends the export.
  */
 int profbuf_pull(void);
+
+/*
+ * The length of an array of uint64_t that holds a table. @slots is a power of two
+ * from 16 to 2^20, and somewhat more than the distinct arcs or addresses to expect.
+ */
+#if defined(__linux__) || __SIZEOF_POINTER__ > 4
+#define PROFBUF_TABLE_WORDS(slots) (8 + 4 * (slots))
+#else
+#define PROFBUF_TABLE_WORDS(slots) (4 + 2 * (slots))
+#endif
+
+/**
+ * profbuf_calls_start() - count the arcs into code that was compiled with -pg
+ * @table: PROFBUF_TABLE_WORDS() words, which profbuf keeps for good
+ * @size: of @table, in bytes
+ *
+ * Calls that find the table full are counted as lost.
+ *
+ * Return: 0, PROFBUF_ERR_INVALID if @size is too small, or PROFBUF_ERR_BUSY if
+ * calls are counted already.
+ */
+int profbuf_calls_start(uint64_t *table, size_t size);
+
+/**
+ * profbuf_samples_start() - count the addresses that are given to profbuf_sample()
+ * @table: PROFBUF_TABLE_WORDS() words, which profbuf keeps for good
+ * @size: of @table, in bytes
+ * @rate: how often a second the application's timer takes a sample; not 0
+ *
+ * Return: as for profbuf_calls_start().
+ */
+int profbuf_samples_start(uint64_t *table, size_t size, uint32_t rate);
+
+/**
+ * profbuf_sample() - count one sample, from a timer's interrupt
+ * @pc: the address of the instruction that was interrupted
+ */
+void profbuf_sample(uintptr_t pc);
+
+#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+/**
+ * PROFBUF_SAMPLING_HANDLER() - define an exception handler that takes a sample
+ * @name: the handler for the vector table
+ * @next: a global function with C linkage, which then runs as if it were the handler
+ */
+#define PROFBUF_SAMPLING_HANDLER(name, next)                                                      \
+	__attribute__((naked, no_instrument_function, no_profile_instrument_function)) void name( \
+		void)                                                                             \
+	{                                                                                         \
+		__asm__("ldr r0, =" #next "\n"                                                    \
+			"ldr r1, =profbuf_sample_exception\n"                                     \
+			"bx r1\n"                                                                 \
+			".ltorg");                                                                \
+	}
+#endif
 
 #ifdef __cplusplus
 }

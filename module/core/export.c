@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * The export of a statically linked program, as a series of small steps so that
- * it can be pulled from an idle task. A step writes at most STEP_ROOM bytes.
+ * A snapshot is the fixed records and their seal, then the open interval's
+ * counters and sources and theirs. Each step below says which comes next.
  */
-#include "object.h"
+#include "export.h"
+#include "table.h"
 
-#define STEP_ROOM 48
-#define STEP_STRING 16 /* bytes of a string in one step */
-
-#define IMAGE 1
+/* A mark leaves out the fixed records, except this often, for a host that came late. */
+#define RESEND_EVERY 64
 
 /* The compiler puts a pointer to each object's table here, and the linker adds the bounds. */
 extern const void *const __start_profbuf_objects[] __attribute__((weak));
@@ -22,142 +21,177 @@ enum step {
 	IMAGE_REST,
 	LAYOUT_PATH,
 	LAYOUT_REST,
-	SEAL_LAYOUTS,
-	COUNTS_PATH,
+	FIXED_SEAL,
+	FIXED_FLUSH,
+	COUNTS_OPEN,
+	COUNTS_SCAN,
 	COUNTS_REST,
-	SEAL_INTERVAL,
+	SOURCE,
+	SEAL_COUNT,
+	SEAL_REST,
 	SEAL_END,
 	RECORD_END,
-	FLUSH,
+	LAST_FLUSH,
 };
 
-/**
- * struct exporter - the recording, and the export in progress
- * @enc: also keeps the recording's id and the last snapshot's number
- * @image: the program's name
- * @interval: the number of the open interval
- * @index: of the object being written
- * @object: that object
- * @cursor: the place in it
- * @data: the rest of the string or the counters being written
- * @left: bytes left in the string
- * @counters: counters left
- * @step: what comes next
- * @then: what comes after RECORD_END or SEAL_END
- * @seal: the flags of the snapshot's seals
- * @buffer: the encoder's
- */
-static struct exporter {
-	struct profbuf_encoder enc;
-	const char *image;
-	uint32_t interval;
-	uint32_t index;
-	struct profbuf_object object;
-	struct profbuf_cursor cursor;
-	const void *data;
-	uint32_t left;
-	uint32_t counters;
-	uint8_t step;
-	uint8_t then;
-	uint8_t seal;
-	uint8_t buffer[PROFBUF_PORT_BUFFER];
-} exporter;
+static struct profbuf_export state;
 
-static void begin_bytes(struct exporter *ex, const void *data, size_t size)
+PROFBUF_HOOK void profbuf_source_add(struct profbuf_source *source)
+{
+	struct profbuf_source **link = &state.sources;
+
+	while (!profbuf_port_claim((uintptr_t *)link, (uintptr_t)source))
+		link = &(*link)->next;
+}
+
+static void begin_bytes(struct profbuf_export *ex, const void *data, size_t size)
 {
 	profbuf_put_uint(&ex->enc, size);
 	ex->data = data;
 	ex->left = size;
 }
 
-static void begin_string(struct exporter *ex, const char *text)
+void profbuf_export_string(struct profbuf_export *ex, const char *text)
 {
 	begin_bytes(ex, text, profbuf_length(text));
 }
 
-static void continue_bytes(struct exporter *ex)
+static void continue_bytes(struct profbuf_export *ex)
 {
-	uint32_t size = ex->left < STEP_STRING ? ex->left : STEP_STRING;
+	size_t size = ex->left < PROFBUF_STEP_BYTES ? ex->left : PROFBUF_STEP_BYTES;
 
 	profbuf_put_raw(&ex->enc, ex->data, size);
 	ex->data = (const uint8_t *)ex->data + size;
 	ex->left -= size;
 }
 
-static enum step end_record(struct exporter *ex, enum step then)
+static enum step end_record(struct profbuf_export *ex, enum step then)
 {
 	ex->then = then;
 	return RECORD_END;
 }
 
-static enum step refuse_object(struct exporter *ex, uint32_t part, const void *table)
+/* The next object's table, or NULL after the last. */
+static const void *next_table(struct profbuf_export *ex)
 {
-	profbuf_record_begin(&ex->enc, PROFBUF_RECORD_LOSSES, IMAGE, 0, part);
-	profbuf_put_byte(&ex->enc, PROFBUF_LOSS_COMPILER);
-	profbuf_put_byte(&ex->enc, 1);
-	profbuf_put_uint(&ex->enc, profbuf_object_version(table));
-	return end_record(ex, LAYOUT_PATH);
+	if (__start_profbuf_objects + ex->index != __stop_profbuf_objects)
+		return __start_profbuf_objects[ex->index++];
+	ex->index = 0;
+	return NULL;
 }
 
-/* Begins the next object's LAYOUT or COUNTS. */
-static enum step begin_object(struct exporter *ex)
+static void rewind_object(struct profbuf_export *ex)
 {
-	bool layout = ex->step == LAYOUT_PATH;
-	uint32_t part = ex->index++;
-	const void *table;
-
-	if (__start_profbuf_objects + part == __stop_profbuf_objects) {
-		ex->index = 0;
-		return layout ? SEAL_LAYOUTS : SEAL_INTERVAL;
-	}
-	table = __start_profbuf_objects[part];
-	if (!profbuf_object_open(&ex->object, table))
-		return layout ? refuse_object(ex, part, table) : ex->step;
-
-	profbuf_record_begin(&ex->enc, layout ? PROFBUF_RECORD_LAYOUT : PROFBUF_RECORD_COUNTS,
-			     IMAGE, layout ? 0 : ex->interval, part);
-	begin_string(ex, ex->object.path);
 	ex->cursor.function = 0;
 	ex->cursor.kind = 0;
 	ex->cursor.slot = 0;
-	return layout ? LAYOUT_REST : COUNTS_REST;
+	ex->counters = 0;
 }
 
-static enum step continue_counts(struct exporter *ex)
+static void begin_object(struct profbuf_export *ex, unsigned int type, uint32_t interval)
 {
-	const struct profbuf_counters *counters;
+	profbuf_record_begin(&ex->enc, type, PROFBUF_OWN_IMAGE, interval, ex->index - 1);
+	profbuf_export_string(ex, ex->object.path);
+	rewind_object(ex);
+}
 
-	if (ex->counters) {
-		const uint64_t *value = ex->data;
+static enum step begin_layout(struct profbuf_export *ex)
+{
+	struct profbuf_encoder *enc = &ex->enc;
+	const void *table = next_table(ex);
 
-		profbuf_put_counter(&ex->enc, profbuf_port_read(value));
-		ex->data = value + 1;
-		ex->counters--;
-		return COUNTS_REST;
+	if (!table) {
+		ex->fixed_records = enc->records;
+		ex->fixed_digest = enc->digest;
+		return FIXED_SEAL;
 	}
-	counters = profbuf_object_next(&ex->object, &ex->cursor);
-	if (!counters)
-		return end_record(ex, COUNTS_PATH);
-	ex->data = counters->values;
-	ex->counters = counters->count;
+	if (profbuf_object_open(&ex->object, table)) {
+		begin_object(ex, PROFBUF_RECORD_LAYOUT, 0);
+		return LAYOUT_REST;
+	}
+	profbuf_record_begin(enc, PROFBUF_RECORD_LOSSES, PROFBUF_OWN_IMAGE, 0, ex->index - 1);
+	profbuf_put_byte(enc, PROFBUF_LOSS_COMPILER);
+	profbuf_put_byte(enc, 1);
+	profbuf_put_uint(enc, profbuf_object_version(table));
+	return end_record(ex, LAYOUT_PATH);
+}
+
+static enum step begin_seal(struct profbuf_export *ex, uint32_t interval, enum step then)
+{
+	profbuf_record_begin(&ex->enc, PROFBUF_RECORD_SEAL, 0, interval, 0);
+	ex->then = then;
+	return SEAL_COUNT;
+}
+
+static enum step begin_source(struct profbuf_export *ex, struct profbuf_source *source)
+{
+	ex->source = source;
+	ex->index = 0;
+	ex->phase = 0;
+	return source ? SOURCE : begin_seal(ex, ex->interval, LAST_FLUSH);
+}
+
+static enum step open_counts(struct profbuf_export *ex)
+{
+	const void *table = next_table(ex);
+
+	if (!table) {
+		ex->position = 0;
+		return begin_source(ex, ex->sources);
+	}
+	if (!profbuf_object_open(&ex->object, table))
+		return COUNTS_OPEN;
+	rewind_object(ex);
+	return COUNTS_SCAN;
+}
+
+/* The object's next counter, or NULL after the last. */
+static uint64_t *next_counter(struct profbuf_export *ex)
+{
+	uint64_t *counter = (uint64_t *)ex->data;
+
+	while (!ex->counters) {
+		const struct profbuf_counters *next = profbuf_object_next(&ex->object, &ex->cursor);
+
+		if (!next)
+			return NULL;
+		counter = next->values;
+		ex->counters = next->count;
+	}
+	ex->counters--;
+	ex->data = counter + 1;
+	return counter;
+}
+
+/* A mark leaves out an object that has not run, which is most of them. */
+static enum step scan_counts(struct profbuf_export *ex)
+{
+	if (ex->label) {
+		const uint64_t *counter = next_counter(ex);
+
+		if (!counter)
+			return COUNTS_OPEN;
+		if (!profbuf_port_read(counter))
+			return COUNTS_SCAN;
+	}
+	begin_object(ex, PROFBUF_RECORD_COUNTS, ex->interval);
 	return COUNTS_REST;
 }
 
-static enum step seal(struct exporter *ex, uint32_t interval, enum step then)
+static enum step continue_counts(struct profbuf_export *ex)
 {
-	profbuf_record_begin(&ex->enc, PROFBUF_RECORD_SEAL, 0, interval, 0);
-	profbuf_put_seal(&ex->enc, ex->seal);
-	profbuf_put_byte(&ex->enc, 0); /* no clock */
-	profbuf_put_byte(&ex->enc, !interval);
-	profbuf_put_uint(&ex->enc, interval ? 0 : ex->interval);
-	begin_string(ex, "");
-	ex->then = then;
-	return SEAL_END;
+	uint64_t *counter = next_counter(ex);
+
+	if (!counter)
+		return end_record(ex, COUNTS_OPEN);
+	profbuf_put_counter(&ex->enc, profbuf_export_count(ex, counter));
+	return COUNTS_REST;
 }
 
-static enum step take_step(struct exporter *ex)
+static enum step take_step(struct profbuf_export *ex)
 {
 	struct profbuf_encoder *enc = &ex->enc;
+	bool fixed = ex->then == FIXED_FLUSH;
 	const void *build_id;
 	size_t size;
 
@@ -168,8 +202,8 @@ static enum step take_step(struct exporter *ex)
 		profbuf_put_byte(enc, 0); /* no system name */
 		return end_record(ex, IMAGE_NAME);
 	case IMAGE_NAME:
-		profbuf_record_begin(enc, PROFBUF_RECORD_IMAGE, IMAGE, 0, 0);
-		begin_string(ex, ex->image);
+		profbuf_record_begin(enc, PROFBUF_RECORD_IMAGE, PROFBUF_OWN_IMAGE, 0, 0);
+		profbuf_export_string(ex, ex->image);
 		return IMAGE_BUILD;
 	case IMAGE_BUILD:
 		size = profbuf_port_build_id(&build_id);
@@ -181,38 +215,66 @@ static enum step take_step(struct exporter *ex)
 		profbuf_put_byte(enc, 1); /* loads */
 		return end_record(ex, LAYOUT_PATH);
 	case LAYOUT_PATH:
-	case COUNTS_PATH:
-		return begin_object(ex);
+		return begin_layout(ex);
 	case LAYOUT_REST:
 		if (profbuf_put_layout(enc, &ex->object, &ex->cursor))
 			return LAYOUT_REST;
 		return end_record(ex, LAYOUT_PATH);
-	case SEAL_LAYOUTS:
-		return seal(ex, 0, COUNTS_PATH);
+	case FIXED_SEAL:
+		enc->records = ex->fixed_records;
+		enc->digest = ex->fixed_digest;
+		return begin_seal(ex, 0, FIXED_FLUSH);
+	case FIXED_FLUSH:
+		/* Nothing is cleared until the sink has shown that it works. */
+		if (enc->used)
+			return FIXED_FLUSH;
+		if (!enc->failed)
+			return COUNTS_OPEN;
+		ex->label = NULL;
+		return LAST_FLUSH;
+	case COUNTS_OPEN:
+		return open_counts(ex);
+	case COUNTS_SCAN:
+		return scan_counts(ex);
 	case COUNTS_REST:
 		return continue_counts(ex);
-	case SEAL_INTERVAL:
-		return seal(ex, ex->interval, FLUSH);
+	case SOURCE:
+		if (ex->source->step(ex->source, ex))
+			return SOURCE;
+		ex->position++;
+		return begin_source(ex, ex->source->next);
+	case SEAL_COUNT:
+		profbuf_put_seal(enc, ex->seal | (ex->label && !fixed ? PROFBUF_SEAL_CLOSED : 0));
+		return SEAL_REST;
+	case SEAL_REST:
+		profbuf_put_byte(enc, 0); /* no clock */
+		profbuf_put_byte(enc, fixed);
+		profbuf_put_uint(enc, fixed ? ex->interval : 0);
+		profbuf_export_string(ex, ex->label && !fixed ? ex->label : "");
+		return SEAL_END;
 	case SEAL_END:
 		profbuf_seal_end(enc);
 		return ex->then;
-	default:
+	case RECORD_END:
 		profbuf_record_end(enc);
 		return ex->then;
+	default:
+		return LAST_FLUSH;
 	}
 }
 
 void profbuf_init(const char *image, uint64_t recording)
 {
-	exporter.enc.recording = recording;
-	exporter.enc.snapshot = 0;
-	exporter.image = image;
-	exporter.interval = 1;
+	state.enc.recording = recording;
+	state.enc.snapshot = 0;
+	state.image = image;
+	state.interval = 1;
+	state.fixed_records = 0;
 }
 
-int profbuf_dump_begin(const struct profbuf_sink *sink, unsigned int flags)
+static int begin(const struct profbuf_sink *sink, const char *label, unsigned int flags)
 {
-	struct exporter *ex = &exporter;
+	struct profbuf_export *ex = &state;
 	struct profbuf_encoder *enc = &ex->enc;
 
 	if (!ex->image || flags & ~PROFBUF_QUIESCENT)
@@ -225,40 +287,71 @@ int profbuf_dump_begin(const struct profbuf_sink *sink, unsigned int flags)
 	enc->size = sizeof(ex->buffer);
 	enc->snapshot++;
 	enc->failed = false;
+	ex->label = label;
+	ex->index = 0;
 	ex->seal = flags & PROFBUF_QUIESCENT ? PROFBUF_SEAL_CONSISTENT : 0;
-	ex->step = TARGET;
+	ex->step = label && ex->fixed_records && enc->snapshot % RESEND_EVERY ? FIXED_SEAL : TARGET;
 	return 0;
 }
 
-/* An export whose sink has failed runs on without it, and so leaves the state clean. */
+int profbuf_dump_begin(const struct profbuf_sink *sink, unsigned int flags)
+{
+	return begin(sink, NULL, flags);
+}
+
+int profbuf_mark_begin(const struct profbuf_sink *sink, const char *label, unsigned int flags)
+{
+	if (!label || profbuf_length(label) > PROFBUF_MAX_LABEL)
+		return PROFBUF_ERR_INVALID;
+	return begin(sink, label, flags);
+}
+
+/*
+ * An export whose sink has failed runs on without it. A mark that stopped half way
+ * would leave counts for the next interval that a dump may have sent in this one.
+ */
 int profbuf_pull(void)
 {
-	struct exporter *ex = &exporter;
+	struct profbuf_export *ex = &state;
 	struct profbuf_encoder *enc = &ex->enc;
 
 	if (ex->step == IDLE)
 		return 0;
 
-	for (int steps = enc->size; steps && enc->size - enc->used >= STEP_ROOM; steps--) {
+	for (int steps = enc->size; steps && enc->size - enc->used >= PROFBUF_STEP_ROOM; steps--) {
 		if (ex->left)
 			continue_bytes(ex);
-		else if (ex->step != FLUSH)
+		else
 			ex->step = take_step(ex);
 	}
-	if (profbuf_offer(enc) || ex->step != FLUSH)
+	if (profbuf_offer(enc) || ex->step != LAST_FLUSH)
 		return 1;
+
 	ex->step = IDLE;
-	return enc->failed ? PROFBUF_ERR_SINK : 0;
+	if (ex->label)
+		ex->interval++;
+	if (!enc->failed)
+		return 0;
+	ex->fixed_records = 0;
+	return PROFBUF_ERR_SINK;
 }
 
-int profbuf_dump(const struct profbuf_sink *sink, unsigned int flags)
+static int finish(int result)
 {
-	int result = profbuf_dump_begin(sink, flags);
-
 	if (result)
 		return result;
 	do {
 		result = profbuf_pull();
 	} while (result > 0);
 	return result;
+}
+
+int profbuf_dump(const struct profbuf_sink *sink, unsigned int flags)
+{
+	return finish(profbuf_dump_begin(sink, flags));
+}
+
+int profbuf_mark(const struct profbuf_sink *sink, const char *label, unsigned int flags)
+{
+	return finish(profbuf_mark_begin(sink, label, flags));
 }

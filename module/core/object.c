@@ -74,8 +74,6 @@ bool profbuf_object_open(struct profbuf_object *object, const void *table)
 		words = (const void *)&head->checksum;
 
 	object->table = table;
-	object->stamp = head->stamp;
-	object->checksum = release->has_checksum ? head->checksum : 0;
 	object->path = *words++;
 	object->kinds = 0;
 	for (unsigned int kind = 0; kind < release->kinds; kind++) {
@@ -129,10 +127,12 @@ static unsigned int count_kinds(const struct profbuf_object *object)
 
 static void put_head(struct profbuf_encoder *enc, const struct profbuf_object *object)
 {
+	const struct table_head *head = object->table;
+
 	profbuf_put_byte(enc, PROFBUF_COMPILER_GCC);
-	profbuf_put_u32(enc, profbuf_object_version(object->table));
-	profbuf_put_u32(enc, object->stamp);
-	profbuf_put_u32(enc, object->checksum);
+	profbuf_put_u32(enc, head->version);
+	profbuf_put_u32(enc, head->stamp);
+	profbuf_put_u32(enc, release_of(head->version)->has_checksum ? head->checksum : 0);
 	profbuf_put_byte(enc, sizeof(uint64_t));
 	profbuf_put_byte(enc, count_kinds(object));
 }

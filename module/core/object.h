@@ -28,8 +28,6 @@ struct profbuf_function {
  * @path: of the .gcda
  * @functions: some may be NULL, or belong to another object
  * @nr_functions: in @functions
- * @stamp: as in the .gcno
- * @checksum: of the object, or 0
  * @kinds: bit n is set if the object has counters of the compiler's kind n
  */
 struct profbuf_object {
@@ -37,8 +35,6 @@ struct profbuf_object {
 	const char *path;
 	const struct profbuf_function *const *functions;
 	uint32_t nr_functions;
-	uint32_t stamp;
-	uint32_t checksum;
 	uint16_t kinds;
 };
 

@@ -4,7 +4,7 @@
 /* Bounds the time spent in a hook. Drops begin when a table is about nine tenths full. */
 #define MAX_PROBES 64
 
-void profbuf_table_probe(struct profbuf_table *table, uintptr_t from, uintptr_t to)
+PROFBUF_HOOK void profbuf_table_probe(struct profbuf_table *table, uintptr_t from, uintptr_t to)
 {
 	uint32_t last = profbuf_table_slots(table) - 1;
 	uint32_t index = profbuf_table_hash(table, from, to);

@@ -12,6 +12,11 @@
 
 #include "profbuf_port.h"
 
+/* Marks a function that a hook runs, in case all of a program is instrumented. */
+#define PROFBUF_HOOK __attribute__((no_instrument_function, no_profile_instrument_function))
+
+#define PROFBUF_HASH_FACTOR 0x9e3779b1
+
 /* What a sample has in place of a caller. */
 #define PROFBUF_FROM_TIMER 1
 
@@ -19,6 +24,9 @@ struct profbuf_slot {
 	uintptr_t from;
 	uintptr_t to;
 	uint64_t count;
+#ifdef PROFBUF_PORT_THREADS
+	uint64_t taken; /* by marks, which must not write to another thread's @count */
+#endif
 };
 
 /**
@@ -38,7 +46,7 @@ struct profbuf_table {
 #define PROFBUF_TABLE_SIZE(slots) \
 	(sizeof(struct profbuf_table) + (slots) * sizeof(struct profbuf_slot))
 
-static inline uint32_t profbuf_table_slots(const struct profbuf_table *table)
+PROFBUF_INLINE uint32_t profbuf_table_slots(const struct profbuf_table *table)
 {
 	return (~0U >> table->shift) + 1;
 }
@@ -46,7 +54,7 @@ static inline uint32_t profbuf_table_slots(const struct profbuf_table *table)
 PROFBUF_INLINE uint32_t profbuf_table_hash(const struct profbuf_table *table, uintptr_t from,
 					   uintptr_t to)
 {
-	return (uint32_t)(from + to * 8) * 0x9e3779b1U >> table->shift;
+	return (uint32_t)(from + to * 8) * PROFBUF_HASH_FACTOR >> table->shift;
 }
 
 void profbuf_table_probe(struct profbuf_table *table, uintptr_t from, uintptr_t to);

@@ -4,6 +4,7 @@
 #include <link.h>
 #include <string.h>
 #include <sys/random.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <profbuf/hosted.h>
@@ -44,36 +45,64 @@ static size_t find_build_id(const char *notes, size_t size, const void **id)
 	return 0;
 }
 
+static const ElfW(Phdr) * segments(void)
+{
+	return (const void *)((const char *)&__ehdr_start + __ehdr_start.e_phoff);
+}
+
+/* How far the program is from the addresses in its file. */
+static uintptr_t load_bias(void)
+{
+	const ElfW(Phdr) *first = segments();
+
+	while (first->p_type != PT_LOAD)
+		first++;
+	return (uintptr_t)&__ehdr_start - first->p_vaddr;
+}
+
+uintptr_t profbuf_port_address(uintptr_t address)
+{
+	return address - load_bias();
+}
+
 size_t profbuf_port_build_id(const void **id)
 {
-	const char *file = (const char *)&__ehdr_start;
-	const ElfW(Phdr) *segments = (const void *)(file + __ehdr_start.e_phoff);
-	uintptr_t start = 0;
 	size_t size = 0;
 
 	*id = NULL;
 	for (int i = 0; i < __ehdr_start.e_phnum && !size; i++) {
-		const ElfW(Phdr) *segment = &segments[i];
+		const ElfW(Phdr) *segment = &segments()[i];
 
-		if (segment->p_type == PT_LOAD && !segment->p_offset)
-			start = segment->p_vaddr;
-		else if (segment->p_type == PT_NOTE)
-			size = find_build_id(file + (segment->p_vaddr - start), segment->p_memsz,
-					     id);
+		if (segment->p_type == PT_NOTE)
+			size = find_build_id((const char *)(segment->p_vaddr + load_bias()),
+					     segment->p_memsz, id);
 	}
 	return size;
 }
 
+static long outcome(ssize_t written)
+{
+	return written < 0 && (errno == EINTR || errno == EAGAIN) ? 0 : written;
+}
+
 static long write_fd(void *context, const void *data, size_t size)
 {
-	ssize_t written = write((int)(intptr_t)context, data, size);
-
-	return written < 0 && (errno == EINTR || errno == EAGAIN) ? 0 : written;
+	return outcome(write((int)(intptr_t)context, data, size));
 }
 
 struct profbuf_sink profbuf_fd_sink(int fd, enum profbuf_form form)
 {
 	return (struct profbuf_sink){ write_fd, (void *)(intptr_t)fd, form };
+}
+
+static long write_socket(void *context, const void *data, size_t size)
+{
+	return outcome(send((int)(intptr_t)context, data, size, MSG_NOSIGNAL));
+}
+
+struct profbuf_sink profbuf_socket_sink(int fd, enum profbuf_form form)
+{
+	return (struct profbuf_sink){ write_socket, (void *)(intptr_t)fd, form };
 }
 
 uint64_t profbuf_random_id(void)

@@ -9,22 +9,38 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define PROFBUF_INLINE static inline __attribute__((always_inline))
+#define PROFBUF_INLINE static inline __attribute__((always_inline, no_instrument_function))
 
 #define PROFBUF_PORT_MACHINE profbuf_port_machine()
 #define PROFBUF_PORT_BUFFER 4096
+#define PROFBUF_PORT_THREADS
+#ifdef __x86_64__
+#define PROFBUF_PORT_CALLS /* mcount.c has a table for each thread */
+#endif
 
 unsigned int profbuf_port_machine(void);
 size_t profbuf_port_build_id(const void **id);
+uintptr_t profbuf_port_address(uintptr_t address);
+
+PROFBUF_INLINE bool profbuf_port_is_interrupt(uintptr_t return_address)
+{
+	(void)return_address;
+	return false;
+}
 
 PROFBUF_INLINE uint64_t profbuf_port_read(const uint64_t *count)
 {
-	return __atomic_load_n(count, __ATOMIC_RELAXED);
+	return __atomic_load_n(count, __ATOMIC_ACQUIRE);
+}
+
+PROFBUF_INLINE uint64_t profbuf_port_take(uint64_t *count)
+{
+	return __atomic_exchange_n(count, 0, __ATOMIC_RELAXED);
 }
 
 PROFBUF_INLINE void profbuf_port_increment(uint64_t *count)
 {
-	__atomic_fetch_add(count, 1, __ATOMIC_RELAXED);
+	__atomic_fetch_add(count, 1, __ATOMIC_RELEASE);
 }
 
 PROFBUF_INLINE bool profbuf_port_claim(uintptr_t *word, uintptr_t value)

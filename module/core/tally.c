@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include "tally.h"
+
+#define MIN_SLOTS 16
+#define MAX_SLOTS (1UL << 20)
+
+/* A table goes out in this many records, so that a lost line does not take it all. */
+#define PARTS MIN_SLOTS
+
+_Static_assert(sizeof(struct profbuf_tally) <= 8 * PROFBUF_TABLE_WORDS(0) &&
+		       sizeof(struct profbuf_slot) <=
+			       8 * (PROFBUF_TABLE_WORDS(1) - PROFBUF_TABLE_WORDS(0)),
+	       "PROFBUF_TABLE_WORDS() is too small");
+
+enum phase {
+	BETWEEN_RECORDS,
+	RECORD_HEAD,
+	SLOT_CALLER,
+	SLOT_ADDRESS,
+	SLOT_COUNT,
+	BETWEEN_SLOTS,
+	LOSSES_COUNT,
+	LOSSES_END,
+	FINISHED,
+};
+
+static bool has_counted(const struct profbuf_slot *slot)
+{
+#ifdef PROFBUF_PORT_THREADS
+	return profbuf_port_read(&slot->count) != slot->taken;
+#else
+	return profbuf_port_read(&slot->count);
+#endif
+}
+
+static uint64_t count_of(const struct profbuf_export *ex, struct profbuf_slot *slot)
+{
+#ifdef PROFBUF_PORT_THREADS
+	uint64_t count = profbuf_port_read(&slot->count) - slot->taken;
+
+	if (ex->label)
+		slot->taken += count;
+	return count;
+#else
+	return profbuf_export_count(ex, &slot->count);
+#endif
+}
+
+static void put_caller(struct profbuf_encoder *enc, uintptr_t from)
+{
+	bool interrupt = profbuf_port_is_interrupt(from);
+
+	profbuf_put_byte(enc, interrupt ? 0 : PROFBUF_OWN_IMAGE);
+	profbuf_put_byte(enc, interrupt ? PROFBUF_CALLER_INTERRUPT : PROFBUF_SECTION_TEXT);
+	profbuf_put_uint(enc, interrupt ? 0 : profbuf_port_address(from));
+}
+
+static enum phase begin_losses(struct profbuf_tally *tally, struct profbuf_export *ex)
+{
+	if (!profbuf_port_read(&tally->table.dropped))
+		return FINISHED;
+	profbuf_record_begin(&ex->enc, PROFBUF_RECORD_LOSSES, PROFBUF_OWN_IMAGE, ex->interval,
+			     ex->position);
+	profbuf_put_byte(&ex->enc, tally->rate ? PROFBUF_LOSS_SAMPLES : PROFBUF_LOSS_CALLS);
+	return LOSSES_COUNT;
+}
+
+static enum phase next_phase(struct profbuf_tally *tally, struct profbuf_export *ex)
+{
+	uint32_t slots = profbuf_table_slots(&tally->table), per_part = slots / PARTS;
+	struct profbuf_slot *slot = &tally->table.slots[ex->index];
+	struct profbuf_encoder *enc = &ex->enc;
+
+	switch (ex->phase) {
+	case BETWEEN_RECORDS:
+		if (ex->index == slots)
+			return begin_losses(tally, ex);
+		if (!has_counted(slot)) {
+			ex->index++;
+			return BETWEEN_RECORDS;
+		}
+		profbuf_record_begin(
+			enc, tally->rate ? PROFBUF_RECORD_SAMPLES : PROFBUF_RECORD_ARCS,
+			PROFBUF_OWN_IMAGE, ex->interval,
+			ex->position * PARTS + (ex->index * PARTS >> (32 - tally->table.shift)));
+		return RECORD_HEAD;
+	case RECORD_HEAD:
+		if (tally->rate)
+			profbuf_put_uint(enc, tally->rate);
+		return SLOT_CALLER;
+	case SLOT_CALLER:
+		if (!tally->rate)
+			put_caller(enc, slot->from);
+		return SLOT_ADDRESS;
+	case SLOT_ADDRESS:
+		profbuf_put_byte(enc, PROFBUF_SECTION_TEXT);
+		profbuf_put_uint(enc, profbuf_port_address(slot->to));
+		return SLOT_COUNT;
+	case SLOT_COUNT:
+		profbuf_put_uint(enc, count_of(ex, slot));
+		return BETWEEN_SLOTS;
+	case BETWEEN_SLOTS:
+		if (++ex->index & (per_part - 1))
+			return has_counted(slot + 1) ? SLOT_CALLER : BETWEEN_SLOTS;
+		profbuf_record_end(enc);
+		return BETWEEN_RECORDS;
+	case LOSSES_COUNT:
+		profbuf_put_uint(enc, profbuf_export_count(ex, &tally->table.dropped));
+		profbuf_put_byte(enc, 0);
+		return LOSSES_END;
+	default:
+		profbuf_record_end(enc);
+		return FINISHED;
+	}
+}
+
+static bool step(struct profbuf_source *source, struct profbuf_export *ex)
+{
+	if (ex->phase == FINISHED)
+		return false;
+	ex->phase = next_phase((struct profbuf_tally *)source, ex);
+	return true;
+}
+
+PROFBUF_HOOK struct profbuf_tally *profbuf_tally_init(uint64_t *memory, size_t size, uint32_t rate)
+{
+	struct profbuf_tally *tally = (struct profbuf_tally *)memory;
+	uint32_t shift = 32, slots = 1;
+
+	if (size < 8 * PROFBUF_TABLE_WORDS(MIN_SLOTS))
+		return NULL;
+	for (; slots < MAX_SLOTS && 8 * PROFBUF_TABLE_WORDS(2 * slots) <= size; slots *= 2)
+		shift--;
+
+	for (size_t i = 0; i < PROFBUF_TABLE_WORDS(slots); i++) {
+		memory[i] = 0;
+		/* Keeps the loop from becoming a call to memset(), of which there may be none. */
+		__asm__("" : : : "memory");
+	}
+	tally->source.step = step;
+	tally->rate = rate;
+	tally->table.shift = shift;
+	return tally;
+}
+
+int profbuf_tally_start(struct profbuf_table **home, uint64_t *memory, size_t size, uint32_t rate)
+{
+	struct profbuf_tally *tally;
+
+	if (*home)
+		return PROFBUF_ERR_BUSY;
+	tally = profbuf_tally_init(memory, size, rate);
+	if (!tally)
+		return PROFBUF_ERR_INVALID;
+	profbuf_source_add(&tally->source);
+	profbuf_port_claim((uintptr_t *)home, (uintptr_t)&tally->table);
+	return 0;
+}

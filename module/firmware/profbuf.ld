@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * Include this inside a read-only output section of the firmware's linker script:
+ *
+ *	.rodata : {
+ *		*(.rodata*)
+ *		INCLUDE profbuf.ld
+ *	} > FLASH
+ */
+. = ALIGN(8);
+__start_profbuf_objects = .;
+KEEP(*(profbuf_objects))
+__stop_profbuf_objects = .;
+
+. = ALIGN(4);
+profbuf_build_id_start = .;
+KEEP(*(.note.gnu.build-id))
+profbuf_build_id_end = .;
+
+/* An object's table names a merge function, which is only ever compared with NULL. */
+PROVIDE(__gcov_merge_add = 1);

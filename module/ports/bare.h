@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * What ports for one core with no operating system have in common. A port supplies
+ * profbuf_port_mask() and profbuf_port_unmask(), and then includes this.
+ */
+#ifndef PROFBUF_BARE_H
+#define PROFBUF_BARE_H
+
+/* The GNU build id's ELF note, from module/firmware/profbuf.ld. */
+extern const uint32_t profbuf_build_id_start[] __attribute__((weak));
+extern const uint32_t profbuf_build_id_end[] __attribute__((weak));
+
+PROFBUF_INLINE size_t profbuf_port_build_id(const void **id)
+{
+	const uint32_t *note = profbuf_build_id_start;
+
+	/* The sizes of its name and its id, its type, and the name "GNU". */
+	*id = note + 4;
+	return (uintptr_t)profbuf_build_id_end > (uintptr_t)note ? note[1] : 0;
+}
+
+/* No instruction is at an odd address; on Arm, that bit means Thumb. */
+PROFBUF_INLINE uintptr_t profbuf_port_address(uintptr_t address)
+{
+	return address & ~(uintptr_t)1;
+}
+
+PROFBUF_INLINE uint64_t profbuf_port_read(const uint64_t *count)
+{
+	uintptr_t before = profbuf_port_mask();
+	uint64_t value = *count;
+
+	profbuf_port_unmask(before);
+	return value;
+}
+
+PROFBUF_INLINE uint64_t profbuf_port_take(uint64_t *count)
+{
+	uintptr_t before = profbuf_port_mask();
+	uint64_t value = *count;
+
+	*count = 0;
+	profbuf_port_unmask(before);
+	return value;
+}
+
+PROFBUF_INLINE void profbuf_masked_increment(uint64_t *count)
+{
+	uintptr_t before = profbuf_port_mask();
+
+	++*count;
+	profbuf_port_unmask(before);
+}
+
+PROFBUF_INLINE bool profbuf_masked_claim(uintptr_t *word, uintptr_t value)
+{
+	uintptr_t before = profbuf_port_mask();
+	bool vacant = !*word;
+
+	if (vacant)
+		*word = value;
+	profbuf_port_unmask(before);
+	return vacant;
+}
+
+#endif

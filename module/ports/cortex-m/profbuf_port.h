@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * The Cortex-M port. Documentation/porting.md lists what a port supplies.
+ */
+#ifndef PROFBUF_PORT_H
+#define PROFBUF_PORT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The -pg hook runs while floating-point arguments are still in their registers. */
+#if defined(__ARM_FP) && !defined(__clang__)
+#pragma GCC target("general-regs-only")
+#endif
+
+#define PROFBUF_INLINE static inline __attribute__((always_inline, no_instrument_function))
+#define PROFBUF_PORT_MACHINE 40 /* EM_ARM */
+
+PROFBUF_INLINE uintptr_t profbuf_port_mask(void)
+{
+	uintptr_t before;
+
+	__asm__ __volatile__("mrs %0, primask\n\tcpsid i" : "=r"(before) : : "memory");
+	return before;
+}
+
+PROFBUF_INLINE void profbuf_port_unmask(uintptr_t before)
+{
+	__asm__ __volatile__("msr primask, %0" : : "r"(before) : "memory");
+}
+
+#include "../bare.h"
+
+/* A handler's return address is an EXC_RETURN value. */
+PROFBUF_INLINE bool profbuf_port_is_interrupt(uintptr_t return_address)
+{
+	return return_address >> 24 == 0xff;
+}
+
+#ifdef __ARM_FEATURE_LDREX
+
+/*
+ * Any exception makes an exclusive store fail. Unlike PRIMASK, that also protects
+ * unprivileged tasks and holds against an NMI. Only a carry masks interrupts.
+ */
+PROFBUF_INLINE void profbuf_port_increment(uint64_t *count)
+{
+	uint32_t *low = (uint32_t *)count + (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+	uint32_t value, failed;
+
+	do {
+		__asm__ __volatile__("ldrex %0, %1" : "=r"(value) : "Q"(*low) : "memory");
+		if (__builtin_expect(!++value, 0)) {
+			profbuf_masked_increment(count);
+			return;
+		}
+		__asm__ __volatile__("strex %0, %2, %1" : "=&r"(failed), "=Q"(*low) : "r"(value));
+	} while (failed);
+}
+
+PROFBUF_INLINE bool profbuf_port_claim(uintptr_t *word, uintptr_t value)
+{
+	return __sync_bool_compare_and_swap(word, 0, value);
+}
+
+#else
+
+#define profbuf_port_increment profbuf_masked_increment
+#define profbuf_port_claim profbuf_masked_claim
+
+#endif
+
+#endif

@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Arcs on x86-64. Each thread has a table of its own, so a known arc takes one
+ * increment with no lock, which a signal cannot come in the middle of.
+ */
+#include <errno.h>
+#include <pthread.h>
+#include <sys/mman.h>
+
+#include "tally.h"
+
+#ifdef PROFBUF_PORT_CALLS
+
+#define STRING(text) #text
+#define EXPANDED(macro) STRING(macro)
+
+/* A thread's table, laid out for the hook. Until there is one, no arc matches. */
+struct view {
+	struct profbuf_slot *slots;
+	uint64_t count;
+	struct profbuf_tally *tally;
+};
+
+static struct profbuf_slot vacant;
+__thread struct view profbuf_view __attribute__((visibility("hidden"))) = { .slots = &vacant };
+
+static struct profbuf_tally *first;
+static size_t table_size;
+static pthread_key_t exit_key;
+
+PROFBUF_HOOK static void leave_table(void *tally)
+{
+	profbuf_view.count = 0;
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	profbuf_view = (struct view){ .slots = &vacant };
+	__atomic_store_n(&((struct profbuf_tally *)tally)->in_use, 0, __ATOMIC_RELEASE);
+}
+
+PROFBUF_HOOK static struct profbuf_tally *find_table(void)
+{
+	struct profbuf_tally *tally;
+	uint64_t *memory;
+
+	for (struct profbuf_source *source = &first->source; source; source = source->next) {
+		tally = (struct profbuf_tally *)source;
+		if (source->step == first->source.step && !tally->rate &&
+		    !__atomic_exchange_n(&tally->in_use, 1, __ATOMIC_ACQUIRE))
+			return tally;
+	}
+
+	memory = mmap(NULL, table_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (memory == MAP_FAILED)
+		return NULL;
+	tally = profbuf_tally_init(memory, table_size, 0);
+	tally->in_use = 1;
+	profbuf_source_add(&tally->source);
+	return tally;
+}
+
+/* If a signal's handler gets here first, the thread keeps a second table in use for good. */
+PROFBUF_HOOK static struct profbuf_tally *enter_table(void)
+{
+	int saved_errno = errno;
+	struct profbuf_tally *tally = find_table();
+
+	if (tally) {
+		pthread_setspecific(exit_key, tally);
+		profbuf_view.tally = tally;
+		profbuf_view.slots = tally->table.slots;
+		__atomic_signal_fence(__ATOMIC_SEQ_CST);
+		profbuf_view.count = profbuf_table_slots(&tally->table);
+	}
+	errno = saved_errno;
+	return tally;
+}
+
+PROFBUF_HOOK void profbuf_call(uintptr_t from, uintptr_t to)
+{
+	struct profbuf_tally *tally = profbuf_view.tally;
+
+	if (!__atomic_load_n(&first, __ATOMIC_ACQUIRE))
+		return;
+	if (!tally)
+		tally = enter_table();
+	if (tally)
+		profbuf_table_probe(&tally->table, from ? from : 1, to);
+	else
+		profbuf_port_increment(&first->table.dropped);
+}
+
+int profbuf_calls_start(uint64_t *table, size_t size)
+{
+	struct profbuf_tally *tally;
+
+	if (first)
+		return PROFBUF_ERR_BUSY;
+	tally = profbuf_tally_init(table, size, 0);
+	if (!tally || pthread_key_create(&exit_key, leave_table))
+		return PROFBUF_ERR_INVALID;
+	table_size = size;
+	profbuf_source_add(&tally->source);
+	__atomic_store_n(&first, tally, __ATOMIC_RELEASE);
+	return 0;
+}
+
+_Static_assert(sizeof(struct profbuf_slot) == 32, "the hook scales by 32");
+
+/*
+ * profbuf_table_count() in registers that hold no argument, and %rax. Multiplying by
+ * the number of slots does what the shift does there. A miss saves the arguments.
+ */
+/* clang-format off */
+__asm__(".pushsection .text.mcount, \"ax\"\n"
+	".macro hook name, caller\n"
+	".globl \\name\n"
+	".type \\name, @function\n"
+	".p2align 6\n"
+	"\\name:\n"
+	"	mov \\caller, %r10\n"
+	"	mov (%rsp), %r11\n"
+	"	mov %rax, -8(%rsp)\n"
+	"	lea (%r10, %r11, 8), %eax\n"
+	"	imul $" EXPANDED(PROFBUF_HASH_FACTOR) ", %eax, %eax\n"
+	"	imul %fs:profbuf_view@tpoff + 8, %rax\n"
+	"	shr $32, %rax\n"
+	"	shl $5, %rax\n"
+	"	add %fs:profbuf_view@tpoff, %rax\n"
+	"	cmp %r10, (%rax)\n"
+	"	jne .Lmiss\n"
+	"	cmp %r11, 8(%rax)\n"
+	"	jne .Lmiss\n"
+	"	incq 16(%rax)\n"
+	"	mov -8(%rsp), %rax\n"
+	"	ret\n"
+	".size \\name, . - \\name\n"
+	".endm\n"
+
+	"hook mcount, 8(%rbp)\n"
+	"hook __fentry__, 8(%rsp)\n"
+	".purgem hook\n"
+
+	".Lmiss:\n"
+	"	mov -8(%rsp), %rax\n"
+	".irp reg, rax, rcx, rdx, rsi, rdi, r8, r9, rbp\n"
+	"	push %\\reg\n"
+	".endr\n"
+	"	mov %rsp, %rbp\n"
+	"	sub $128, %rsp\n"
+	"	and $-16, %rsp\n"
+	".irp n, 0, 1, 2, 3, 4, 5, 6, 7\n"
+	"	movaps %xmm\\n, 16 * \\n(%rsp)\n"
+	".endr\n"
+	"	mov %r10, %rdi\n"
+	"	mov %r11, %rsi\n"
+	"	call profbuf_call\n"
+	".irp n, 0, 1, 2, 3, 4, 5, 6, 7\n"
+	"	movaps 16 * \\n(%rsp), %xmm\\n\n"
+	".endr\n"
+	"	mov %rbp, %rsp\n"
+	".irp reg, rbp, r9, r8, rdi, rsi, rdx, rcx, rax\n"
+	"	pop %\\reg\n"
+	".endr\n"
+	"	ret\n"
+	".popsection");
+/* clang-format on */
+
+#endif

@@ -1,0 +1,10 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include "tally.h"
+
+/* -pg calls this as an ordinary function, with the caller's own return address. */
+void _mcount(uintptr_t from);
+
+PROFBUF_HOOK void _mcount(uintptr_t from)
+{
+	profbuf_call(from, (uintptr_t)__builtin_return_address(0));
+}

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * The RISC-V port, for one hart. Documentation/porting.md lists what a port supplies.
+ */
+#ifndef PROFBUF_PORT_H
+#define PROFBUF_PORT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define PROFBUF_INLINE static inline __attribute__((always_inline, no_instrument_function))
+#define PROFBUF_PORT_MACHINE 243 /* EM_RISCV */
+
+/* The status register and its interrupt-enable bit. */
+#ifdef PROFBUF_RISCV_SUPERVISOR
+#define PROFBUF_STATUS "0x100"
+#define PROFBUF_ENABLE 0x2
+#else
+#define PROFBUF_STATUS "0x300"
+#define PROFBUF_ENABLE 0x8
+#endif
+
+/* These are csrrc and csrs, spelled out so that -march need not name Zicsr. */
+PROFBUF_INLINE uintptr_t profbuf_port_mask(void)
+{
+	uintptr_t before;
+
+	__asm__ __volatile__(".insn i 0x73, 3, %0, %1, " PROFBUF_STATUS
+			     : "=r"(before)
+			     : "r"(PROFBUF_ENABLE)
+			     : "memory");
+	return before & PROFBUF_ENABLE;
+}
+
+PROFBUF_INLINE void profbuf_port_unmask(uintptr_t before)
+{
+	__asm__ __volatile__(".insn i 0x73, 2, zero, %0, " PROFBUF_STATUS
+			     :
+			     : "r"(before)
+			     : "memory");
+}
+
+#include "../bare.h"
+
+#define profbuf_port_increment profbuf_masked_increment
+#define profbuf_port_claim profbuf_masked_claim
+
+/* A trap's entry code calls handlers like any other function. */
+PROFBUF_INLINE bool profbuf_port_is_interrupt(uintptr_t return_address)
+{
+	(void)return_address;
+	return false;
+}
+
+#endif
