@@ -7,11 +7,8 @@
 #	include /path/to/profbuf.mk
 #
 # PROFBUF_COVERAGE	y to add coverage counters
-# PROFBUF_INCLUDE	globs; if set, only source files that match one are instrumented
-# PROFBUF_EXCLUDE	globs of source files to leave alone
+# PROFBUF_INCLUDE, PROFBUF_EXCLUDE	choose source files; see ../glob.mk
 # PROFBUF_SYMVERS	profbuf.ko's Module.symvers, where the kernel does not use genksyms
-#
-# A glob matches a source file's whole path, or its end from any folder on.
 #
 # The flags are added for each target, after every makefile has had its say, so no
 # assignment in the module's own files can drop them or be dropped.
@@ -21,20 +18,14 @@ profbuf-dir := $(abspath $(dir $(lastword $(MAKEFILE_LIST))))
 
 PROFBUF_SYMVERS ?= $(profbuf-dir)/profbuf.symvers
 
-profbuf-quote = $(foreach glob,$(1),'$(subst ','\'',$(glob))')
-profbuf-matches = $(shell path=$(call profbuf-quote,$(abspath $<)); \
-	for glob in $(call profbuf-quote,$(1)); do \
-		case $$path in ($$glob | */$$glob) echo y; esac; \
-	done)
+include $(profbuf-dir)/../glob.mk
 
 # Files that Kbuild generates for the final link are not part of any module yet.
 profbuf-eligible = $(and $(filter y,$(PROFBUF_COVERAGE)),$(part-of-module), \
 	$(filter %/Makefile.build,$(MAKEFILE_LIST)), \
 	$(filter-out n,$(firstword $(GCOV_PROFILE_$(target-stem).o) $(GCOV_PROFILE) y)))
 
-profbuf-chosen = $(and $(profbuf-eligible), \
-	$(if $(PROFBUF_INCLUDE),$(call profbuf-matches,$(PROFBUF_INCLUDE)),y), \
-	$(if $(and $(PROFBUF_EXCLUDE),$(call profbuf-matches,$(PROFBUF_EXCLUDE))),,y))
+profbuf-chosen = $(and $(profbuf-eligible),$(profbuf-globs-choose))
 
 # Like the kernel's own gcov, turn off two warnings that counters set off falsely.
 profbuf-cflags = -fprofile-arcs -ftest-coverage -fprofile-update=atomic -fprofile-abs-path \

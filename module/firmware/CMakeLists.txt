@@ -1,0 +1,95 @@
+# SPDX-License-Identifier: GPL-2.0 OR MIT
+#
+# profbuf for firmware that is built with CMake:
+#
+#	add_subdirectory(path/to/module/firmware profbuf)
+#	profbuf_instrument(app COVERAGE CALLS INCLUDE "src/*" EXCLUDE startup.c)
+#
+# PROFBUF_PORT is a folder in ../ports, or the path of your own; the compiler decides
+# if it is empty. The library is compiled with the flags of the folder that adds it.
+cmake_minimum_required(VERSION 3.18)
+
+get_filename_component(module "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)
+set(PROFBUF_PORT "" CACHE STRING "profbuf's port: cortex-m, riscv, hosted or a path")
+
+set(port "${PROFBUF_PORT}")
+if(NOT port)
+	set(machine "${CMAKE_C_COMPILER_TARGET}")
+	if(NOT machine)
+		execute_process(COMMAND "${CMAKE_C_COMPILER}" -dumpmachine OUTPUT_VARIABLE machine
+				OUTPUT_STRIP_TRAILING_WHITESPACE)
+	endif()
+	if(machine MATCHES "-linux")
+		set(port hosted)
+	elseif(machine MATCHES "^(arm|thumb)")
+		set(port cortex-m)
+	elseif(machine MATCHES "^riscv")
+		set(port riscv)
+	else()
+		message(FATAL_ERROR "profbuf has no port for '${machine}'; set PROFBUF_PORT to your own")
+	endif()
+endif()
+get_filename_component(port "${port}" ABSOLUTE BASE_DIR "${module}/ports")
+if(NOT EXISTS "${port}/profbuf_port.h")
+	message(FATAL_ERROR "PROFBUF_PORT='${PROFBUF_PORT}' is no port: it has no profbuf_port.h")
+endif()
+
+file(GLOB sources "${module}/core/*.c" "${port}/*.c")
+add_library(profbuf STATIC ${sources})
+add_library(profbuf::profbuf ALIAS profbuf)
+target_include_directories(profbuf PUBLIC "${module}/../include" PRIVATE "${module}/core" "${port}")
+# Calls to the hooks appear too late for link-time optimisation to see them.
+target_compile_options(profbuf PRIVATE
+		       -std=gnu11 -ffreestanding -ffunction-sections -fdata-sections -fno-lto)
+target_link_options(profbuf INTERFACE "-L${CMAKE_CURRENT_LIST_DIR}" -Wl,--build-id)
+
+# A glob matches a file's whole path, or its end from any folder on.
+function(profbuf_matches result path)
+	set(${result} FALSE PARENT_SCOPE)
+	foreach(glob IN LISTS ARGN)
+		string(REGEX REPLACE "[.+^$()|\\]" "\\\\\\0" pattern "${glob}")
+		string(REPLACE "?" "." pattern "${pattern}")
+		string(REPLACE "*" ".*" pattern "${pattern}")
+		string(REPLACE "[!" "[^" pattern "${pattern}")
+		if(path MATCHES "(^|/)${pattern}$")
+			set(${result} TRUE PARENT_SCOPE)
+		endif()
+	endforeach()
+endfunction()
+
+# profbuf_instrument(TARGET [COVERAGE] [CALLS] [INCLUDE GLOB...] [EXCLUDE GLOB...])
+#
+# Links TARGET with profbuf, and instruments the C and C++ sources that it has so far.
+function(profbuf_instrument target)
+	cmake_parse_arguments(PARSE_ARGV 1 arg "COVERAGE;CALLS" "" "INCLUDE;EXCLUDE")
+	if(arg_UNPARSED_ARGUMENTS)
+		message(FATAL_ERROR "profbuf_instrument: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
+	endif()
+	if(NOT arg_INCLUDE)
+		set(arg_INCLUDE "*")
+	endif()
+
+	set(flags "")
+	if(arg_COVERAGE)
+		list(APPEND flags -fprofile-arcs -ftest-coverage -fprofile-update=prefer-atomic
+		     -fprofile-abs-path -fprofile-info-section=profbuf_objects)
+	endif()
+	if(arg_CALLS)
+		# A tail call would be credited to the caller's caller.
+		list(APPEND flags -pg -fno-optimize-sibling-calls)
+	endif()
+
+	set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES profbuf)
+	get_target_property(folder ${target} SOURCE_DIR)
+	get_target_property(sources ${target} SOURCES)
+	list(FILTER sources INCLUDE REGEX "\\.(c|cc|cpp|cxx|C)$")
+	foreach(source IN LISTS sources)
+		get_filename_component(path "${source}" ABSOLUTE BASE_DIR "${folder}")
+		profbuf_matches(included "${path}" ${arg_INCLUDE})
+		profbuf_matches(excluded "${path}" ${arg_EXCLUDE})
+		if(included AND NOT excluded)
+			set_property(SOURCE "${path}" TARGET_DIRECTORY ${target}
+				     APPEND PROPERTY COMPILE_OPTIONS ${flags})
+		endif()
+	endforeach()
+endfunction()

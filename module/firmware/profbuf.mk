@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: GPL-2.0 OR MIT
+#
+# profbuf for firmware that is built with GNU make. Set CC and AR, and include this.
+#
+# PROFBUF_COVERAGE	y to add coverage counters
+# PROFBUF_CALLS		y to add -pg
+# PROFBUF_INCLUDE, PROFBUF_EXCLUDE	choose source files; see ../glob.mk
+# PROFBUF_PORT		a folder in ../ports, or the path of your own; CC decides if unset
+# PROFBUF_CFLAGS	what the library is compiled with; $(CFLAGS) if unset
+# PROFBUF_OUT		where it is built; profbuf-build if unset
+#
+# It defines:
+#
+# PROFBUF_FLAGS		for the recipe that compiles $<, which it depends on
+# PROFBUF_CHOICE	a file that changes with the settings; make the objects depend on it
+# PROFBUF_LIB		the library, with a rule that builds it
+# PROFBUF_LDFLAGS	for the link: a build id, and the way to profbuf.ld
+
+profbuf-goal := $(.DEFAULT_GOAL)
+profbuf-module := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))/..)
+profbuf-include := $(abspath $(profbuf-module)/../include)
+include $(profbuf-module)/glob.mk
+
+ifndef PROFBUF_PORT
+profbuf-machine := $(shell $(CC) $(CFLAGS) -dumpmachine)
+PROFBUF_PORT := $(or $(if $(findstring -linux,$(profbuf-machine)),hosted), \
+	$(if $(filter arm% thumb%,$(profbuf-machine)),cortex-m), \
+	$(if $(filter riscv%,$(profbuf-machine)),riscv), \
+	$(error profbuf has no port for '$(profbuf-machine)'; set PROFBUF_PORT to your own))
+endif
+profbuf-port := $(or $(wildcard $(profbuf-module)/ports/$(PROFBUF_PORT)),$(PROFBUF_PORT))
+ifeq ($(wildcard $(profbuf-port)/profbuf_port.h),)
+$(error PROFBUF_PORT='$(PROFBUF_PORT)' is no port: it has no profbuf_port.h)
+endif
+
+PROFBUF_CFLAGS ?= $(CFLAGS)
+PROFBUF_OUT ?= profbuf-build
+
+profbuf-coverage-flags = -fprofile-arcs -ftest-coverage -fprofile-update=prefer-atomic \
+	-fprofile-abs-path -fprofile-info-section=profbuf_objects
+# A tail call would be credited to the caller's caller.
+profbuf-calls-flags = -pg -fno-optimize-sibling-calls
+profbuf-instrument = $(if $(filter y,$(PROFBUF_COVERAGE)),$(profbuf-coverage-flags)) \
+	$(if $(filter y,$(PROFBUF_CALLS)),$(profbuf-calls-flags))
+
+PROFBUF_FLAGS = -I$(profbuf-include) $(if $(profbuf-globs-choose),$(profbuf-instrument))
+PROFBUF_CHOICE = $(PROFBUF_OUT)/choice
+PROFBUF_LIB = $(PROFBUF_OUT)/libprofbuf.a
+PROFBUF_LDFLAGS = -L$(profbuf-module)/firmware -Wl,--build-id
+
+profbuf-settings = $(call profbuf-quote,$(profbuf-instrument) : $(PROFBUF_INCLUDE) : $(PROFBUF_EXCLUDE))
+
+$(PROFBUF_CHOICE): profbuf-always
+	@mkdir -p $(@D); echo $(profbuf-settings) | cmp -s - $@ || echo $(profbuf-settings) >$@
+
+profbuf-headers := $(wildcard $(profbuf-module)/core/*.h $(profbuf-module)/ports/*.h \
+	$(profbuf-port)/*.h $(profbuf-include)/profbuf/*.h)
+profbuf-objects := $(patsubst %.c,$(PROFBUF_OUT)/%.o, \
+	$(notdir $(wildcard $(profbuf-module)/core/*.c $(profbuf-port)/*.c)))
+
+# Calls to the hooks appear too late for link-time optimisation to see them.
+define profbuf-compile
+@mkdir -p $(@D)
+$(CC) $(PROFBUF_CFLAGS) -std=gnu11 -ffreestanding -ffunction-sections -fdata-sections -fno-lto \
+	-I$(profbuf-include) -I$(profbuf-module)/core -I$(profbuf-port) -c -o $@ $<
+endef
+
+$(PROFBUF_OUT)/%.o: $(profbuf-module)/core/%.c $(profbuf-headers)
+	$(profbuf-compile)
+
+$(PROFBUF_OUT)/%.o: $(profbuf-port)/%.c $(profbuf-headers)
+	$(profbuf-compile)
+
+$(PROFBUF_LIB): $(profbuf-objects)
+	rm -f $@ && $(AR) qcs $@ $^
+
+.PHONY: profbuf-always
+.DEFAULT_GOAL := $(profbuf-goal)
