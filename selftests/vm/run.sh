@@ -127,7 +127,8 @@ start_qemu() {
 	local args=(-accel tcg) cpus=${option[cpus]-2} port
 
 	[ ! "${option[kvm]-}" ] || args=(-accel kvm -cpu host)
-	[ ! "${option[icount]-}" ] || args+=(-icount "shift=0,sleep=off") cpus=1
+	# Timers are coarse until the kernel trusts the TSC, and its check outlasts this boot.
+	[ ! "${option[icount]-}" ] || args+=(-icount "shift=0,sleep=off") cpus=1 cmdline+=" tsc=reliable"
 	args+=(-device "virtio-serial-pci,ioeventfd=off,max_ports=5" -serial chardev:console)
 	for port in console stdout stderr results verdict; do
 		: >"$scratch/$port"
