@@ -301,8 +301,8 @@ static void set_announcing(bool value)
 }
 
 /*
- * The kernel checks a listener's privilege when it joins, and anyone may join a group
- * whose number no family has yet. Unregistering a family empties its groups.
+ * Kernels check a listener's privilege when it joins, and older ones let anyone
+ * join a group whose number no family has yet. Unregistering a family empties its groups.
  */
 static int __init register_without_listeners(void)
 {

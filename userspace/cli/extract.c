@@ -180,6 +180,19 @@ static void extract_labels(struct extraction *job)
 	findings_drop_repeats(findings);
 }
 
+static void extract(struct extraction *job)
+{
+	if (job->input.filter.intervals)
+		extract_labels(job);
+	else
+		extract_selection(job, &job->input.selection);
+	if (job->unmatched)
+		findings_add(&job->input.findings, FINDING_NOTE,
+			     "rebuild and run again, or give the matching tree with --build-dir");
+	gcno_finder_free(&job->finder);
+	buffer_free(&job->gcda);
+}
+
 static void add_remap(struct remaps *remaps, char *text)
 {
 	char *equals = strchr(text, '=');
@@ -267,15 +280,7 @@ static int run(int argc, char **argv)
 	parse_options(&job, argc, argv);
 	input_read(&job.input, argc, argv);
 	input_select(&job.input);
-	if (job.input.filter.intervals)
-		extract_labels(&job);
-	else
-		extract_selection(&job, &job.input.selection);
-	if (job.unmatched)
-		findings_add(&job.input.findings, FINDING_NOTE,
-			     "rebuild and run again, or give the matching tree with --build-dir");
-	gcno_finder_free(&job.finder);
-	buffer_free(&job.gcda);
+	extract(&job);
 	if (job.output && !output_close(job.output))
 		job.failed = true;
 

@@ -108,7 +108,7 @@ static void print_survey(const struct survey *survey, bool objects)
 static json_t *recording_json(const struct recording *recording)
 {
 	char *system = span_text(recording->target.system);
-	json_t *json = json_pack("{so sb so ss sb sb so so so so sb}",
+	json_t *json = json_pack("{so,sb,so,ss,sb,sb,so,so,so,so,sb}",
 				 "id", json_sprintf("%016" PRIx64, recording->id),
 				 "anonymous", recording->anonymous,
 				 "snapshot", count_json(last_snapshot(recording)),
@@ -129,7 +129,7 @@ static json_t *interval_json(const struct interval *interval)
 {
 	const struct group *group = interval->group;
 	char *label = span_text(group->seal.label);
-	json_t *json = json_pack("{so so so sb ss sb so}",
+	json_t *json = json_pack("{so,so,so,sb,ss,sb,so}",
 				 "recording", json_sprintf("%016" PRIx64, interval->recording->id),
 				 "number", count_json(group->interval),
 				 "label", text_json(label),
@@ -144,7 +144,7 @@ static json_t *interval_json(const struct interval *interval)
 
 static json_t *build_json(const struct build *build, const struct totals *totals)
 {
-	return json_pack("{so ss ss so so so so so so so}",
+	return json_pack("{so,ss,ss,so,so,so,so,so,so,so}",
 			 "name", text_json(build->name),
 			 "build_id", build->id,
 			 "state", build_state(build),
@@ -161,7 +161,7 @@ static json_t *object_json(const struct object *object, size_t hit)
 {
 	const struct layout *layout = &object->layout;
 
-	return json_pack("{so so so so so so so}",
+	return json_pack("{so,so,so,so,so,so,so}",
 			 "path", text_json(object->path),
 			 "image", text_json(object->build->name),
 			 "compiler", text_json(compiler_name(layout->compiler, layout->version).text),
@@ -173,7 +173,7 @@ static json_t *object_json(const struct object *object, size_t hit)
 
 static json_t *loss_json(const struct loss *loss)
 {
-	return json_pack("{so ss so}",
+	return json_pack("{so,ss,so}",
 			 "cause", count_json(loss->cause),
 			 "what", loss_name(loss->cause),
 			 "count", count_json(loss->count));

@@ -95,7 +95,7 @@ static int run(int argc, char **argv)
 	while (next_option(argc, argv, "+l:", options) != -1)
 		label = optarg;
 	if (optind == argc)
-		usage_error("run needs a command");
+		usage_error("a command is needed");
 	mark = parse_label(label ? label : basename(argv[optind]));
 
 	fd = device_open(O_WRONLY);
