@@ -98,7 +98,7 @@ test_a_stream_over_tls_equals_the_device() {
 	expect_delivered steady
 	expect_equal "failures of its link" "$(grep -c 'trying again' "$shared/steady.log")" 0
 	expect_equal "the number of objects" "$(find out -name '*.gcda' | wc -l)" 8
-	expect_calls fat_fill_super 2
+	expect_calls vfat_fill_super 2
 }
 
 test_nothing_is_lost_when_the_collector_is_killed() {

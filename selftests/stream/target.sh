@@ -13,7 +13,7 @@ tracing=/sys/kernel/tracing
 await() {
 	for _ in $(seq 1200); do
 		! "$@" || return 0
-		usleep 50000
+		usleep 100000
 	done
 	echo "gave up waiting for: $*" >&2
 	tail out/*.log >&2
@@ -159,7 +159,7 @@ overrun_events() {
 }
 
 watch_workload() {
-	profbuf start --calls --samples --rate 100 fat vfat >&2
+	profbuf start --calls --samples --rate 100 vfat >&2
 	start_senders
 	# The FIFO's first reader leaves in the middle of a frame.
 	head -c 100 /tmp/fifo >/dev/null

@@ -13,7 +13,7 @@ source "$(dirname "$0")/prepare.sh"
 progress() {
 	{ profbuf inspect --json runs/lab.pbuf 2>/dev/null || true; } | jq -r '
 		select(.images | length > 0) | .images |
-		"\(map(.not_zero) | add) of \(map(.counters) | add) counters hit, \(map(.calls) | add) calls"'
+		"\(map(.not_zero) | add) of \(map(.counters) | add) counters hit, \(map(.calls) | add) calls in vfat"'
 }
 
 heading "Starting a collector, with TLS"
@@ -32,7 +32,7 @@ profbuf vm "${guest[@]}" --module virtio_net --file lab.key --allow-bugs -o gues
 	-- sh -ec '
 		ip address add 10.0.2.15/24 dev eth0
 		ip link set eth0 up
-		profbuf start --calls fat vfat >/dev/null
+		profbuf start --calls vfat >/dev/null
 		profbuf stream --to 10.0.2.100:7450 --key lab.key --name lab --interval 250ms &
 		./workload.sh
 		sleep 2
