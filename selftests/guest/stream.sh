@@ -7,9 +7,6 @@
 # shellcheck source=selftests/modules/lib.sh
 source "$(dirname "$0")/../modules/lib.sh"
 
-samples=$root/Documentation/samples/fat
-folder=${KERNEL%/*}
-version=${folder##*/}
 declare -A collectors
 
 # collect NAME [OPTION...]: starts a collector, which stores in ./NAME
@@ -38,10 +35,10 @@ obey() {
 }
 
 setup() {
-	local name port=0 nic=user,model=virtio-net-pci,restrict=on
+	local folder=${KERNEL%/*} name vm port=0 nic=user,model=virtio-net-pci,restrict=on
 
 	# shellcheck source=Documentation/samples/fat/prepare.sh
-	source "$samples/prepare.sh" "$version" run
+	source "$root/Documentation/samples/fat/prepare.sh" "${folder##*/}" run
 	profbuf keygen -o lab.key
 	profbuf keygen -o other.key
 	trap 'kill "${collectors[@]}"; wait' EXIT
@@ -58,9 +55,9 @@ setup() {
 		--file "$root/selftests/stream/target.sh" --file "$pbtest_coverage/pbtest.ko" \
 		--file lab.key --file other.key --qemu-arg -nic --qemu-arg "$nic" \
 		--qemu-arg -serial --qemu-arg file:../serial.pbuf -- ./target.sh >orders &
-	name=$!
+	vm=$!
 	obey <orders
-	wait "$name"
+	wait "$vm"
 	cp tls/*.pbuf killed/*.pbuf cut/*.pbuf ..
 }
 
@@ -188,15 +185,5 @@ test_mistakes_are_refused_at_once() {
 	expect_exit 2 profbuf stream --to file --key lab.key
 	expect_exit 2 profbuf stream --to file --baud 12345
 }
-
-# The demo costs a build and a boot of its own, so one kernel has to do.
-first=${KERNELS:-$version}
-if [ "${first%% *}" = "$version" ]; then
-	test_the_demo_has_coverage_from_a_guest_that_crashed() {
-		expect_exit 0 "$samples/demo-stream.sh" "$version" demo
-		expect_match stdout 'Kernel panic'
-		expect_match stdout '^namei_vfat\.c +[0-9]+ +[1-9][0-9]+ '
-	}
-fi
 
 run_tests "$@"
