@@ -123,12 +123,30 @@ static void extract_objects(struct extraction *job)
 	objects_free(&objects);
 }
 
+static void suggest_elf(const struct call_graph *graph, struct findings *findings)
+{
+	const struct build *last = NULL;
+
+	for (size_t i = 0; i < graph->function_count; i++) {
+		const struct build *build = graph->functions[i].start.build;
+
+		if (build && build != last && build->flags & PROFBUF_IMAGE_ELF_ADDRESSES &&
+		    !build->elf)
+			findings_add(
+				findings, FINDING_NOTE,
+				"%s: its calls and samples have only addresses; --elf with its ELF file would name them",
+				build->name);
+		last = build;
+	}
+}
+
 static void extract_calls(struct extraction *job)
 {
 	struct buffer gmon = {}, elf = {};
 	struct call_graph graph;
 
 	calls_fold(&graph, job->selection, NULL, &job->input.findings);
+	suggest_elf(&graph, &job->input.findings);
 	if (graph.function_count && gmon_encode(&graph, &gmon, &elf, &job->input.findings))
 		job->gmon |= write_output(job, "", "symbols.elf", &elf) &&
 			     write_output(job, "", "gmon.out", &gmon);
@@ -226,6 +244,7 @@ static void parse_options(struct extraction *job, int argc, char **argv)
 		{ "build-dir", required_argument, NULL, OPTION_BUILD_DIR },
 		{ "in-place", no_argument, NULL, OPTION_IN_PLACE },
 		{ "split", no_argument, NULL, OPTION_SPLIT },
+		ELF_OPTION,
 		FILTER_OPTIONS,
 		STRICT_OPTION,
 		{},
@@ -311,6 +330,7 @@ const struct command extract_command = {
 		"  --in-place         write each .gcda beside the .gcno whose stamp matches\n"
 		"  --build-dir DIR    look for .gcno files in a tree that has moved to DIR\n"
 		"  --remap OLD=NEW    replace the leading folders OLD of object paths; can be repeated\n"
+		ELF_HELP
 		FILTER_HELP
 		STRICT_HELP
 		"\n"

@@ -16,6 +16,18 @@ static void add_id(struct words *words, const char *option)
 	*append(words->list, words->count) = optarg;
 }
 
+static void open_elf(struct input *input)
+{
+	const char *error;
+
+	if (input->filter.elf)
+		usage_error("--elf can be given only once");
+	error = elf_file_open(&input->elf, optarg);
+	if (error)
+		die("cannot use --elf %s: %s", optarg, error);
+	input->filter.elf = &input->elf;
+}
+
 void input_option(struct input *input, int option)
 {
 	struct filter *filter = &input->filter;
@@ -30,6 +42,8 @@ void input_option(struct input *input, int option)
 		add_id(&filter->recordings, "--recording");
 	else if (option == OPTION_LABEL)
 		*append(filter->labels.list, filter->labels.count) = optarg;
+	else if (option == OPTION_ELF)
+		open_elf(input);
 }
 
 static void read_one(struct input *input, const char *path)
@@ -89,6 +103,7 @@ int input_finish(struct input *input)
 	findings_free(&input->findings);
 	selection_free(&input->selection);
 	capture_free(&input->capture);
+	elf_file_close(&input->elf);
 	free(input->filter.images.list);
 	free(input->filter.builds.list);
 	free(input->filter.recordings.list);

@@ -6,12 +6,14 @@
 #define PROFBUF_INPUT_H
 
 #include "cli/cli.h"
+#include "lib/elffile.h"
 #include "lib/selection.h"
 
 /* Starts as all zeros. */
 struct input {
 	struct filter filter;
 	bool strict;
+	struct elf_file elf; /* open if the filter points to it */
 	struct capture capture;
 	struct selection selection;
 	struct findings findings;
@@ -23,12 +25,16 @@ enum input_option {
 	OPTION_BUILD,
 	OPTION_RECORDING,
 	OPTION_LABEL,
+	OPTION_ELF,
 	OPTION_OWN, /* the first that a command may use */
 };
 
 /* clang-format off */
 #define STRICT_OPTION { "strict", no_argument, NULL, OPTION_STRICT }
 #define STRICT_HELP "  --strict           exit with status 3 after a warning\n"
+
+#define ELF_OPTION { "elf", required_argument, NULL, OPTION_ELF }
+#define ELF_HELP "  --elf FILE         the firmware's ELF file: chooses its build and names its functions\n"
 
 #define FILTER_OPTIONS \
 	{ "image", required_argument, NULL, OPTION_IMAGE }, \

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "lib/alloc.h"
 #include "lib/builds.h"
@@ -70,12 +68,8 @@ static int by_build(const void *a, const void *b)
 
 static void build_init(struct build *build, const struct instance *instance)
 {
-	struct span id = instance->image.build_id;
-
 	build->name = span_text(instance->image.name);
-	build->id = xcalloc(2 * id.size + 1, 1);
-	for (size_t i = 0; i < id.size; i++)
-		snprintf(build->id + 2 * i, 3, "%02x", id.data[i]);
+	build->id = span_hex(instance->image.build_id);
 	build->arrival = instance->arrival;
 }
 
@@ -118,44 +112,4 @@ void builds_find(struct selection *selection)
 	for (size_t i = 0; i < selection->recording_count; i++)
 		find_instances(selection, &selection->recordings[i]);
 	gather_instances(selection);
-}
-
-static void choose_among(struct build *first, struct build *end, struct matcher *ids,
-			 struct findings *findings)
-{
-	struct build *newest = NULL, *build;
-
-	for (build = first; build < end; build++) {
-		if (!matcher_accepts(ids, build->id))
-			continue;
-		build->superseded = true;
-		if (!newest || build->time > newest->time ||
-		    (build->time == newest->time && build->arrival > newest->arrival))
-			newest = build;
-	}
-	if (!newest)
-		return;
-	newest->superseded = false;
-	newest->chosen = true;
-	for (build = first; build < end; build++)
-		if (build->superseded)
-			findings_add(
-				findings, FINDING_NOTE,
-				"%s: using the newest build, %s, and not the older %s; --build chooses",
-				build->name, newest->id, build->id);
-}
-
-void builds_choose(struct selection *selection, struct matcher *images, struct matcher *ids,
-		   struct findings *findings)
-{
-	struct build *builds = selection->builds;
-	size_t count = selection->build_count;
-
-	for (size_t start = 0, end = 1; start < count; end++) {
-		if (end < count && !strcmp(builds[end].name, builds[start].name))
-			continue;
-		if (matcher_accepts(images, builds[start].name))
-			choose_among(builds + start, builds + end, ids, findings);
-		start = end;
-	}
 }

@@ -2,9 +2,11 @@
 #include <elf.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "lib/alloc.h"
 #include "lib/calls.h"
+#include "lib/elffile.h"
 
 /* Until resolve(), the graph's arcs and samples hold indexes into @mentions. */
 struct fold {
@@ -37,6 +39,12 @@ static struct place read_place(struct cursor *cursor, const struct build *build)
 	return code_place(build, section, cursor_uint(cursor));
 }
 
+/* Such as code in ROM or in a shared library. */
+static bool is_outside(const struct place *place)
+{
+	return place->build->elf && !elf_file_is_code(place->build->elf, place->offset);
+}
+
 /* A function that ends in a call returns to the first byte of the next, so step back. */
 static struct place read_caller(struct cursor *cursor, const struct selection *selection,
 				uint64_t recording)
@@ -48,7 +56,8 @@ static struct place read_caller(struct cursor *cursor, const struct selection *s
 	if (build) {
 		place = read_place(cursor, build);
 		place.offset -= place.offset > 0;
-		return place;
+		return is_outside(&place) ? (struct place){ .section = PROFBUF_CALLER_UNKNOWN } :
+					    place;
 	}
 	if (cursor_uint(cursor) == PROFBUF_CALLER_INTERRUPT && !image)
 		place.section = PROFBUF_CALLER_INTERRUPT;
@@ -71,6 +80,19 @@ static void read_symbols(struct fold *fold, const struct build *build, struct cu
 		symbol->start = read_place(cursor, build);
 		symbol->size = cursor_uint(cursor);
 		symbol->name = cursor_string(cursor);
+	}
+}
+
+static void add_elf_symbols(struct fold *fold, const struct build *build)
+{
+	for (size_t i = 0; i < build->elf->function_count; i++) {
+		const struct elf_symbol *function = &build->elf->functions[i];
+
+		*append(fold->symbols.list, fold->symbols.count) = (struct symbol){
+			.start = code_place(build, PROFBUF_SECTION_TEXT, function->address),
+			.size = function->size,
+			.name = { (const uint8_t *)function->name, strlen(function->name) },
+		};
 	}
 }
 
@@ -114,7 +136,9 @@ static void read_samples(struct fold *fold, const struct build *build, struct cu
 		struct place place = read_place(cursor, build);
 		uint64_t count = rescale(cursor_uint(cursor), rate, graph->rate, &carry);
 
-		if (count)
+		if (is_outside(&place))
+			graph->outside = add_counts(graph->outside, count);
+		else if (count)
 			*append(graph->samples, graph->sample_count) =
 				(struct sample){ mention(fold, place, false), place.offset, count };
 	}
@@ -130,10 +154,10 @@ static void read_record(struct fold *fold, const struct build *build, const stru
 	if (record->key.type == PROFBUF_RECORD_SYMBOLS) {
 		what = "function names";
 		read_symbols(fold, build, &cursor);
-	} else if (record->key.type == PROFBUF_RECORD_ARCS && build->chosen) {
+	} else if (record->key.type == PROFBUF_RECORD_ARCS && build->profiled) {
 		what = "calls";
 		read_arcs(fold, build, &cursor, record->key.recording);
-	} else if (record->key.type == PROFBUF_RECORD_SAMPLES && build->chosen) {
+	} else if (record->key.type == PROFBUF_RECORD_SAMPLES && build->profiled) {
 		what = "samples";
 		read_samples(fold, build, &cursor);
 	} else {
@@ -146,6 +170,7 @@ static void read_record(struct fold *fold, const struct build *build, const stru
 	fold->mention_count = before.mention_count;
 	fold->graph->arc_count = graph.arc_count;
 	fold->graph->sample_count = graph.sample_count;
+	fold->graph->outside = graph.outside;
 	findings_add(
 		fold->findings, FINDING_PARTIAL,
 		"%s: a malformed record of %s is left out; use one profbuf release on target and host",
@@ -169,7 +194,7 @@ static uint32_t choose_rate(const struct selection *selection, struct findings *
 	for (size_t i = 0; i < selection->build_count; i++) {
 		const struct build *build = &selection->builds[i];
 
-		for (size_t j = 0; build->chosen && j < build->record_count; j++) {
+		for (size_t j = 0; build->profiled && j < build->record_count; j++) {
 			uint32_t rate = sample_rate(build->records[j]);
 
 			if (rate && rate < low)
@@ -270,9 +295,18 @@ void calls_fold(struct call_graph *graph, const struct selection *selection,
 			code_place(symbol.start.build, symbol.start.section, symbol.start.offset);
 		*append(fold.symbols.list, fold.symbols.count) = symbol;
 	}
-	for (size_t i = 0; i < selection->build_count; i++)
-		for (size_t j = 0; j < selection->builds[i].record_count; j++)
-			read_record(&fold, &selection->builds[i], selection->builds[i].records[j]);
+	for (size_t i = 0; i < selection->build_count; i++) {
+		const struct build *build = &selection->builds[i];
+
+		if (build->elf)
+			add_elf_symbols(&fold, build);
+		for (size_t j = 0; j < build->record_count; j++)
+			read_record(&fold, build, build->records[j]);
+	}
+	if (graph->outside)
+		findings_add(findings, FINDING_NOTE,
+			     "samples outside the ELF file's code, which are left out: %" PRIu64,
+			     graph->outside);
 	if (fold.mention_count)
 		resolve(&fold);
 	free(fold.mentions);

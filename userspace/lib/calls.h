@@ -32,11 +32,12 @@ struct call_graph {
 	size_t arc_count;
 	struct sample *samples; /* by function and offset */
 	size_t sample_count;
+	uint64_t outside; /* samples that an ELF file has no code for, which are left out */
 };
 
 /*
- * @symbols adds to the capture's own, for images whose names are in an ELF file.
- * It may be NULL. A malformed record is left out whole, with a finding.
+ * Names come from the capture, from a build's ELF file, and from @symbols, which
+ * may be NULL. A malformed record is left out whole, with a finding.
  */
 void calls_fold(struct call_graph *graph, const struct selection *selection,
 		const struct symbols *symbols, struct findings *findings);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
 #include <string.h>
 
 #include "lib/alloc.h"
@@ -85,6 +86,15 @@ struct span cursor_string(struct cursor *cursor)
 char *span_text(struct span span)
 {
 	return must(strndup(span.size ? (const char *)span.data : "", span.size));
+}
+
+char *span_hex(struct span span)
+{
+	char *text = xcalloc(2 * span.size + 1, 1);
+
+	for (size_t i = 0; i < span.size; i++)
+		snprintf(text + 2 * i, 3, "%02x", span.data[i]);
+	return text;
 }
 
 int span_compare(struct span a, struct span b)

@@ -44,6 +44,9 @@ struct span cursor_string(struct cursor *cursor);
 /* A terminated copy, which the caller frees. */
 char *span_text(struct span span);
 
+/* The same, in hex. */
+char *span_hex(struct span span);
+
 /* Orders spans as strcmp() orders strings. */
 int span_compare(struct span a, struct span b);
 

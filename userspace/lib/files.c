@@ -36,6 +36,20 @@ int read_regular(int fd, struct buffer *contents)
 	return 0;
 }
 
+const char *read_file(const char *path, struct buffer *contents)
+{
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	int error = fd < 0 ? -errno : read_regular(fd, contents);
+
+	if (fd >= 0)
+		close(fd);
+	if (error == -EINVAL)
+		return "it is not a regular file";
+	if (error == -EFBIG)
+		return "it is larger than 1 GiB";
+	return error ? strerror(-error) : NULL;
+}
+
 int write_all(int fd, const void *data, size_t size)
 {
 	for (size_t done = 0; done < size;) {

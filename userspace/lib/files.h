@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Whole files in and out. Each function returns 0 or a negative errno.
+ * Whole files in and out. An int that they return is 0 or a negative errno.
  */
 #ifndef PROFBUF_FILES_H
 #define PROFBUF_FILES_H
@@ -9,6 +9,9 @@
 
 /* Replaces @contents. Refuses what is not a regular file, or is over 1 GiB. */
 int read_regular(int fd, struct buffer *contents);
+
+/* The same, by name. Returns NULL, or the reason why it failed. */
+const char *read_file(const char *path, struct buffer *contents);
 
 int write_all(int fd, const void *data, size_t size);
 

@@ -15,12 +15,15 @@ struct words {
 	size_t count;
 };
 
+struct elf_file;
+
 struct filter {
 	struct words images; /* names */
 	struct words builds; /* leading hex digits of build ids */
 	struct words recordings; /* leading hex digits of 16-digit recording ids */
 	struct words labels; /* with any, intervals take the place of the totals */
 	bool intervals; /* they do so without labels too */
+	const struct elf_file *elf; /* its build counts as the newest; may be NULL */
 };
 
 /* The words of one kind in a filter, and which of them have matched. */

@@ -202,6 +202,8 @@ static int by_name_newest_first(const void *a, const void *b)
 
 	if (order)
 		return order;
+	if (!x->object.build->elf != !y->object.build->elf)
+		return x->object.build->elf ? -1 : 1;
 	if (x->instance->image.time != y->instance->image.time)
 		return compare_numbers(y->instance->image.time, x->instance->image.time);
 	return compare_numbers(y->instance->arrival, x->instance->arrival);
@@ -212,7 +214,7 @@ static void report_mismatch(struct gatherer *gatherer, const struct object *newe
 {
 	findings_add(
 		gatherer->findings, FINDING_WARNING,
-		"%s comes from two builds: using stamp %08x of %s, and not the older %08x of %s%s; --image or --recording chooses",
+		"%s comes from two builds: using stamp %08x of %s, and not the older %08x of %s%s; --image, --build or --recording chooses",
 		newest->path, newest->layout.stamp, newest->build->name, older->layout.stamp,
 		older->build->name,
 		newest->layout.stamp == older->layout.stamp ? ", whose functions differ" : "");

@@ -11,6 +11,7 @@ struct selector {
 	struct selection *selection;
 	struct findings *findings;
 	struct matcher images, builds, recordings, labels;
+	const struct elf_file *elf;
 	bool totals; /* and not single intervals */
 };
 
@@ -24,6 +25,7 @@ static struct selector selector_init(struct selection *selection, const struct f
 		.builds = matcher_init(&filter->builds, true),
 		.recordings = matcher_init(&filter->recordings, true),
 		.labels = matcher_init(&filter->labels, false),
+		.elf = filter->elf,
 		.totals = !filter->intervals && !filter->labels.count,
 	};
 }
@@ -171,7 +173,8 @@ static void arrange(struct selector *selector)
 	struct selection *selection = selector->selection;
 
 	builds_find(selection);
-	builds_choose(selection, &selector->images, &selector->builds, selector->findings);
+	builds_choose(selection, &selector->images, &selector->builds, selector->elf,
+		      selector->findings);
 	for (size_t i = 0; i < selection->recording_count; i++) {
 		struct recording *recording = &selection->recordings[i];
 
@@ -194,7 +197,8 @@ bool selection_init(struct selection *selection, struct capture *capture,
 		add_recording(&selector, capture->slots + start, size);
 	}
 	arrange(&selector);
-	return selector_finish(&selector, findings);
+	return selector_finish(&selector, findings) &&
+	       (!filter->elf || builds_have_elf(selection, filter->elf, findings));
 }
 
 struct interval *selection_intervals(const struct selection *selection, size_t *count)

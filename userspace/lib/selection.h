@@ -19,7 +19,9 @@ struct build {
 	uint64_t loads;
 	struct target target;
 	bool superseded; /* a newer build of this image is used in its place */
-	bool chosen; /* its counts, calls and samples are wanted */
+	bool chosen; /* its counts are wanted */
+	bool profiled; /* so are its calls and samples */
+	const struct elf_file *elf; /* the filter's, if that is this build */
 
 	/*
 	 * In key order, and present even if the build is not chosen: its LAYOUT and
@@ -71,8 +73,8 @@ struct selection {
 
 /*
  * Judges the seals of the recordings that @filter lets through, and arranges
- * their records. Returns false if a word of @filter matches nothing; @findings
- * then says which. The selection must be freed either way.
+ * their records. Returns false if a word of @filter, or its ELF file, matches
+ * nothing; @findings then says which. The selection must be freed either way.
  */
 bool selection_init(struct selection *selection, struct capture *capture,
 		    const struct filter *filter, struct findings *findings);
