@@ -57,6 +57,18 @@ function(profbuf_matches result path)
 	endforeach()
 endfunction()
 
+function(profbuf_is_thumb1 result target)
+	get_target_property(options ${target} COMPILE_OPTIONS)
+	separate_arguments(flags NATIVE_COMMAND "${CMAKE_C_FLAGS}")
+	list(APPEND flags ${options})
+	list(FILTER flags INCLUDE REGEX "^-m")
+	execute_process(COMMAND "${CMAKE_C_COMPILER}" ${flags} -ffreestanding -dM -E
+			"${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../include/profbuf/profbuf.h"
+			OUTPUT_VARIABLE macros)
+	string(REGEX MATCH "__ARM_ARCH_ISA_THUMB 1" found "${macros}")
+	set(${result} "${found}" PARENT_SCOPE)
+endfunction()
+
 # profbuf_instrument(TARGET [COVERAGE] [CALLS] [INCLUDE GLOB...] [EXCLUDE GLOB...])
 #
 # Links TARGET with profbuf, and instruments the C and C++ sources that it has so far.
@@ -71,12 +83,18 @@ function(profbuf_instrument target)
 
 	set(flags "")
 	if(arg_COVERAGE)
+		# Without -fno-tree-loop-im, a loop's counts stay in registers until it ends.
 		list(APPEND flags -fprofile-arcs -ftest-coverage -fprofile-update=prefer-atomic
-		     -fprofile-abs-path -fprofile-info-section=profbuf_objects)
+		     -fno-tree-loop-im -fprofile-abs-path -fprofile-info-section=profbuf_objects)
 	endif()
 	if(arg_CALLS)
 		# A tail call would be credited to the caller's caller.
 		list(APPEND flags -pg -fno-optimize-sibling-calls)
+		# A Thumb-1 prologue saves high registers by way of lr, before the hook can read that.
+		profbuf_is_thumb1(thumb1 ${target})
+		if(thumb1)
+			list(APPEND flags -ffixed-r8 -ffixed-r9 -ffixed-r10 -ffixed-r11)
+		endif()
 	endif()
 
 	set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES profbuf)

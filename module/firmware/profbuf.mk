@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 #
-# profbuf for firmware that is built with GNU make. Set CC and AR, and include this.
+# profbuf for firmware that is built with GNU make. Set CC, AR and CFLAGS, and include this.
 #
 # PROFBUF_COVERAGE	y to add coverage counters
 # PROFBUF_CALLS		y to add -pg
@@ -36,10 +36,17 @@ endif
 PROFBUF_CFLAGS ?= $(CFLAGS)
 PROFBUF_OUT ?= profbuf-build
 
+# Without -fno-tree-loop-im, a loop's counts stay in registers until it ends.
 profbuf-coverage-flags = -fprofile-arcs -ftest-coverage -fprofile-update=prefer-atomic \
-	-fprofile-abs-path -fprofile-info-section=profbuf_objects
+	-fno-tree-loop-im -fprofile-abs-path -fprofile-info-section=profbuf_objects
 # A tail call would be credited to the caller's caller.
 profbuf-calls-flags = -pg -fno-optimize-sibling-calls
+# A Thumb-1 prologue saves high registers by way of lr, before the hook can read that.
+ifeq ($(PROFBUF_PORT),cortex-m)
+ifeq ($(shell echo __ARM_ARCH_ISA_THUMB | $(CC) $(filter -m%,$(PROFBUF_CFLAGS)) -E -P -),1)
+profbuf-calls-flags += -ffixed-r8 -ffixed-r9 -ffixed-r10 -ffixed-r11
+endif
+endif
 profbuf-instrument = $(if $(filter y,$(PROFBUF_COVERAGE)),$(profbuf-coverage-flags)) \
 	$(if $(filter y,$(PROFBUF_CALLS)),$(profbuf-calls-flags))
 

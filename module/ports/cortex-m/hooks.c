@@ -7,7 +7,8 @@
 
 /*
  * -pg emits "push {lr}; bl __gnu_mcount_nc". The hook has to pop that word into lr,
- * and to leave the function's arguments as they are.
+ * and to leave the function's arguments as they are. It adds six words in all, so
+ * the stack stays as well aligned as the function had it.
  */
 void __gnu_mcount_nc(void);
 

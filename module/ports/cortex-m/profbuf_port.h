@@ -49,14 +49,20 @@ PROFBUF_INLINE void profbuf_port_increment(uint64_t *count)
 	uint32_t *low = (uint32_t *)count + (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
 	uint32_t value, failed;
 
-	do {
-		__asm__ __volatile__("ldrex %0, %1" : "=r"(value) : "Q"(*low) : "memory");
-		if (__builtin_expect(!++value, 0)) {
-			profbuf_masked_increment(count);
-			return;
-		}
-		__asm__ __volatile__("strex %0, %2, %1" : "=&r"(failed), "=Q"(*low) : "r"(value));
-	} while (failed);
+	/* One statement, or the compiler could put a store between the pair and fail it for good. */
+	__asm__ __volatile__(".syntax unified\n"
+			     "1: ldrex %0, %2\n"
+			     "adds %0, #1\n"
+			     "beq 2f\n"
+			     "strex %1, %0, %2\n"
+			     "cmp %1, #0\n"
+			     "bne 1b\n"
+			     "2:"
+			     : "=&l"(value), "=&l"(failed), "+Q"(*low)
+			     :
+			     : "cc", "memory");
+	if (__builtin_expect(!value, 0))
+		profbuf_masked_increment(count);
 }
 
 PROFBUF_INLINE bool profbuf_port_claim(uintptr_t *word, uintptr_t value)
