@@ -5,6 +5,8 @@ define help
 make            the tool, and profbuf.ko for KDIR (the running kernel's headers)
 make demo       coverage and a call graph of fs/fat, in a guest
 make demo-stream  the same guest streams to a collector, and then crashes
+make demo-firmware  coverage and a call graph of a small RTOS, on an emulated Cortex-M3
+make size       the firmware library's flash, RAM and stack, against their limits
 make test       the tests, or those in TESTS=FILE..., on KERNELS="$(KERNELS)"
 make test-slow  the tests that take minutes
 make bench-collect  200 senders and a collector, for a minute
@@ -66,7 +68,8 @@ module:
 	$(call kbuild,$(kernel-out),$(module-sources))
 
 clean:
-	$(Q)rm -rf $(addprefix $(O)/,profbuf profbuf.ko userspace target kernel selftests lint demo demo-stream)
+	$(Q)rm -rf $(addprefix $(O)/,profbuf profbuf.ko userspace target kernel selftests lint demo demo-stream \
+		demo-firmware size)
 
 help:
 	@:$(info $(help))

@@ -50,6 +50,7 @@ $(kernel-tests): %: %.o
 kernel-files: module
 -include selftests/modules/build.mk
 include selftests/bench/collect.mk
+include selftests/firmware/build.mk
 
 # $(call with-kernel,VERSION,TARGET) makes TARGET against one of Debian's kernels.
 with-kernel = kernel=$$($(fetch-kernel) $1) && $(MAKE) KDIR="$$kernel/build" $2
@@ -70,7 +71,8 @@ test: TESTS = $(wildcard selftests/guest/*.sh selftests/host/*.sh) $(unit-source
 test-slow: TESTS = $(wildcard selftests/slow/*.sh)
 
 test-needs = $(O)/profbuf $(patsubst %.c,$(O)/%,$(filter $(unit-sources),$(TESTS))) \
-	$(if $(filter selftests/guest/% selftests/slow/% selftests/host/vm.sh,$(TESTS)),guest)
+	$(if $(filter selftests/guest/% selftests/slow/% selftests/host/vm.sh, \
+		$(filter-out selftests/slow/host-%,$(TESTS))),guest)
 
 test test-slow:
 	$(Q)$(scripts)/install-deps.sh

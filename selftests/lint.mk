@@ -4,12 +4,24 @@
 lint-out := $(O)/lint
 lint-files := $(shell find Documentation include module selftests userspace -type f)
 
-c-files := $(filter %.c %.h,$(lint-files))
+c-files := $(filter %.c %.cc %.h,$(lint-files))
 headers := $(filter %.h,$(c-files))
 shell-files := $(filter %.sh,$(lint-files)) .ci/run
 checkpatch-files := $(filter module/% include/uapi/% selftests/modules/%,$(c-files))
 tidy-files := $(tool-sources) $(hosted-sources) $(unit-sources) $(kernel-test-sources)
 tidy-files += selftests/bench/senders.c
+
+# Firmware is analysed as its own machine's code.
+riscv-files := $(filter module/ports/riscv/%.c %/firmware/os/virt.c,$(c-files))
+cortex-m-files := $(filter-out $(riscv-files),$(filter %.c,$(filter module/ports/cortex-m/% \
+	Documentation/samples/firmware/% selftests/firmware/%,$(c-files))))
+tidy-files += $(riscv-files) $(cortex-m-files)
+tidy-cflags = $(unit-cflags)
+bare-cflags := -ffreestanding -Wall -Wextra -Iinclude -Imodule/core -IDocumentation/samples/firmware
+$(riscv-files:%=$(lint-out)/%.tidy): tidy-cflags = \
+	--target=riscv32-none-elf $(bare-cflags) -Imodule/ports/riscv
+$(cortex-m-files:%=$(lint-out)/%.tidy): tidy-cflags = \
+	--target=thumbv7m-none-eabi $(bare-cflags) -Imodule/ports/cortex-m
 
 lint:
 	$(Q)$(scripts)/install-deps.sh lint
@@ -32,7 +44,7 @@ $(lint-out)/%.checkpatch: % .checkpatch.conf
 		"$$source/scripts/checkpatch.pl" --file $< && touch $@
 
 $(lint-out)/%.tidy: % $(headers) $(harness) $(filter %.clang-tidy,$(lint-files)) .clang-tidy
-	$(call step,TIDY,$<) clang-tidy --quiet $< -- $(unit-cflags) -fno-caret-diagnostics && touch $@
+	$(call step,TIDY,$<) clang-tidy --quiet $< -- $(tidy-cflags) -fno-caret-diagnostics && touch $@
 
 $(KERNELS:%=lint-kernel-%): lint-kernel-%:
 	+$(Q)$(call with-kernel,$*,lint-kernel)

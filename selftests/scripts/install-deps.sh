@@ -26,14 +26,19 @@ test_needs=(
 	bc:bc
 	bison:bison
 	busybox-static:busybox
+	cmake:cmake
 	cpio:cpio
 	flex:flex
 	gcc-11:gcc-11
+	gcc-arm-none-eabi:arm-none-eabi-gcc
+	gcc-riscv64-unknown-elf:riscv64-unknown-elf-gcc
 	gcovr:gcovr
 	jq:jq
 	kmod:modinfo
 	lcov:lcov
 	openssl:openssl
+	qemu-system-arm:qemu-system-arm
+	qemu-system-misc:qemu-system-riscv32
 	qemu-system-x86:qemu-system-x86_64
 	socat:socat
 )

@@ -68,6 +68,7 @@ list_jobs() {
 	for file; do
 		case $file in
 		selftests/slow/*-kernel.sh) printf '%s\0' "$file" "" ;; # it builds its own
+		selftests/slow/host-*.sh) printf '%s\0' "$file" "" ;; # it needs no kernel
 		selftests/guest/* | selftests/slow/*)
 			for version in ${KERNELS:?}; do
 				printf '%s\0' "$file" "$version"

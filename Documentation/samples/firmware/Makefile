@@ -8,7 +8,8 @@ SOURCES ?= main.c $(wildcard app/*.c)
 ifeq ($(BOARD),mps2)
 CROSS_COMPILE ?= arm-none-eabi-
 CPU ?= -mcpu=cortex-m3 -mthumb
-QEMU ?= qemu-system-arm -M mps2-an385
+# QEMU warns if the board's Ethernet has no peer; this one leads nowhere.
+QEMU ?= qemu-system-arm -M mps2-an385 -nic user,restrict=on
 else
 CROSS_COMPILE ?= riscv64-unknown-elf-
 CPU ?= -march=rv32imac -mabi=ilp32 -misa-spec=2.2

@@ -1,0 +1,72 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# size.sh FOLDER: what the library takes on a Cortex-M3 at -Os. Fails past a limit.
+#
+# Each figure of flash is a link with no application, whose roots are the functions
+# that an application would call. The images stay in FOLDER.
+
+set -euo pipefail
+
+here=$(cd "$(dirname "$0")" && pwd)
+cpu=(-mcpu=cortex-m3 -mthumb)
+status=0
+
+# link NAME FUNCTION...
+link() {
+	local name=$1
+
+	shift
+	arm-none-eabi-gcc "${cpu[@]}" -nostdlib -L"$here/../../module/firmware" -T size.ld \
+		-Wl,--build-id,--gc-sections,--entry=profbuf_init "${@/#/-Wl,--require-defined=}" \
+		-o "$name.elf" library/libprofbuf.a -lgcc
+}
+
+flash() {
+	arm-none-eabi-size "$1.elf" | awk 'NR == 2 { print $1 + $2 }'
+}
+
+ram() {
+	arm-none-eabi-size "$1.elf" | awk 'NR == 2 { print $2 + $3 }'
+}
+
+# row WHAT BYTES [LIMIT]
+row() {
+	printf '%-40s %6d %6s\n' "$1" "$2" "${3-}"
+	if [ "$2" -gt "${3-$2}" ]; then
+		echo "size: $1 takes $2 bytes, and the limit is $3" >&2
+		status=1
+	fi
+}
+
+mkdir -p "$1"
+cd "$1"
+make -s -f "$here/../../module/firmware/profbuf.mk" CC=arm-none-eabi-gcc AR=arm-none-eabi-ar \
+	CFLAGS="${cpu[*]} -Os -fcallgraph-info=su" PROFBUF_OUT=library library/libprofbuf.a
+cat >size.ld <<'END'
+SECTIONS {
+	.text : { *(.text* .rodata*) INCLUDE profbuf.ld }
+	.data 0x20000000 : { *(.data*) }
+	.bss : { *(.bss*) }
+}
+END
+
+coverage=(profbuf_{init,dump,dump_begin,pull,uart_sink})
+mapfile -t everything < <(arm-none-eabi-nm -g library/libprofbuf.a | awk '$2 == "T" { print $3 }')
+link coverage "${coverage[@]}"
+link marks "${coverage[@]}" profbuf_mark{,_begin}
+link calls "${coverage[@]}" profbuf_calls_start __gnu_mcount_nc
+link everything "${everything[@]}"
+awk -f "$here/stack.awk" library/*.ci | sort -rn >stack
+read -r deepest path <stack
+
+printf '%-40s %6s %6s\n' "Cortex-M3, -Os, GCC $(arm-none-eabi-gcc -dumpversion)" bytes limit
+row "flash: coverage export to a UART" "$(flash coverage)" 3072
+row "flash: that and marks" "$(flash marks)"
+row "flash: that and calls, without marks" "$(flash calls)"
+row "flash: everything" "$(flash everything)" 7168
+row "static RAM" "$(ram everything)" 256
+row "stack: the -pg hook" "$(awk '$2 == "__gnu_mcount_nc" { print $1 }' stack)" 256
+row "stack: the deepest path" "$deepest" 256
+echo "  $path"
+exit $status
