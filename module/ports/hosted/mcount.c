@@ -28,11 +28,14 @@ static struct profbuf_tally *first;
 static size_t table_size;
 static pthread_key_t exit_key;
 
+/* The reverse of enter_table(): a signal's handler can take a new table only at the end. */
 PROFBUF_HOOK static void leave_table(void *tally)
 {
 	profbuf_view.count = 0;
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-	profbuf_view = (struct view){ .slots = &vacant };
+	profbuf_view.slots = &vacant;
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	profbuf_view.tally = NULL;
 	__atomic_store_n(&((struct profbuf_tally *)tally)->in_use, 0, __ATOMIC_RELEASE);
 }
 
@@ -105,9 +108,22 @@ int profbuf_calls_start(uint64_t *table, size_t size)
 
 _Static_assert(sizeof(struct profbuf_slot) == 32, "the hook scales by 32");
 
+/* Code without AVX leaves the upper parts of the vector registers alone. */
+#if defined(__AVX512F__)
+#define MOVE_VECTOR "vmovaps "
+#define VECTOR "%zmm\\n"
+#elif defined(__AVX__)
+#define MOVE_VECTOR "vmovaps "
+#define VECTOR "%ymm\\n"
+#else
+#define MOVE_VECTOR "movaps "
+#define VECTOR "%xmm\\n"
+#endif
+
 /*
- * profbuf_table_count() in registers that hold no argument, and %rax. Multiplying by
- * the number of slots does what the shift does there. A miss saves the arguments.
+ * profbuf_table_count(), changing only %r11: a function that realigns its stack finds
+ * its arguments through %r10. Multiplying by the number of slots does what the shift
+ * does there. A miss saves the arguments.
  */
 /* clang-format off */
 __asm__(".pushsection .text.mcount, \"ax\"\n"
@@ -116,18 +132,19 @@ __asm__(".pushsection .text.mcount, \"ax\"\n"
 	".type \\name, @function\n"
 	".p2align 6\n"
 	"\\name:\n"
-	"	mov \\caller, %r10\n"
 	"	mov (%rsp), %r11\n"
 	"	mov %rax, -8(%rsp)\n"
-	"	lea (%r10, %r11, 8), %eax\n"
+	"	lea (, %r11, 8), %eax\n"
+	"	add \\caller, %eax\n"
 	"	imul $" EXPANDED(PROFBUF_HASH_FACTOR) ", %eax, %eax\n"
 	"	imul %fs:profbuf_view@tpoff + 8, %rax\n"
 	"	shr $32, %rax\n"
 	"	shl $5, %rax\n"
 	"	add %fs:profbuf_view@tpoff, %rax\n"
-	"	cmp %r10, (%rax)\n"
-	"	jne .Lmiss\n"
 	"	cmp %r11, 8(%rax)\n"
+	"	mov \\caller, %r11\n"
+	"	jne .Lmiss\n"
+	"	cmp %r11, (%rax)\n"
 	"	jne .Lmiss\n"
 	"	incq 16(%rax)\n"
 	"	mov -8(%rsp), %rax\n"
@@ -141,25 +158,26 @@ __asm__(".pushsection .text.mcount, \"ax\"\n"
 
 	".Lmiss:\n"
 	"	mov -8(%rsp), %rax\n"
-	".irp reg, rax, rcx, rdx, rsi, rdi, r8, r9, rbp\n"
+	"	push %rbp\n"
+	"	mov %rsp, %rbp\n"
+	"	sub $8 * 64, %rsp\n"
+	"	and $-64, %rsp\n"
+	".irp n, 0, 1, 2, 3, 4, 5, 6, 7\n"
+		MOVE_VECTOR VECTOR ", 64 * \\n(%rsp)\n"
+	".endr\n"
+	".irp reg, rax, rcx, rdx, rsi, rdi, r8, r9, r10\n"
 	"	push %\\reg\n"
 	".endr\n"
-	"	mov %rsp, %rbp\n"
-	"	sub $128, %rsp\n"
-	"	and $-16, %rsp\n"
-	".irp n, 0, 1, 2, 3, 4, 5, 6, 7\n"
-	"	movaps %xmm\\n, 16 * \\n(%rsp)\n"
-	".endr\n"
-	"	mov %r10, %rdi\n"
-	"	mov %r11, %rsi\n"
+	"	mov %r11, %rdi\n"
+	"	mov 8(%rbp), %rsi\n"
 	"	call profbuf_call\n"
-	".irp n, 0, 1, 2, 3, 4, 5, 6, 7\n"
-	"	movaps 16 * \\n(%rsp), %xmm\\n\n"
-	".endr\n"
-	"	mov %rbp, %rsp\n"
-	".irp reg, rbp, r9, r8, rdi, rsi, rdx, rcx, rax\n"
+	".irp reg, r10, r9, r8, rdi, rsi, rdx, rcx, rax\n"
 	"	pop %\\reg\n"
 	".endr\n"
+	".irp n, 0, 1, 2, 3, 4, 5, 6, 7\n"
+		MOVE_VECTOR "64 * \\n(%rsp), " VECTOR "\n"
+	".endr\n"
+	"	leave\n"
 	"	ret\n"
 	".popsection");
 /* clang-format on */
