@@ -122,8 +122,17 @@ static bool is_noise(struct decoder *decoder, uint8_t c)
 	return true;
 }
 
+static void end_piece(struct decoder *decoder)
+{
+	decoder->kind = 0;
+	decoder->digit_count = 0;
+}
+
 static void scan_text(struct decoder *decoder, uint8_t c)
 {
+	/* Some logs end their lines with this alone. */
+	if (c == '\r' && decoder->kind && take_piece(decoder))
+		end_piece(decoder);
 	if (is_noise(decoder, c))
 		return;
 	if (decoder->kind) {
@@ -134,8 +143,7 @@ static void scan_text(struct decoder *decoder, uint8_t c)
 			return;
 		}
 		decoder->damaged += !take_piece(decoder);
-		decoder->kind = 0;
-		decoder->digit_count = 0;
+		end_piece(decoder);
 	}
 
 	if (decoder->matched == MARKER_SIZE) {

@@ -96,6 +96,10 @@ static void report(const struct group *group, uint64_t recording, struct finding
 	else if (group->verdict == VERDICT_UNFINISHED)
 		findings_add(findings, FINDING_WARNING,
 			     "%s: the last update is unfinished, so some counts are older", name);
+	else if (group->unclosed)
+		findings_add(findings, FINDING_PARTIAL,
+			     "%s: its mark is lost, and with it the counts since the dump before",
+			     name);
 	else if (group->sealed_by)
 		findings_add(findings, FINDING_PARTIAL,
 			     "%s: only %" PRIu64 " of %" PRIu64
@@ -120,6 +124,14 @@ static bool awaits_seal(const struct group *groups, size_t count, uint32_t last)
 	return false;
 }
 
+/* A mark clears firmware's counts, so a dump from before it cannot stand in for it. */
+static bool lacks_mark(const struct group *group, uint32_t last)
+{
+	return group->interval < last && group->sealed_by &&
+	       !(group->sealed_by->flags & PROFBUF_HEAD_DETAIL) &&
+	       !(group->seal.flags & PROFBUF_SEAL_CLOSED);
+}
+
 /* Holds the groups against the range that the seal of interval 0 announces. */
 static enum verdict judge_range(struct group *groups, size_t count, uint64_t recording,
 				struct findings *findings)
@@ -134,6 +146,9 @@ static enum verdict judge_range(struct group *groups, size_t count, uint64_t rec
 	}
 	for (size_t i = 1; i < count; i++) {
 		missing -= groups[i].interval >= first && groups[i].interval <= last;
+		groups[i].unclosed = lacks_mark(&groups[i], last);
+		if (groups[i].unclosed)
+			groups[i].verdict = VERDICT_LOST;
 		if (awaited && groups[i].interval == last) {
 			groups[i].verdict = VERDICT_UNFINISHED;
 			begun = true;

@@ -23,6 +23,7 @@ struct group {
 	const struct record *sealed_by; /* NULL if it has no seal, and @seal is then zero */
 	struct seal seal;
 	bool own_snapshot; /* only the records with the seal's snapshot number belong */
+	bool unclosed; /* a later interval has begun, but the seal is still that of a dump */
 	bool chosen; /* a selection wants its values */
 	enum verdict verdict;
 };

@@ -57,7 +57,7 @@ void reader_finish(struct reader *reader, const char *name, struct findings *fin
 	else if (!decoder->bytes)
 		findings_add(
 			findings, FINDING_PARTIAL,
-			"%s is empty; check that profbuf.ko is loaded on the target, and that /dev/profbuf was read as root",
+			"%s is empty; check that profbuf.ko is loaded on the target and /dev/profbuf was read as root, or that the firmware's console was saved",
 			name);
 	else if (!decoder->frames)
 		findings_add(
