@@ -16,7 +16,7 @@ profbuf vm "${guest[@]}" -- sh -ec '
 		profbuf start --calls --samples fat vfat >&2
 		./workload.sh
 		cat /dev/profbuf' |
-	profbuf extract -o out
+	tee capture.pbuf | profbuf extract -o out
 
 heading "Making a report with lcov and genhtml"
 # Debian 12's lcov defines some of its own functions twice, and says so on every run.

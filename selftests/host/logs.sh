@@ -1,0 +1,168 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The sample firmware's console, as terminals and CI save it, and as bad links damage it.
+
+# shellcheck source=selftests/ktap.sh
+. "$(dirname "$0")/../ktap.sh"
+
+ids=(0 1)
+
+# boot ID: the sample, which here reads its recording id from a word that QEMU sets
+boot() {
+	local qemu="qemu-system-arm -M mps2-an385 -device loader,addr=0x21000000,data=$1,data-len=4"
+
+	MAKEFLAGS='' make -s -C Documentation/samples/firmware O="$shared/fw" QEMU="$qemu" run >"$1.log"
+}
+
+setup() {
+	local id
+
+	mkdir -p Documentation/samples
+	cp -R "$root/Documentation/samples/firmware" Documentation/samples
+	ln -s "$root"/{include,module} .
+	sed -i 's/\(profbuf_init("sample", \)0/\1*(volatile uint32_t *)0x21000000/' \
+		Documentation/samples/firmware/main.c
+	for id in 0 1 2; do
+		boot $id
+		grep -a '^@pb' $id.log >$id.clean
+		profbuf extract --strict --elf fw/firmware.elf -o $id $id.clean
+	done
+	profbuf inspect 1.log >facts
+	expect_match facts '^recording 0000000000000001: snapshot ([2-9]|[1-9][0-9]+),'
+}
+
+# extract STATUS ARGUMENT...: into ./out
+extract() {
+	expect_exit "$1" profbuf extract --elf "$shared/fw/firmware.elf" -o out "${@:2}"
+}
+
+# same_after COMMAND...: a filter that must not change the result
+same_after() {
+	local id
+
+	for id in "${ids[@]}"; do
+		"$@" <"$shared/$id.log" >log
+		extract 0 --strict log
+		diff -r out "$shared/$id"
+	done
+}
+
+# The sum of the lines' counts, and of the calls.
+totals() {
+	find "$1" -name '*.gcda' -exec arm-none-eabi-gcov --json-format --stdout {} + |
+		jq -s '[.[].files[].lines[].count] | add'
+	arm-none-eabi-gprof --brief --flat-profile "$1"/{symbols.elf,gmon.out} |
+		awk 'NF == 7 && $4 + 0 { calls += $4 } END { print calls }'
+}
+
+# last_dump ID: the number of the line where it starts, with a record of type TARGET
+last_dump() {
+	grep -n '^@pb=EAI' "$shared/$1.clean" | sed -n '$s/:.*//p'
+}
+
+# last_counts ID: that of the line where the last record of type COUNTS starts
+last_counts() {
+	grep -n '^@pb[=[]EAU' "$shared/$1.clean" | sed -n '$s/:.*//p'
+}
+
+test_line_ends() {
+	same_after cat
+	same_after sed 's/$/\r/'
+	same_after sed 's/$/\r\r/'
+	same_after tr '\n' '\r'
+	same_after head -c -1
+}
+
+test_prefixes_and_suffixes() {
+	same_after sed 's/^/2026-01-31T12:00:00.1234567Z /'
+	same_after sed 's/^/[00:00:01.250,000] <inf> user@pb: /'
+	same_after jq -Rc '{ log: (. + "\r\n"), stream: "stdout" }'
+}
+
+test_colours_and_nul_bytes() {
+	same_after sed 's/.*/\x1b[1;32m&\x1b[0m\x1b[K/'
+	same_after sed 's/^@pb..../\x1b]0;title\x07&\x1b(B\x1b[m/'
+	same_after sed 's/.../&\x00/g'
+}
+
+test_other_lines() {
+	same_after sed -e '1i Welcome to minicom 2.8\n\n\xff\xfe\xfb\x00' -e 'a net: link up'
+	same_after sed p
+}
+
+test_as_powershell_saves_it() {
+	same_after iconv -t UTF-16
+	same_after sed '1s/^/\xef\xbb\xbf/'
+}
+
+test_damage_spares_the_other_objects() {
+	local id start edit file lost
+
+	for id in "${ids[@]}"; do
+		start=$(last_dump "$id")
+		for edit in d 's/./?/20' 's/^.\{20\}/&radio: packet\n/' 'y/A/B/'; do
+			sed -e "1,$((start - 1))d" -e "$(last_counts "$id")$edit" "$shared/$id.clean" >log
+			extract 3 log
+			lost=0
+			for file in "$shared/$id/gcda$shared"/fw/app/*.gcda; do
+				if [ -e "out/${file#"$shared/$id"}" ]; then
+					# The summary, which ends at byte 32, is over the intact objects.
+					cmp -i 32 "$file" "out/${file#"$shared/$id"}"
+				else
+					expect_match stderr "app/${file##*/}"
+					lost=$((lost + 1))
+				fi
+			done
+			expect_equal "objects lost to $edit" "$lost" 1
+		done
+	done
+}
+
+test_any_lost_line_is_noticed() {
+	local line status
+
+	tail -n +"$(last_dump 0)" "$shared/0.clean" >last
+	for ((line = $(wc -l <last); line > 0; line--)); do
+		status=0
+		sed "${line}d" last | profbuf extract -o out 2>stderr || status=$?
+		expect_equal "the status without line $line" "$status" 3
+	done
+}
+
+test_two_boots_add_up() {
+	local twice
+
+	twice=$(totals "$shared/0" | awk '$1 > 0 { print 2 * $1 }')
+	cat "$shared"/{0,0}.log | extract 0 --strict
+	expect_equal "two boots with no id" "$(totals out)" "$twice"
+	tail -n +"$(last_dump 0)" "$shared/0.clean" >last
+	cat last last | extract 0 --strict
+	expect_equal "two boots of one dump each" "$(totals out)" "$twice"
+	cat "$shared"/{1,2,1}.log | extract 0 --strict
+	expect_equal "two boots, and a copy of one" "$(totals out)" \
+		"$(paste <(totals "$shared/1") <(totals "$shared/2") | awk '{ print $1 + $2 }')"
+}
+
+test_two_dumps_of_one_boot_do_not() {
+	local id
+
+	for id in "${ids[@]}"; do
+		tail -n +"$(last_dump "$id")" "$shared/$id.clean" | extract 0 --strict
+		diff -r out "$shared/$id"
+	done
+}
+
+test_an_earlier_dump_fills_holes() {
+	local id
+
+	for id in "${ids[@]}"; do
+		sed "$(last_counts "$id")d" "$shared/$id.clean" >log
+		extract 0 log
+		expect_match stderr 'warning: .*earlier snapshots fill holes'
+		diff <(cd out && find . | sort) <(cd "$shared/$id" && find . | sort)
+		extract 3 --strict log
+	done
+}
+
+run_tests "$@"

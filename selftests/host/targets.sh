@@ -1,0 +1,65 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The one tool decodes every word size and byte order, for the target's own gcov and gprof.
+
+# shellcheck source=selftests/ktap.sh
+. "$(dirname "$0")/../ktap.sh"
+# shellcheck source=selftests/programs/core/lib.sh
+. "$root/selftests/programs/core/lib.sh"
+
+# decodes TRIPLET EMULATOR BITS ENDIAN
+decodes() {
+	local cross=$1-
+
+	build_core
+	build_script core -finstrument-functions
+	"$2" ./script calls 256 work 70000 mark one spread 1 arguments 1 dump quiet >capture
+	profbuf extract --strict --elf script -o out capture
+	expect_calls out leaf 70064
+	expect_calls out integers 2
+	readelf -h out/symbols.elf >header
+	expect_match header "ELF$3"
+	expect_match header "$4 endian"
+
+	TEXT=1 "$2" ./script calls 256 work 70000 spread 1 arguments 1 dump quiet |
+		profbuf extract --strict --elf script -o text
+	diff -r out text
+}
+
+test_32_bit_little_endian() {
+	decodes i686-linux-gnu qemu-i386 32 little
+}
+
+test_32_bit_big_endian() {
+	decodes powerpc-linux-gnu qemu-ppc 32 big
+}
+
+test_64_bit_little_endian() {
+	decodes x86_64-linux-gnu env 64 little
+}
+
+test_64_bit_big_endian() {
+	decodes s390x-linux-gnu qemu-s390x 64 big
+}
+
+# Debian has no zlib or libelf for musl, so this borrows the static ones that it has.
+test_decoder_and_writers_with_musl() {
+	local sources=("$root"/userspace/lib/{alloc,buffer,builds,calls,capture,choice,cursor}.c
+		"$root"/userspace/lib/{decoder,elffile,files,filter,findings,frame,functions,gcda}.c
+		"$root"/userspace/lib/{gcno,gmon,groups,labels,layout,losses,message,objects,output}.c
+		"$root"/userspace/lib/{paths,reader,record,selection,symfile}.c
+		"$root"/userspace/cli/{input,extract}.c "$root/selftests/programs/extract_alone.c")
+
+	mkdir headers
+	ln -s /usr/include/{zlib.h,zconf.h,libelf.h,gelf.h,elfutils} headers
+	musl-gcc -std=gnu11 -Wall -Wextra -Werror -D_GNU_SOURCE -I"$root"/{include,userspace} \
+		-isystem headers -static -o extract "${sources[@]}" \
+		"$(gcc -print-file-name=libelf.a)" "$(gcc -print-file-name=libz.a)"
+
+	decodes powerpc-linux-gnu qemu-ppc 32 big
+	./extract --strict --elf script -o musl capture
+	diff -r out musl
+}
+
+run_tests "$@"
