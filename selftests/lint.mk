@@ -10,6 +10,7 @@ shell-files := $(filter %.sh,$(lint-files)) .ci/run
 checkpatch-files := $(filter module/% include/uapi/% selftests/modules/%,$(c-files))
 tidy-files := $(tool-sources) $(hosted-sources) $(unit-sources) $(kernel-test-sources)
 tidy-files += selftests/bench/senders.c
+tidy-files += $(wildcard selftests/programs/*.c selftests/programs/core/*.c)
 
 # Firmware is analysed as its own machine's code.
 riscv-files := $(filter module/ports/riscv/%.c %/firmware/os/virt.c,$(c-files))

@@ -31,16 +31,25 @@ test_needs=(
 	flex:flex
 	gcc-11:gcc-11
 	gcc-arm-none-eabi:arm-none-eabi-gcc
+	gcc-i686-linux-gnu:i686-linux-gnu-gcc
+	gcc-powerpc-linux-gnu:powerpc-linux-gnu-gcc
 	gcc-riscv64-unknown-elf:riscv64-unknown-elf-gcc
+	gcc-s390x-linux-gnu:s390x-linux-gnu-gcc
 	gcovr:gcovr
 	jq:jq
 	kmod:modinfo
 	lcov:lcov
+	libc6-dev-i386-cross:/usr/i686-linux-gnu/include/stdio.h
+	libc6-dev-powerpc-cross:/usr/powerpc-linux-gnu/include/stdio.h
+	libc6-dev-s390x-cross:/usr/s390x-linux-gnu/include/stdio.h
+	musl-tools:musl-gcc
 	openssl:openssl
 	qemu-system-arm:qemu-system-arm
 	qemu-system-misc:qemu-system-riscv32
 	qemu-system-x86:qemu-system-x86_64
+	qemu-user:qemu-ppc
 	socat:socat
+	xxd:xxd
 )
 lint_needs=(
 	clang-format:clang-format
