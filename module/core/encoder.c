@@ -3,6 +3,19 @@
 
 #define MARKER_SIZE (sizeof(PROFBUF_TEXT_MARKER) - 1)
 
+#ifdef __OPTIMIZE_SIZE__
+
+/* zlib's CRC-32, a bit at a time, which still outruns a UART. */
+static uint32_t crc_step(uint32_t crc, uint8_t byte)
+{
+	crc ^= byte;
+	for (int bit = 0; bit < 8; bit++)
+		crc = crc >> 1 ^ (crc & 1 ? 0xedb88320 : 0);
+	return crc;
+}
+
+#else
+
 /* zlib's CRC-32, four bits at a time: the usual table would be a third of the core's flash. */
 static uint32_t crc_step(uint32_t crc, uint8_t byte)
 {
@@ -16,6 +29,8 @@ static uint32_t crc_step(uint32_t crc, uint8_t byte)
 	crc = crc >> 4 ^ table[crc & 15];
 	return crc >> 4 ^ table[crc & 15];
 }
+
+#endif
 
 /* Text leaves in whole lines, so that other output can only come between them. */
 static size_t ready_size(const struct profbuf_encoder *enc)
@@ -55,12 +70,19 @@ static void emit(struct profbuf_encoder *enc, uint8_t byte)
 	enc->buffer[enc->used++] = byte;
 }
 
+/* One digit of base64. Its alphabet takes more flash than this does. */
 static void emit_digit(struct profbuf_encoder *enc, unsigned int value)
 {
-	static const char digits[] =
-		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
-	emit(enc, digits[value & 63]);
+	value &= 63;
+	if (value < 26)
+		value += 'A';
+	else if (value < 52)
+		value += 'a' - 26;
+	else if (value < 62)
+		value -= 52 - '0';
+	else
+		value = value == 62 ? '+' : '/';
+	emit(enc, value);
 }
 
 /* Bits of the line's piece that do not fill a digit: 0, 2 or 4. */
