@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What the core needs from Linux. Documentation/design.md lists what a port supplies.
+ * What the core needs from Linux. Documentation/porting.md lists what a port supplies.
  */
 #ifndef PROFBUF_PORT_H
 #define PROFBUF_PORT_H

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
- * The hosted port: a Linux process. Documentation/design.md lists what a port supplies.
+ * The hosted port: a Linux process. Documentation/porting.md lists what a port supplies.
  */
 #ifndef PROFBUF_PORT_H
 #define PROFBUF_PORT_H
