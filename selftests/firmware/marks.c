@@ -11,7 +11,7 @@ static uint64_t arcs[PROFBUF_TABLE_WORDS(64)];
 static const struct profbuf_uart uart = { board_put, os_console_acquire, os_console_release };
 static volatile uint32_t steps;
 
-__attribute__((noipa)) static void step(void)
+__attribute__((noinline)) static void step(void)
 {
 	steps++;
 }
