@@ -152,7 +152,7 @@ int profbuf_mark_begin(const struct profbuf_sink *sink, const char *label, unsig
 /**
  * profbuf_pull() - do a little of the export in progress
  *
- * It calls the sink at most once and never waits, so an idle task can call it.
+ * It calls the sink at most once and waits for nothing else, so an idle task can call it.
  *
  * Return: 1 while there is more to do, 0 at the end or with no export in
  * progress, or a negative enum profbuf_error, which ends the export.

@@ -6,6 +6,9 @@
 # shellcheck source=selftests/ktap.sh
 source "$(dirname "$0")/../ktap.sh"
 
+# A capture holds the paths of its objects, so its size depends on where they are built.
+export TMPDIR=/tmp
+
 setup() {
 	local folder=${KERNEL%/*}
 

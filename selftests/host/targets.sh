@@ -12,7 +12,7 @@
 decodes() {
 	local cross=$1-
 
-	build_core
+	build_core -O0
 	build_script core -finstrument-functions
 	"$2" ./script calls 256 work 70000 mark one spread 1 arguments 1 dump quiet >capture
 	profbuf extract --strict --elf script -o out capture

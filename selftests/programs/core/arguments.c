@@ -7,7 +7,8 @@
 
 #include "work.h"
 
-#define OPAQUE static __attribute__((noipa))
+/* The compiler cannot inline a weak function, or change how it is called. */
+#define OPAQUE __attribute__((weak))
 
 #ifdef __AVX__
 #define LANES 4

@@ -6,7 +6,7 @@
 
 #define FOUR(statement) statement, statement, statement, statement
 
-__attribute__((noipa)) void leaf(void)
+__attribute__((weak)) void leaf(void)
 {
 }
 
