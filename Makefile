@@ -13,6 +13,7 @@ make bench-collect  200 senders and a collector, for a minute
 make lint       formatting and static analysis; make format mends the former
 make guest      all that guests need, for each of KERNELS
 make module     only $(O)/kernel/RELEASE/profbuf.ko, for KDIR
+make plugin     the GCC plugin, for the compiler in PLUGIN_FOR (gcc)
 make target-tool  $(O)/target/profbuf, with only the commands for a target
 make clean
 
@@ -68,8 +69,8 @@ module:
 	$(call kbuild,$(kernel-out),$(module-sources))
 
 clean:
-	$(Q)rm -rf $(addprefix $(O)/,profbuf profbuf.ko userspace target kernel selftests lint demo demo-stream \
-		demo-firmware size)
+	$(Q)rm -rf $(addprefix $(O)/,profbuf profbuf.ko userspace plugins target kernel selftests lint \
+		demo demo-stream demo-firmware size)
 
 help:
 	@:$(info $(help))
@@ -77,5 +78,6 @@ help:
 .PHONY: all module clean help
 
 include userspace/build.mk
+include userspace/gcc-plugin/build.mk
 include selftests/build.mk
 include selftests/lint.mk

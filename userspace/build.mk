@@ -9,7 +9,8 @@ target-packages := jansson libnl-genl-3.0 zlib libevent_openssl libevent_core op
 
 data-dir := $(shell realpath -m --relative-to=$(O) .)
 user-cflags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Werror -D_GNU_SOURCE \
-	-DVERSION='"$(VERSION)"' -DDATA_DIR_FROM_PROGRAM='"$(data-dir)"' -Iinclude -Iuserspace
+	-DVERSION='"$(VERSION)"' -DDATA_DIR_FROM_PROGRAM='"$(data-dir)"' \
+	-DLIB_DIR_FROM_PROGRAM='"."' -Iinclude -Iuserspace
 tool-cflags = $(user-cflags) $(shell $(PKG_CONFIG) --cflags $(tool-packages))
 tool-libs = $(shell $(PKG_CONFIG) --libs $(tool-packages))
 target-cflags = $(user-cflags) -DTARGET_ONLY \

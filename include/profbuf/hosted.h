@@ -36,6 +36,17 @@ struct profbuf_sink profbuf_fd_sink(int fd, enum profbuf_form form);
 struct profbuf_sink profbuf_socket_sink(int fd, enum profbuf_form form);
 
 /**
+ * profbuf_thread_counters() - give this thread its own copy of the plugin's counters
+ *
+ * This is what per-CPU counters are in a process, on x86-64. Each thread that runs
+ * code built with the plugin calls it first, or it shares its creator's copy and
+ * loses counts. A thread that ends leaves its copy to the next.
+ *
+ * Return: 0, or PROFBUF_ERR_INVALID with the cause in errno.
+ */
+int profbuf_thread_counters(void);
+
+/**
  * profbuf_random_id() - a recording id for profbuf_init()
  *
  * Return: a random id, or 0 if the system has no random source.

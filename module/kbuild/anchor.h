@@ -18,6 +18,13 @@
 #define PROFBUF_SECTION_FLAGS "a"
 #endif
 
+/* The plugin defines this label. */
+#ifdef PROFBUF_PER_CPU
+#define PROFBUF_BLOCK ".Lprofbuf_table"
+#else
+#define PROFBUF_BLOCK "0"
+#endif
+
 /* clang-format off */
 asm(
 	/* The compiler adds a pointer to its table between these, if there is any code. */
@@ -31,7 +38,7 @@ asm(
 	/* struct profbuf_anchor, and a name that no "name=value" can match */
 	".pushsection .rodata\n"
 	PROFBUF_ALIGN
-	".Lprofbuf_anchor: .dc.a .Lprofbuf_begin, .Lprofbuf_end\n"
+	".Lprofbuf_anchor: .dc.a .Lprofbuf_begin, .Lprofbuf_end, " PROFBUF_BLOCK "\n"
 	".Lprofbuf_name: .asciz \"profbuf=object\"\n"
 	".popsection\n"
 

@@ -7,6 +7,8 @@
 #	include /path/to/profbuf.mk
 #
 # PROFBUF_COVERAGE	y to add coverage counters
+# PROFBUF_PER_CPU	y to make them per CPU, through the plugin
+# PROFBUF_PLUGINS	the folder that "make plugin" filled
 # PROFBUF_INCLUDE, PROFBUF_EXCLUDE	choose source files; see ../glob.mk
 # PROFBUF_SYMVERS	profbuf.ko's Module.symvers, where the kernel does not use genksyms
 #
@@ -17,6 +19,7 @@ ifndef profbuf-dir
 profbuf-dir := $(abspath $(dir $(lastword $(MAKEFILE_LIST))))
 
 PROFBUF_SYMVERS ?= $(profbuf-dir)/profbuf.symvers
+PROFBUF_PLUGINS ?= $(abspath $(profbuf-dir)/../../build/plugins)
 
 include $(profbuf-dir)/../glob.mk
 
@@ -31,6 +34,21 @@ profbuf-chosen = $(and $(profbuf-eligible),$(profbuf-globs-choose))
 profbuf-cflags = -fprofile-arcs -ftest-coverage -fprofile-update=atomic -fprofile-abs-path \
 	-fprofile-info-section=.profbuf_objects -include $(profbuf-dir)/anchor.h \
 	-Wno-maybe-uninitialized -Wno-frame-larger-than
+
+# These expand only where they are needed, and ask the compiler once.
+profbuf-compiler = $(eval profbuf-compiler := \
+	$(shell $(CC) -dumpmachine)-$(shell $(CC) -dumpfullversion))$(profbuf-compiler)
+profbuf-plugin = -fplugin=$(or \
+	$(if $(CONFIG_CC_IS_GCC),,$(error profbuf: the plugin needs a kernel that GCC built)), \
+	$(wildcard $(PROFBUF_PLUGINS)/$(profbuf-compiler)/profbuf.so), \
+	$(error profbuf: $(PROFBUF_PLUGINS) has no plugin for $(profbuf-compiler); \
+		run 'make plugin PLUGIN_FOR=$(lastword $(CC))' in profbuf's source))
+profbuf-per-cpu = $(profbuf-plugin-needs-x86)$(profbuf-plugin) -fplugin-arg-profbuf-percpu -DPROFBUF_PER_CPU
+profbuf-plugin-needs-x86 = $(if $(CONFIG_X86_64),, \
+	$(error profbuf: per-CPU counters are for x86-64 only; leave out --per-cpu to get atomic ones))
+
+# On one CPU the kernel has no per-CPU segment, and atomic counters contend with nothing.
+profbuf-cflags += $(if $(and $(filter y,$(PROFBUF_PER_CPU)),$(CONFIG_SMP)),$(profbuf-per-cpu))
 
 %.o: private c_flags += $(if $(profbuf-chosen),$(profbuf-cflags))
 

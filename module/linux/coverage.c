@@ -7,6 +7,7 @@
 
 #include "anchor.h"
 #include "coverage.h"
+#include "live.h"
 #include "object.h"
 
 /**
@@ -25,10 +26,10 @@ struct profbuf_covered_object {
 static bool open_param(struct profbuf_object *object, const struct kernel_param *param,
 		       u32 *unknown_version)
 {
-	const struct profbuf_anchor *anchor = param->arg;
+	const struct profbuf_anchor *anchor = profbuf_anchor_of(param);
 
 	*unknown_version = 0;
-	if (param->ops != &profbuf_anchor_v1 || anchor->begin == anchor->end)
+	if (!anchor || anchor->begin == anchor->end)
 		return false;
 	if (profbuf_object_open(object, *anchor->begin))
 		return true;
@@ -36,8 +37,11 @@ static bool open_param(struct profbuf_object *object, const struct kernel_param 
 	return false;
 }
 
-static void measure(struct profbuf_coverage *coverage, const struct module *mod)
+/* Returns the number of arrays that the counters are in. */
+static size_t measure(struct profbuf_coverage *coverage, const struct module *mod)
 {
+	size_t nr_runs = 0;
+
 	for (unsigned int i = 0; i < mod->num_kp; i++) {
 		struct profbuf_cursor cursor = {};
 		const struct profbuf_counters *counters;
@@ -48,13 +52,14 @@ static void measure(struct profbuf_coverage *coverage, const struct module *mod)
 			coverage->nr_objects++;
 			while ((counters = profbuf_object_next(&object, &cursor))) {
 				coverage->nr_counters += counters->count;
-				coverage->nr_live++;
+				nr_runs++;
 			}
 		} else if (version) {
 			coverage->refused++;
 			coverage->refused_version = version;
 		}
 	}
+	return nr_runs;
 }
 
 static int describe(struct profbuf_covered_object *covered, const struct profbuf_object *object,
@@ -80,7 +85,7 @@ static int describe(struct profbuf_covered_object *covered, const struct profbuf
 static int collect(struct profbuf_coverage *coverage, const struct module *mod)
 {
 	struct profbuf_covered_object *covered = coverage->objects;
-	struct profbuf_counters *live = coverage->live;
+	struct profbuf_run *run = coverage->live->runs;
 
 	for (unsigned int i = 0; i < mod->num_kp; i++) {
 		struct profbuf_cursor cursor = {};
@@ -92,7 +97,7 @@ static int collect(struct profbuf_coverage *coverage, const struct module *mod)
 		if (!open_param(&object, &mod->kp[i], &version))
 			continue;
 		while ((counters = profbuf_object_next(&object, &cursor))) {
-			*live++ = *counters;
+			*run++ = (struct profbuf_run){ counters->values, counters->count };
 			covered->nr_counters += counters->count;
 		}
 		if (covered->nr_counters > PROFBUF_MAX_COUNTERS)
@@ -101,22 +106,25 @@ static int collect(struct profbuf_coverage *coverage, const struct module *mod)
 		if (err)
 			return err;
 	}
-	return 0;
+	return profbuf_live_plan(coverage->live);
 }
 
 /*
  * Leaves @coverage empty for a module that is not instrumented. On failure,
  * @nr_objects says how many were lost, and the caller still has to uninit.
  */
-int profbuf_coverage_init(struct profbuf_coverage *coverage, const struct module *mod)
+int profbuf_coverage_init(struct profbuf_coverage *coverage, const struct module *mod,
+			  const struct profbuf_percpu *percpu)
 {
+	size_t nr_runs;
+
 	*coverage = (struct profbuf_coverage){};
-	measure(coverage, mod);
+	nr_runs = measure(coverage, mod);
 	if (!coverage->nr_objects)
 		return 0;
 
 	coverage->objects = kvcalloc(coverage->nr_objects, sizeof(*coverage->objects), GFP_KERNEL);
-	coverage->live = kvcalloc(coverage->nr_live, sizeof(*coverage->live), GFP_KERNEL);
+	coverage->live = profbuf_live_alloc(nr_runs, percpu);
 	coverage->base = kvcalloc(coverage->nr_counters, sizeof(u64), GFP_KERNEL);
 	coverage->total = kvcalloc(coverage->nr_counters, sizeof(u64), GFP_KERNEL);
 	coverage->marked = kvcalloc(coverage->nr_counters, sizeof(u64), GFP_KERNEL);
@@ -131,7 +139,7 @@ void profbuf_coverage_uninit(struct profbuf_coverage *coverage)
 	kvfree(coverage->marked);
 	kvfree(coverage->total);
 	kvfree(coverage->base);
-	kvfree(coverage->live);
+	profbuf_live_free(coverage->live);
 	kvfree(coverage->objects);
 	profbuf_buffer_free(&coverage->layouts);
 	*coverage = (struct profbuf_coverage){};
@@ -156,31 +164,28 @@ void profbuf_coverage_retire(struct profbuf_coverage *coverage)
 	profbuf_coverage_copy(coverage);
 	profbuf_coverage_settle(coverage);
 	/* In this order, a panic at any point still finds the right counts. */
-	kvfree(xchg(&coverage->live, NULL));
+	profbuf_live_free(xchg(&coverage->live, NULL));
 	memcpy(coverage->base, coverage->total, coverage->nr_counters * sizeof(u64));
 }
 
 void profbuf_coverage_copy(struct profbuf_coverage *coverage)
 {
-	u64 *total = coverage->total;
-
-	if (!coverage->live)
-		return;
-	for (size_t i = 0; i < coverage->nr_live; i++) {
-		const u64 *value = coverage->live[i].values;
-		const u64 *end = value + coverage->live[i].count;
-
-		while (value != end)
-			*total++ = profbuf_port_read(value++);
-	}
+	if (coverage->live)
+		profbuf_live_copy(coverage->live);
 }
 
 void profbuf_coverage_settle(struct profbuf_coverage *coverage)
 {
-	if (!coverage->live)
-		return;
-	for (size_t i = 0; i < coverage->nr_counters; i++)
-		coverage->total[i] += coverage->base[i];
+	const struct profbuf_live *live = coverage->live;
+	const u64 *base = coverage->base;
+	u64 *total = coverage->total;
+
+	for (size_t i = 0; live && i < live->nr_runs; i++) {
+		const u64 *copy = live->runs[i].copy;
+
+		for (size_t left = live->runs[i].count; left; left--)
+			*total++ = *base++ + *copy++;
+	}
 }
 
 /* Starts the next interval at the moment when @total was read. */

@@ -7,7 +7,8 @@
 #include "buffer.h"
 
 struct profbuf_covered_object;
-struct profbuf_counters;
+struct profbuf_live;
+struct profbuf_percpu;
 
 /**
  * struct profbuf_coverage - the counters of one build of a module
@@ -21,7 +22,6 @@ struct profbuf_counters;
  * @total: the counts as they were last read
  * @marked: @total at the last mark
  * @live: the module's own counters, or NULL while it is not loaded
- * @nr_live: in @live
  *
  * The module's own counters are never written, so there is no update to lose.
  */
@@ -35,11 +35,11 @@ struct profbuf_coverage {
 	u64 *base;
 	u64 *total;
 	u64 *marked;
-	struct profbuf_counters *live;
-	size_t nr_live;
+	struct profbuf_live *live;
 };
 
-int profbuf_coverage_init(struct profbuf_coverage *coverage, const struct module *mod);
+int profbuf_coverage_init(struct profbuf_coverage *coverage, const struct module *mod,
+			  const struct profbuf_percpu *percpu);
 void profbuf_coverage_uninit(struct profbuf_coverage *coverage);
 
 static inline bool profbuf_coverage_empty(const struct profbuf_coverage *coverage)

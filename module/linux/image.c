@@ -141,7 +141,7 @@ struct profbuf_image *profbuf_image_of(struct profbuf_load *load)
 void profbuf_image_cover(struct profbuf_load *load)
 {
 	struct profbuf_coverage coverage;
-	int err = profbuf_coverage_init(&coverage, load->mod);
+	int err = profbuf_coverage_init(&coverage, load->mod, load->percpu);
 
 	if (coverage.refused) {
 		__be32 version = cpu_to_be32(coverage.refused_version);

@@ -14,6 +14,7 @@
 #include "image.h"
 #include "load.h"
 #include "netlink.h"
+#include "percpu.h"
 #include "tables.h"
 
 LIST_HEAD(profbuf_loads);
@@ -83,6 +84,12 @@ static int module_coming(struct module *mod)
 
 	if (!load)
 		return -ENOMEM;
+	load->percpu = profbuf_percpu_attach(mod);
+	if (IS_ERR(load->percpu)) {
+		pr_err("%s: no memory for its per-CPU counters\n", mod->name);
+		remove_load(load);
+		return -ENOMEM;
+	}
 	profbuf_image_cover(load);
 	profbuf_control_apply(load);
 	if (load->image)
@@ -103,6 +110,7 @@ static void module_going(struct profbuf_load *load)
 	profbuf_calls_detach(load);
 	profbuf_tables_drain();
 	profbuf_image_retire(load);
+	profbuf_percpu_detach(load->percpu);
 	if (load->image)
 		profbuf_netlink_announce(PROFBUF_CMD_UNLOAD, load->mod->name);
 	remove_load(load);
@@ -181,4 +189,5 @@ void profbuf_loads_uninit(void)
 	unregister_module_notifier(&module_notifier);
 	list_for_each_entry_safe(load, next, &profbuf_loads, node)
 		remove_load(load);
+	profbuf_percpu_uninit();
 }

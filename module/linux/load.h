@@ -19,6 +19,7 @@
  * @text: indexed by enum profbuf_section; init text has size 0 once it is done with
  * @time: when it was loaded, or first seen
  * @image: what is recorded of it, or NULL while there is nothing
+ * @percpu: the memory of its per-CPU counters, or NULL
  * @ops: the ftrace hook for each of @text, while calls are on and it has functions
  * @sampled: samples are on
  * @uncovered: instrumented objects for which there was no room
@@ -32,6 +33,7 @@ struct profbuf_load {
 	struct profbuf_range text[2];
 	u64 time;
 	struct profbuf_image *image;
+	struct profbuf_percpu *percpu;
 	struct ftrace_ops *ops[2];
 	bool sampled;
 	u32 uncovered;

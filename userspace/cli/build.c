@@ -13,16 +13,17 @@
 enum variable {
 	MAKEFILES,
 	COVERAGE,
+	PER_CPU,
+	PLUGINS,
 	INCLUDE,
 	EXCLUDE,
 	VARIABLES
 };
 
 static const char *const names[VARIABLES] = {
-	[MAKEFILES] = "MAKEFILES",
-	[COVERAGE] = "PROFBUF_COVERAGE",
-	[INCLUDE] = "PROFBUF_INCLUDE",
-	[EXCLUDE] = "PROFBUF_EXCLUDE",
+	[MAKEFILES] = "MAKEFILES",     [COVERAGE] = "PROFBUF_COVERAGE",
+	[PER_CPU] = "PROFBUF_PER_CPU", [PLUGINS] = "PROFBUF_PLUGINS",
+	[INCLUDE] = "PROFBUF_INCLUDE", [EXCLUDE] = "PROFBUF_EXCLUDE",
 };
 
 static char *values[VARIABLES];
@@ -37,6 +38,18 @@ static void add_word(enum variable variable, const char *word)
 			    word);
 	values[variable] = xasprintf("%s%s%s", before ? before : "", before ? " " : "", word);
 	free(before);
+}
+
+static void turn_on(enum variable variable)
+{
+	if (!values[variable])
+		add_word(variable, "y");
+}
+
+static void add_path(enum variable variable, char *path)
+{
+	add_word(variable, path);
+	free(path);
 }
 
 static int print_flags(void)
@@ -72,31 +85,33 @@ static int run(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "coverage", no_argument, NULL, 'c' },
+		{ "per-cpu", no_argument, NULL, 'P' },
 		{ "include", required_argument, NULL, 'i' },
 		{ "exclude", required_argument, NULL, 'x' },
 		{ "print-flags", no_argument, NULL, 'p' },
 		{},
 	};
 	bool print = false;
-	char *fragment;
 	int option;
 
 	while ((option = next_option(argc, argv, "+", options)) != -1) {
 		if (option == 'p')
 			print = true;
-		else if (option != 'c')
+		else if (option == 'c')
+			turn_on(COVERAGE);
+		else if (option == 'P')
+			turn_on(PER_CPU);
+		else
 			add_word(option == 'i' ? INCLUDE : EXCLUDE, optarg);
-		else if (!values[COVERAGE])
-			add_word(COVERAGE, "y");
 	}
 	if (!values[COVERAGE])
 		usage_error("say what to build in: --coverage");
 	if (print == (optind < argc))
 		usage_error("give either a command after --, or --print-flags");
 
-	fragment = data_file("module/kbuild/profbuf.mk");
-	add_word(MAKEFILES, fragment);
-	free(fragment);
+	add_path(MAKEFILES, data_file("module/kbuild/profbuf.mk"));
+	if (values[PER_CPU])
+		add_path(PLUGINS, plugin_folder());
 	if (print)
 		return print_flags();
 	run_build(argv + optind);
@@ -112,6 +127,8 @@ const struct command build_command = {
 		"Sources and makefiles stay as they are, and keep their own flags.\n"
 		"\n"
 		"  --coverage      count lines and branches, with atomic counters\n"
+		"  --per-cpu       give each CPU its own counters, which is faster; x86-64 only,\n"
+		"                  and needs profbuf's GCC plugin\n"
 		"  --include GLOB  instrument only source files that match; may be repeated\n"
 		"  --exclude GLOB  leave out source files that match; may be repeated\n"
 		"  --print-flags   print arguments for make that do the same, quoted for a shell\n"

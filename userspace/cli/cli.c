@@ -76,19 +76,31 @@ speed_t parse_baud(const char *text)
 	return speed;
 }
 
-char *data_file(const char *name)
+static char *from_program(const char *folder, const char *name)
 {
 	char *program = realpath("/proc/self/exe", NULL);
-	char *wanted, *path;
+	char *path;
 
 	if (!program)
 		die("cannot find this program's own file in /proc: %s", strerror(errno));
-	wanted = xasprintf("%s/%s/%s", dirname(program), DATA_DIR_FROM_PROGRAM, name);
-	path = realpath(wanted, NULL);
+	path = xasprintf("%s/%s/%s", dirname(program), folder, name);
+	free(program);
+	return path;
+}
+
+char *plugin_folder(void)
+{
+	return from_program(LIB_DIR_FROM_PROGRAM, "plugins");
+}
+
+char *data_file(const char *name)
+{
+	char *wanted = from_program(DATA_DIR_FROM_PROGRAM, name);
+	char *path = realpath(wanted, NULL);
+
 	if (!path)
 		die("%s: %s; run profbuf from where it was built or installed", wanted,
 		    strerror(errno));
 	free(wanted);
-	free(program);
 	return path;
 }

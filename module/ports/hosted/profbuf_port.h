@@ -21,6 +21,7 @@
 unsigned int profbuf_port_machine(void);
 size_t profbuf_port_build_id(const void **id);
 uintptr_t profbuf_port_address(uintptr_t address);
+uint64_t profbuf_port_copies(const uint64_t *counter);
 
 PROFBUF_INLINE bool profbuf_port_is_interrupt(uintptr_t return_address)
 {
@@ -30,12 +31,16 @@ PROFBUF_INLINE bool profbuf_port_is_interrupt(uintptr_t return_address)
 
 PROFBUF_INLINE uint64_t profbuf_port_read(const uint64_t *count)
 {
-	return __atomic_load_n(count, __ATOMIC_ACQUIRE);
+	return __atomic_load_n(count, __ATOMIC_ACQUIRE) + profbuf_port_copies(count);
 }
 
+/* Only its thread writes a copy, so the count is left with their sum's negative. */
 PROFBUF_INLINE uint64_t profbuf_port_take(uint64_t *count)
 {
-	return __atomic_exchange_n(count, 0, __ATOMIC_RELAXED);
+	uint64_t value = profbuf_port_read(count);
+
+	__atomic_fetch_sub(count, value, __ATOMIC_RELAXED);
+	return value;
 }
 
 PROFBUF_INLINE void profbuf_port_increment(uint64_t *count)

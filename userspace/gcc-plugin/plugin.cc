@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "plugin.h"
+
+#include "plugin-version.h"
+
+int plugin_is_GPL_compatible;
+
+static bool per_cpu;
+
+static const pass_data pass_description = {
+	GIMPLE_PASS, "profbuf", OPTGROUP_NONE, TV_NONE, PROP_cfg | PROP_ssa, 0, 0, 0, 0,
+};
+
+struct rewriting_pass : gimple_opt_pass {
+	rewriting_pass() : gimple_opt_pass(pass_description, g)
+	{
+	}
+
+	unsigned int execute(function *fun) override
+	{
+		if (!per_cpu || !percpu_rewrite(fun))
+			return 0;
+		cgraph_edge::rebuild_edges();
+		return TODO_update_ssa_only_virtuals;
+	}
+};
+
+static void start_unit(void *, void *)
+{
+	const char *obstacle = per_cpu ? percpu_obstacle() : NULL;
+
+	if (obstacle)
+		fatal_error(UNKNOWN_LOCATION, "profbuf: %s", obstacle);
+}
+
+static void finish_unit(void *, void *)
+{
+	if (per_cpu && !seen_error())
+		percpu_finish();
+}
+
+int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
+{
+	if (!plugin_default_version_check(version, &gcc_version)) {
+		error("profbuf: the plugin was built for another build of GCC (%s); build it again",
+		      gcc_version.basever);
+		return 1;
+	}
+	for (int i = 0; i < plugin->argc; i++) {
+		if (strcmp(plugin->argv[i].key, "percpu")) {
+			error("profbuf: the plugin has no option %qs", plugin->argv[i].key);
+			return 1;
+		}
+		per_cpu = true;
+	}
+
+	/* That pass runs on each function once all are instrumented, and before inlining. */
+	register_pass_info place = { new rewriting_pass, "feedback_fnsplit", 1,
+				     PASS_POS_INSERT_BEFORE };
+
+	register_callback(plugin->base_name, PLUGIN_PASS_MANAGER_SETUP, NULL, &place);
+	register_callback(plugin->base_name, PLUGIN_START_UNIT, start_unit, NULL);
+	register_callback(plugin->base_name, PLUGIN_FINISH_UNIT, finish_unit, NULL);
+	return 0;
+}
