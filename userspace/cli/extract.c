@@ -245,6 +245,7 @@ static void parse_options(struct extraction *job, int argc, char **argv)
 		{ "in-place", no_argument, NULL, OPTION_IN_PLACE },
 		{ "split", no_argument, NULL, OPTION_SPLIT },
 		ELF_OPTION,
+		MEMORY_OPTION,
 		FILTER_OPTIONS,
 		STRICT_OPTION,
 		{},
@@ -331,6 +332,7 @@ const struct command extract_command = {
 		"  --build-dir DIR    look for .gcno files in a tree that has moved to DIR\n"
 		"  --remap OLD=NEW    replace the leading folders OLD of object paths; can be repeated\n"
 		ELF_HELP
+		MEMORY_HELP
 		FILTER_HELP
 		STRICT_HELP
 		"\n"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -28,6 +29,26 @@ static void open_elf(struct input *input)
 	input->filter.elf = &input->elf;
 }
 
+static void add_dump(struct input *input)
+{
+	char *at = strrchr(optarg, '@'), *end = NULL;
+	uint64_t address = 0;
+	const char *error;
+
+	/* A leading zero is hex that lacks its 0x more often than it is octal. */
+	errno = 0;
+	if (at && at != optarg && isdigit((unsigned char)at[1]) &&
+	    !(at[1] == '0' && isdigit((unsigned char)at[2])))
+		address = strtoull(at + 1, &end, 0);
+	if (!end || *end || errno)
+		usage_error("--memory takes FILE@ADDRESS, such as ram.bin@0x20000000, not '%s'",
+			    optarg);
+	*at = 0;
+	error = memory_add(&input->memory, optarg, address);
+	if (error)
+		die("cannot use --memory %s: %s", optarg, error);
+}
+
 void input_option(struct input *input, int option)
 {
 	struct filter *filter = &input->filter;
@@ -44,6 +65,8 @@ void input_option(struct input *input, int option)
 		*append(filter->labels.list, filter->labels.count) = optarg;
 	else if (option == OPTION_ELF)
 		open_elf(input);
+	else if (option == OPTION_MEMORY)
+		add_dump(input);
 }
 
 static void read_one(struct input *input, const char *path)
@@ -75,9 +98,26 @@ static _Noreturn void give_up(struct input *input)
 	exit(EXIT_FAILED);
 }
 
+static void read_memory(struct input *input)
+{
+	struct buffer stream = {};
+	struct reader reader;
+
+	if (!input->filter.elf)
+		usage_error("--memory needs --elf, which says where the counters are");
+	if (!memory_capture(&input->memory, &input->elf, &stream, &input->findings))
+		give_up(input);
+	reader_init(&reader, &input->capture);
+	decoder_feed(&reader.decoder, stream.data, stream.size);
+	reader_finish(&reader, input->memory.dumps->path, &input->findings);
+	buffer_free(&stream);
+}
+
 void input_read(struct input *input, int argc, char **argv)
 {
-	if (optind == argc)
+	if (input->memory.count)
+		read_memory(input);
+	else if (optind == argc)
 		read_one(input, "-");
 	for (int i = optind; i < argc; i++)
 		read_one(input, argv[i]);
@@ -103,6 +143,7 @@ int input_finish(struct input *input)
 	findings_free(&input->findings);
 	selection_free(&input->selection);
 	capture_free(&input->capture);
+	memory_free(&input->memory);
 	elf_file_close(&input->elf);
 	free(input->filter.images.list);
 	free(input->filter.builds.list);

@@ -6,7 +6,7 @@
 #define PROFBUF_INPUT_H
 
 #include "cli/cli.h"
-#include "lib/elffile.h"
+#include "lib/memory.h"
 #include "lib/selection.h"
 
 /* Starts as all zeros. */
@@ -14,6 +14,7 @@ struct input {
 	struct filter filter;
 	bool strict;
 	struct elf_file elf; /* open if the filter points to it */
+	struct memory memory;
 	struct capture capture;
 	struct selection selection;
 	struct findings findings;
@@ -26,6 +27,7 @@ enum input_option {
 	OPTION_RECORDING,
 	OPTION_LABEL,
 	OPTION_ELF,
+	OPTION_MEMORY,
 	OPTION_OWN, /* the first that a command may use */
 };
 
@@ -35,6 +37,12 @@ enum input_option {
 
 #define ELF_OPTION { "elf", required_argument, NULL, OPTION_ELF }
 #define ELF_HELP "  --elf FILE         the firmware's ELF file: chooses its build and names its functions\n"
+
+#define MEMORY_OPTION { "memory", required_argument, NULL, OPTION_MEMORY }
+#define MEMORY_HELP \
+	"  --memory FILE@ADDRESS\n" \
+	"                     with --elf, read the counters from a raw dump of the memory that\n" \
+	"                     starts at ADDRESS, such as 0x20000000; repeat it for each region\n"
 
 #define FILTER_OPTIONS \
 	{ "image", required_argument, NULL, OPTION_IMAGE }, \
@@ -52,7 +60,8 @@ enum input_option {
 void input_option(struct input *input, int option);
 
 /*
- * Reads the files named after the options; none, or "-", means standard input.
+ * Reads the dumps of memory, and the files named after the options. "-", or neither
+ * a dump nor a file, means standard input.
  * Exits if one cannot be read, or if they hold no record at all.
  */
 void input_read(struct input *input, int argc, char **argv);

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
 
+#include "cli/cost.h"
 #include "cli/input.h"
 #include "cli/json.h"
 #include "lib/gcda.h"
 #include "lib/losses.h"
 #include "lib/survey.h"
+
+#define DEFAULT_BAUD 115200
 
 static uint32_t last_snapshot(const struct recording *recording)
 {
@@ -222,34 +225,69 @@ static json_t *survey_json(const struct survey *survey, const struct findings *f
 	return root;
 }
 
-static int run(int argc, char **argv)
+struct request {
+	bool json, objects;
+	uint32_t baud;
+};
+
+static void parse_options(struct input *input, struct request *request, int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "json", no_argument, NULL, 'j' },
 		{ "objects", no_argument, NULL, 'O' },
+		{ "baud", required_argument, NULL, 'b' },
+		ELF_OPTION,
+		MEMORY_OPTION,
 		FILTER_OPTIONS,
 		STRICT_OPTION,
 		{},
 	};
-	struct input input = {};
-	struct survey survey;
-	bool json = false, objects = false;
 	int option;
 
 	while ((option = next_option(argc, argv, "", options)) != -1) {
-		json |= option == 'j';
-		objects |= option == 'O';
-		input_option(&input, option);
+		request->json |= option == 'j';
+		request->objects |= option == 'O';
+		if (option == 'b')
+			request->baud = parse_number("--baud", optarg, 1, UINT32_MAX);
+		input_option(input, option);
 	}
-	input_read(&input, argc, argv);
-	input_select(&input);
+	if (request->baud && !input->filter.elf)
+		usage_error("--baud needs --elf");
+	if (!request->baud)
+		request->baud = DEFAULT_BAUD;
+}
 
+static int run(int argc, char **argv)
+{
+	struct request request = {};
+	struct input input = {};
+	const struct elf_file *elf;
+	struct survey survey;
+	struct cost cost;
+
+	parse_options(&input, &request, argc, argv);
+	elf = input.filter.elf;
+	if (!elf || optind < argc || input.memory.count) {
+		input_read(&input, argc, argv);
+		input_select(&input);
+	}
 	survey_init(&survey, &input.selection, &input.findings);
-	if (json)
-		print_json(survey_json(&survey, &input.findings));
-	else
-		print_survey(&survey, objects);
+	if (elf) {
+		cost_measure(&cost, elf, &input.findings);
+		findings_drop_repeats(&input.findings);
+	}
 
+	if (request.json) {
+		json_t *root = survey_json(&survey, &input.findings);
+
+		if (elf && json_object_set_new(root, "elf", cost_json(elf, &cost, request.baud)))
+			must(NULL);
+		print_json(root);
+	} else {
+		print_survey(&survey, request.objects);
+		if (elf)
+			print_cost(elf, &cost, request.baud);
+	}
 	survey_free(&survey);
 	return input_finish(&input);
 }
@@ -265,6 +303,10 @@ const struct command inspect_command = {
 		"\n"
 		"  --objects          list each object too\n"
 		"  --json             print all the facts as JSON\n"
+		"  --elf FILE         say what instrumentation costs this firmware in RAM, flash and\n"
+		"                     time to dump; standard input is then read only if named, as -\n"
+		"  --baud N           the serial line's rate for that time (default: 115200)\n"
+		MEMORY_HELP
 		FILTER_HELP
 		STRICT_HELP,
 	.run = run,

@@ -22,6 +22,8 @@ static int run(int argc, char **argv)
 	static const struct option options[] = {
 		{ "output", required_argument, NULL, 'o' },
 		{ "text", no_argument, NULL, 't' },
+		ELF_OPTION,
+		MEMORY_OPTION,
 		STRICT_OPTION,
 		{},
 	};
@@ -39,6 +41,8 @@ static int run(int argc, char **argv)
 		else
 			input_option(&input, option);
 	}
+	if (input.filter.elf && !input.memory.count)
+		usage_error("--elf is only for --memory here: merge keeps every build");
 	check_output(path, form);
 
 	input_read(&input, argc, argv);
@@ -54,13 +58,15 @@ static int run(int argc, char **argv)
 const struct command merge_command = {
 	.name = "merge",
 	.summary = "combine captures into one",
-	.help = "usage: profbuf merge [-o FILE] [--text] [--strict] [CAPTURE...]\n"
+	.help = "usage: profbuf merge [-o FILE] [OPTION...] [CAPTURE...]\n"
 		"\n"
 		"Write one capture that means the same as all those given, or as standard input.\n"
 		"It keeps every recording and build, and drops superseded records and console text.\n"
 		"\n"
 		"  -o, --output FILE  where to write (default: standard output); may be an input\n"
 		"  --text             write the text form\n"
+		"  --elf FILE         the firmware's ELF file, for --memory\n"
+		MEMORY_HELP
 		STRICT_HELP,
 	.run = run,
 };

@@ -130,14 +130,14 @@ static bool could_be(const struct build *build, const struct elf_file *elf)
 static void attach_elf(const struct candidate *list, size_t count, const struct elf_file *elf,
 		       struct findings *findings)
 {
-	char *id = span_hex(elf->build_id);
+	char *id = span_hex((struct span){ elf->identity.data, elf->identity.size });
 	struct build *guess = NULL;
 	size_t matches = 0, guesses = 0;
 
 	for (size_t i = 0; i < count; i++) {
 		struct build *build = list[i].build;
 
-		if (list[i].accepted && *id && is_firmware(build) && !strcmp(build->id, id)) {
+		if (list[i].accepted && is_firmware(build) && !strcmp(build->id, id)) {
 			build->elf = elf;
 			matches++;
 		} else if (list[i].accepted && could_be(build, elf)) {

@@ -2,6 +2,7 @@
 #include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "lib/alloc.h"
 #include "lib/elffile.h"
@@ -60,7 +61,8 @@ bool elf_file_is_code(const struct elf_file *elf, uint64_t address)
 	return section && section->flags & SHF_EXECINSTR;
 }
 
-static bool find_build_id(struct elf_file *elf, const uint8_t *notes, uint64_t size)
+static bool find_build_id(struct elf_file *elf, const uint8_t *notes, uint64_t address,
+			  uint64_t size)
 {
 	for (uint64_t at = 0; notes && at + NOTE_HEAD <= size;) {
 		const uint8_t *note = notes + at;
@@ -72,6 +74,7 @@ static bool find_build_id(struct elf_file *elf, const uint8_t *notes, uint64_t s
 		    name_size == sizeof(ELF_NOTE_GNU) &&
 		    !memcmp(note + NOTE_HEAD, ELF_NOTE_GNU, name_size)) {
 			elf->build_id = (struct span){ notes + id, id_size };
+			elf->id_address = address + id;
 			return true;
 		}
 		at = id + (id_size + 3) / 4 * 4;
@@ -85,8 +88,8 @@ static void find_bracketed_id(struct elf_file *elf)
 	const struct elf_symbol *end = elf_file_symbol(elf, "profbuf_build_id_end");
 	uint64_t size = start && end ? end->address - start->address : 0;
 
-	elf->id_bracketed =
-		size && find_build_id(elf, elf_file_bytes(elf, start->address, size), size);
+	elf->id_bracketed = size && find_build_id(elf, elf_file_bytes(elf, start->address, size),
+						  start->address, size);
 }
 
 static bool read_symbols(struct elf_file *elf, Elf_Scn *section, size_t strings)
@@ -142,7 +145,7 @@ static bool read_section(struct elf_file *elf, Elf_Scn *section, size_t names)
 		data = elf->contents.data + header.sh_offset;
 	}
 	if (header.sh_type == SHT_NOTE && !elf->build_id.size)
-		find_build_id(elf, data, header.sh_size);
+		find_build_id(elf, data, header.sh_addr, header.sh_size);
 	*append(elf->sections, elf->section_count) =
 		(struct elf_section){ name, header.sh_addr, header.sh_size, header.sh_flags, data };
 	return true;
@@ -248,6 +251,10 @@ const char *elf_file_open(struct elf_file *elf, const char *path)
 		return "it has no symbols; give the file as it was before strip";
 	sort_array(elf->sections, elf->section_count, by_section_address);
 	find_bracketed_id(elf);
+	if (elf->build_id.size)
+		buffer_add(&elf->identity, elf->build_id.data, elf->build_id.size);
+	else
+		buffer_number(&elf->identity, crc32(0, elf->contents.data, elf->contents.size), 4);
 	find_functions(elf);
 	return NULL;
 }
@@ -256,6 +263,7 @@ void elf_file_close(struct elf_file *elf)
 {
 	elf_end(elf->handle);
 	buffer_free(&elf->contents);
+	buffer_free(&elf->identity);
 	free(elf->sections);
 	free(elf->symbols);
 	free(elf->functions);

@@ -31,6 +31,8 @@ struct elf_file {
 	struct target target;
 	bool movable; /* position-independent */
 	struct span build_id; /* may be empty */
+	uint64_t id_address;
+	struct buffer identity; /* the build id or, for want of one, the file's CRC-32 */
 	bool id_bracketed; /* by profbuf.ld, so the firmware is sure to send it */
 	struct elf_section *sections; /* by address */
 	size_t section_count;

@@ -93,9 +93,10 @@ static void write_text(struct buffer *stream, const struct buffer *frame)
 	}
 }
 
-void frame_write(struct buffer *stream, const struct record *record, enum profbuf_form form)
+uint32_t frame_write(struct buffer *stream, const struct record *record, enum profbuf_form form)
 {
 	struct buffer frame = {};
+	uint32_t hash;
 
 	put_byte(&frame, PROFBUF_FORMAT_VERSION << PROFBUF_HEAD_VERSION_SHIFT | record->flags);
 	put_byte(&frame, record->key.type);
@@ -103,6 +104,7 @@ void frame_write(struct buffer *stream, const struct record *record, enum profbu
 	buffer_uint(&frame, record->key.interval);
 	buffer_uint(&frame, record->key.part);
 	buffer_add(&frame, record->payload.data, record->payload.size);
+	hash = crc32(0, frame.data, frame.size);
 	buffer_number(&frame, record->key.recording, 8);
 	buffer_number(&frame, record->snapshot, 4);
 	buffer_number(&frame, crc32(0, frame.data, frame.size), CHECK_SIZE);
@@ -111,4 +113,5 @@ void frame_write(struct buffer *stream, const struct record *record, enum profbu
 	else
 		write_binary(stream, &frame);
 	buffer_free(&frame);
+	return hash;
 }

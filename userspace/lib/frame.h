@@ -19,7 +19,7 @@ enum frame_status {
 /* @frame is without framing. The record's payload points into it. */
 enum frame_status frame_parse(struct span frame, struct record *record);
 
-/* Appends @record to a stream. Its hash is not used. */
-void frame_write(struct buffer *stream, const struct record *record, enum profbuf_form form);
+/* Appends @record to a stream. Returns its hash, and does not use the one it has. */
+uint32_t frame_write(struct buffer *stream, const struct record *record, enum profbuf_form form);
 
 #endif

@@ -28,7 +28,7 @@ struct writer {
 };
 
 /* A version word reads like "B22*": tens from 'A', units, minor version, phase. */
-static int major_version(uint32_t version)
+int gcc_major_version(uint32_t version)
 {
 	int tens = (int)(version >> 24) - 'A', units = (int)(version >> 16 & 0xff) - '0';
 
@@ -39,8 +39,8 @@ struct compiler_name compiler_name(uint32_t compiler, uint32_t version)
 {
 	struct compiler_name name;
 
-	if (compiler == PROFBUF_COMPILER_GCC && major_version(version) >= 0)
-		snprintf(name.text, sizeof(name.text), "GCC %d.%d", major_version(version),
+	if (compiler == PROFBUF_COMPILER_GCC && gcc_major_version(version) >= 0)
+		snprintf(name.text, sizeof(name.text), "GCC %d.%d", gcc_major_version(version),
 			 (int)(version >> 8 & 0xff) - '0');
 	else
 		snprintf(name.text, sizeof(name.text), "%s, version word %08x",
@@ -50,7 +50,7 @@ struct compiler_name compiler_name(uint32_t compiler, uint32_t version)
 
 static const struct dialect *find_dialect(const struct layout *layout)
 {
-	int major = major_version(layout->version);
+	int major = gcc_major_version(layout->version);
 
 	for (size_t i = 0; i < ARRAY_SIZE(dialects); i++)
 		if (dialects[i].compiler == layout->compiler && major >= dialects[i].first &&

@@ -18,4 +18,7 @@ struct compiler_name compiler_name(uint32_t compiler, uint32_t version);
 /* Replaces the contents of @file. Returns false if the object's compiler is unknown. */
 bool gcda_write(struct buffer *file, const struct object *object);
 
+/* The release that a version word names, such as 12, or -1. */
+int gcc_major_version(uint32_t version);
+
 #endif

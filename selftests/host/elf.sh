@@ -1,0 +1,223 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# --elf and --memory on real firmware, judged by the cross gprof and by streamed captures.
+
+# shellcheck source=selftests/ktap.sh
+. "$(dirname "$0")/../ktap.sh"
+
+sample=$root/Documentation/samples/firmware
+ram=0x20000000
+
+# dump_ram ELF: runs it on mps2-an385 until it halts, and leaves log and ram.bin
+dump_ram() {
+	local line
+
+	coproc timeout 120 qemu-system-arm -M mps2-an385 -accel tcg -icount shift=5,sleep=off \
+		-nodefaults -display none -no-reboot -no-shutdown -serial file:log -qmp stdio \
+		-S -kernel "$1" 2>qemu.log
+	echo '{"execute": "qmp_capabilities"} {"execute": "cont"}' >&"${COPROC[1]}"
+	while read -r line <&"${COPROC[0]}" && [[ $line != *'"STOP"'* ]]; do :; done
+	echo '{"execute": "pmemsave", "arguments": {"val": '$((ram))', "size": 32768, "filename": "ram.bin"}}
+		{"execute": "quit"}' >&"${COPROC[1]}"
+	wait "$!"
+}
+
+# address ELF SYMBOL
+address() {
+	nm "$1" | awk -v name="$2" '$3 == name { print "0x" $1 }'
+}
+
+# calls GPROF ELF FUNCTION: from out/gmon.out
+calls() {
+	"$1" -bp "$2" out/gmon.out | awk -v name="$3" 'NF == 7 && $7 == name { print $4 }'
+}
+
+setup() {
+	make -s -C "$sample" O="$PWD/arm"
+	dump_ram arm/firmware.elf
+	profbuf extract --strict --elf arm/firmware.elf -o streamed log
+	make -s -C "$sample" BOARD=virt O="$PWD/riscv" run >riscv.log
+}
+
+# names_functions GPROF ELF LOG CALLER
+names_functions() {
+	profbuf extract --strict --elf "$2" -o out "$3"
+	expect_equal "smooth's calls" "$(calls "$1" out/symbols.elf smooth)" 50000
+	expect_equal "the same by the firmware's file" "$(calls "$1" "$2" smooth)" 50000
+	expect_equal "its address" "$(($(address out/symbols.elf smooth)))" "$(($(address "$2" smooth) & ~1))"
+	"$1" -bq out/symbols.elf out/gmon.out | grep -B1 '^\[.* on_sensor ' >graph
+	expect_match graph " $(awk '/sensor: readings/ { print $3 + 0 }' "$3")/[0-9]+ +$4 "
+	nm out/symbols.elf >names
+	if grep -E '[$]|\+0x' names; then fail "an address has no proper name"; fi
+}
+
+test_names_thumb_functions() {
+	names_functions arm-none-eabi-gprof "$shared/arm/firmware.elf" "$shared/log" '<interrupt>'
+	expect_exit 0 profbuf extract -o out "$shared/log"
+	expect_match stderr '--elf with its ELF file would name them'
+}
+
+test_names_riscv_functions() {
+	names_functions riscv64-unknown-elf-gprof "$shared/riscv/firmware.elf" "$shared/riscv.log" interrupt
+}
+
+test_chooses_its_build_and_refuses_another() {
+	local arm riscv
+
+	arm=$(profbuf inspect --json "$shared/log" | jq -r '.images[0].build_id')
+	riscv=$(profbuf inspect --json "$shared/riscv.log" | jq -r '.images[0].build_id')
+	expect_exit 1 profbuf extract --elf "$shared/arm/firmware.elf" -o out "$shared/riscv.log"
+	expect_match stderr "another build \\(id $arm, capture has $riscv"
+	[ ! -e out ]
+	profbuf extract --elf "$shared/arm/firmware.elf" -o out "$shared/log" "$shared/riscv.log"
+	cmp out/gmon.out "$shared/streamed/gmon.out"
+}
+
+test_refuses_what_is_no_program() {
+	arm-none-eabi-strip -o stripped "$shared/arm/firmware.elf"
+	head -c 9000 "$shared/arm/firmware.elf" >short
+	for pair in "stripped:no symbols" "short:cut short" "$shared/log:not an ELF" \
+		"$shared/arm/main.o:not a linked" "missing:No such file" ".:not a regular"; do
+		expect_exit 1 profbuf inspect --elf "${pair%:*}"
+		expect_match stderr "${pair##*:}"
+	done
+}
+
+test_a_dump_equals_the_stream() {
+	local elf=$shared/arm/firmware.elf cut
+
+	profbuf extract --strict --elf "$elf" --memory "$shared/ram.bin@$ram" -o out
+	diff -r out/gcda "$shared/streamed/gcda"
+
+	# Two regions that meet inside a counter, by way of a capture.
+	cut=$(($(address "$elf" __gcov0.smooth) + 1 - ram))
+	head -c "$cut" "$shared/ram.bin" >low
+	tail -c "+$((cut + 1))" "$shared/ram.bin" >hi@gh
+	profbuf merge --elf "$elf" --memory "hi@gh@$((ram + cut))" --memory "low@$ram" -o all.pbuf
+	profbuf extract --strict -o joined all.pbuf
+	diff -r joined/gcda "$shared/streamed/gcda"
+}
+
+test_names_what_a_dump_lacks() {
+	local extract=(profbuf extract --elf "$shared/arm/firmware.elf" -o out --memory) at
+
+	expect_exit 1 "${extract[@]}" "$shared/ram.bin@$((ram + 8))"
+	expect_match stderr 'another build or another address'
+	expect_exit 1 "${extract[@]}" "$shared/ram.bin@0x30000000"
+	expect_match stderr 'does not cover the counters'
+	expect_match stderr 'FILE@0x2000'
+	expect_exit 1 "${extract[@]}" "$shared/ram.bin@0"
+	expect_match stderr 'has id [0-9a-f]{40}, and the dump has'
+	expect_exit 2 "${extract[@]}" "$shared/ram.bin"
+	expect_exit 2 profbuf extract --memory "$shared/ram.bin@$ram"
+
+	head -c "$(($(address "$shared/arm/firmware.elf" __gcov0.on_tick) - ram))" "$shared/ram.bin" >short
+	expect_exit 3 "${extract[@]}" "short@$ram"
+	expect_match stderr 'sensor.gcda: the dump does not cover its counters'
+	expect_match stderr 'wrote 3 .gcda'
+
+	cp "$shared/ram.bin" changed
+	at=$(($(address "$shared/arm/firmware.elf" __gcov_.crc8) + 8 - ram))
+	printf 'junk' | dd of=changed bs=1 seek="$at" conv=notrunc status=none
+	expect_exit 3 "${extract[@]}" "changed@$ram"
+	expect_match stderr 'radio.gcda: its table in the dump is from another build'
+
+	at=$(address "$shared/arm/firmware.elf" bss_start)
+	tail -c "+$((at - ram + 1))" "$shared/ram.bin" >bss
+	expect_exit 0 "${extract[@]}" "bss@$at"
+	expect_match stderr 'warning: the dump lacks 4 of 4 tables'
+}
+
+test_needs_no_code_on_the_target() {
+	cat >main.c <<-'EOF'
+		volatile int sum;
+		void run(void) { for (int i = 0; i < 1234; i++)
+			sum += i;
+		}
+	EOF
+	cat >start.c <<-'EOF'
+		void run(void);
+		static void reset(void) { run(); *(volatile int *)0xe000ed0c = 0x05fa0004; for (;;); }
+		__attribute__((section(".vectors"), used)) static void *v[] = { (void *)0x20100000, reset };
+	EOF
+	arm-none-eabi-gcc -mcpu=cortex-m3 --coverage -fprofile-info-section=profbuf_objects -c main.c
+	arm-none-eabi-gcc -mcpu=cortex-m3 -nostdlib -Wl,--defsym=__gcov_merge_add=1,-e,0 \
+		-Wl,--section-start=.vectors=0,-Tdata=$ram -o bare.elf start.c main.o
+	dump_ram bare.elf
+	profbuf extract --strict --elf bare.elf --memory "ram.bin@$ram" --in-place
+	arm-none-eabi-gcov -t main.gcda >report
+	expect_match report '^ +1234: +3:'
+}
+
+# runtime CC FLAG...
+runtime() {
+	mkdir runtime
+	(cd runtime && "$@" -c -I"$root/include" -I"$root"/module/{core,ports/hosted} \
+		"$root"/module/{core,ports/hosted}/*.c "$root"/selftests/programs/dump_{at_exit,memory}.c)
+	cp "$root"/selftests/programs/sieve/* .
+}
+
+# dump_equals_stream CC [EMULATOR]
+dump_equals_stream() {
+	runtime "$1"
+	"$1" --coverage -fprofile-info-section=profbuf_objects -c main.c sieve.c limit.c
+	"$1" -static -o program main.o sieve.o limit.o runtime/*.o -latomic
+	"${@:2}" ./program | profbuf extract --strict --elf program -o streamed
+	profbuf extract --strict --elf program --memory "ram.bin@$(address program data_start)" -o out
+	diff -r out/gcda streamed/gcda
+}
+
+test_dump_from_gcc_11() { dump_equals_stream gcc-11; }
+test_dump_32_bit_big_endian() { dump_equals_stream powerpc-linux-gnu-gcc qemu-ppc; }
+test_dump_64_bit_big_endian() { dump_equals_stream s390x-linux-gnu-gcc qemu-s390x; }
+
+test_combines_subsets() {
+	local name
+
+	runtime gcc
+	echo 'int spare(void) { return 1; }' >>limit.c
+	for name in main sieve limit; do
+		gcc --coverage -fprofile-info-section=profbuf_objects -c "$name.c"
+		gcc -c -o "plain-$name.o" "$name.c"
+	done
+	gcc -Wl,--build-id -o first main.o sieve.o plain-limit.o runtime/*.o
+	gcc -Wl,--build-id -o second plain-main.o sieve.o limit.o runtime/*.o
+	gcc -Wl,--build-id -o all main.o sieve.o limit.o runtime/*.o
+	gcc -Wl,--build-id=none -o nameless main.o sieve.o limit.o runtime/*.o
+	for name in first second all nameless; do "./$name" >"$name.pbuf"; done
+
+	expect_exit 0 profbuf extract --strict --in-place first.pbuf second.pbuf
+	expect_match stderr 'holds other objects'
+	gcov -t main.gcda sieve.gcda >report
+	expect_match report '^ +2458:.*primes\+\+'
+	expect_match report '^ +1:.*main\('
+	expect_exit 0 profbuf extract --strict --in-place first.pbuf second.pbuf all.pbuf
+	expect_equal "superseded builds" "$(grep -c 'not the older' stderr)" 2
+	gcov -t sieve.gcda >report
+	expect_match report '^ +1229:.*primes\+\+'
+
+	expect_exit 0 profbuf extract --elf nameless nameless.pbuf
+	expect_match stderr 'warning: program has no build id'
+	expect_exit 1 profbuf extract --elf nameless all.pbuf
+}
+
+test_prints_the_cost() {
+	local elf=$shared/arm/firmware.elf counters text data bss size
+
+	profbuf inspect --elf "$elf" --baud 9600 --json | jq .elf >cost
+	counters=$(nm -St d "$elf" | awk '/ __gcov0\./ { sum += $2 } END { print sum }')
+	expect_equal "the counters" "$(jq .bytes.counters.ram cost)" "$counters"
+	read -r text data bss _ < <(arm-none-eabi-size "$elf" | tail -n 1)
+	expect_equal "the whole" "$(jq -c '[.bytes.whole[]]' cost)" "[$((data + bss)),$((text + data))]"
+	read -r text _ bss _ < <(arm-none-eabi-size -t "$shared/arm/profbuf/libprofbuf.a" | tail -n 1)
+	jq -e ".bytes.library | .ram == $bss and .flash <= $text and .flash > $text * 0.9" cost
+
+	size=$(profbuf merge --text --elf "$elf" --memory "$shared/ram.bin@$ram" | wc -c)
+	jq -e ".dump.text | .idle_bytes < $size and $size < .busy_bytes" cost
+	jq -e '.dump.text | .busy_seconds * 960 - .busy_bytes | fabs < 0.01' cost
+	profbuf inspect --elf "$elf" >report
+	expect_match report "^  counters +$counters +0"
+}
+
+run_tests "$@"
