@@ -202,6 +202,33 @@ test_combines_subsets() {
 	expect_exit 1 profbuf extract --elf nameless all.pbuf
 }
 
+test_names_clones_and_leaves_out_libraries() {
+	runtime gcc
+	cat >calls.c <<-'EOF'
+		#include <profbuf/profbuf.h>
+		#include <stdlib.h>
+		static uint64_t arcs[PROFBUF_TABLE_WORDS(64)], samples[PROFBUF_TABLE_WORDS(64)];
+		static void clone(void) __asm__("work.isra.0");
+		static void clone(void) {}
+		static int order(const void *a, const void *b) { clone(); return 0; }
+		int main(void)
+		{
+			profbuf_calls_start(arcs, sizeof(arcs));
+			profbuf_samples_start(samples, sizeof(samples), 100);
+			profbuf_sample((uintptr_t)qsort);
+			qsort((int[]){ 1, 2 }, 2, sizeof(int), order);
+		}
+	EOF
+	gcc -fPIE -pg -I"$root/include" -c calls.c
+	gcc -pie -Wl,--build-id -o program calls.o runtime/*.o
+	./program >capture
+	expect_exit 0 profbuf extract --strict --elf program -o out capture
+	expect_match stderr "samples outside the ELF file's code.*: 1$"
+	expect_equal "the clone's calls" "$(calls gprof out/symbols.elf work.isra.0)" 1
+	gprof -bq out/symbols.elf out/gmon.out | grep -B1 '^\[.* order ' >graph
+	expect_match graph '1/1 +<unknown>'
+}
+
 test_prints_the_cost() {
 	local elf=$shared/arm/firmware.elf counters text data bss size
 

@@ -62,7 +62,7 @@ static json_t *dump_json(struct dump_size size, uint32_t baud)
 json_t *cost_json(const struct elf_file *elf, const struct cost *cost, uint32_t baud)
 {
 	char *id = span_hex(elf->build_id);
-	json_t *json = json_pack("{so ss so so s{so so so so} s{so so so}}",
+	json_t *json = json_pack("{so,ss,so,so,s{so,so,so,so},s{so,so,so}}",
 				 "path", text_json(elf->path),
 				 "build_id", id,
 				 "objects", count_json(cost->objects),

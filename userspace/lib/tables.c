@@ -33,7 +33,7 @@ struct walker {
 	/* Real tables do not overlap. These bound the work on a file where they do. */
 	uint64_t bytes_left, counters_left;
 
-	struct table *table;
+	struct table table;
 	uint64_t address; /* of that table */
 	uint64_t counters; /* in it so far */
 	struct kind kinds[ARRAY_SIZE(rule_of_kind)];
@@ -58,7 +58,7 @@ static uint64_t pointer(struct walker *walker)
 
 static void add_part(struct walker *walker, uint64_t address, uint64_t size)
 {
-	struct table *table = walker->table;
+	struct table *table = &walker->table;
 
 	walker->bad |= size > walker->bytes_left || !elf_file_bytes(walker->elf, address, size);
 	if (walker->bad)
@@ -70,7 +70,7 @@ static void add_part(struct walker *walker, uint64_t address, uint64_t size)
 static void add_counters(struct walker *walker, struct kind kind, uint64_t address, uint64_t count)
 {
 	struct extent extent = { address, count * COUNTER_SIZE };
-	struct table *table = walker->table;
+	struct table *table = &walker->table;
 
 	walker->counters += count;
 	walker->bad |= walker->counters > PROFBUF_MAX_COUNTERS || count > walker->counters_left ||
@@ -86,7 +86,7 @@ static void add_counters(struct walker *walker, struct kind kind, uint64_t addre
 
 static void read_function(struct walker *walker, uint64_t address)
 {
-	struct buffer *layout = &walker->table->layout;
+	struct buffer *layout = &walker->table.layout;
 	uint32_t identity[3]; /* its number and two checksums */
 
 	/* The linker may have kept another object's copy of an inline function. */
@@ -122,16 +122,16 @@ static size_t read_path(struct walker *walker, uint64_t address)
 		walker->bad = true;
 		return 0;
 	}
-	walker->table->path = text;
-	buffer_uint(&walker->table->layout, end - text);
-	buffer_add(&walker->table->layout, text, end - text);
+	walker->table.path = text;
+	buffer_uint(&walker->table.layout, end - text);
+	buffer_add(&walker->table.layout, text, end - text);
 	return end - text + 1;
 }
 
 /* A kind is in use if it has a merge function. */
 static void read_kinds(struct walker *walker, unsigned int known)
 {
-	struct buffer *layout = &walker->table->layout;
+	struct buffer *layout = &walker->table.layout;
 
 	walker->kind_count = 0;
 	for (unsigned int index = 0; index < known; index++)
@@ -150,7 +150,7 @@ static void read_kinds(struct walker *walker, unsigned int known)
 /* Goes on from the version word. */
 static void read_table(struct walker *walker, uint32_t version)
 {
-	struct buffer *layout = &walker->table->layout;
+	struct buffer *layout = &walker->table.layout;
 	unsigned int word = walker->elf->target.word;
 	int major = gcc_major_version(version);
 	uint64_t path, path_size, functions, count;
@@ -206,11 +206,11 @@ static bool add_table(struct tables *tables, struct walker *walker, uint64_t slo
 		      struct findings *findings)
 {
 	const char *file = walker->elf->path;
-	struct table table = {};
+	struct table *table = &walker->table;
 	uint32_t version;
 	size_t release;
 
-	walker->table = &table;
+	*table = (struct table){};
 	walker->bad = false;
 	walker->counters = 0;
 	walker->at = slot;
@@ -228,16 +228,15 @@ static bool add_table(struct tables *tables, struct walker *walker, uint64_t slo
 	}
 	if (!walker->bad)
 		read_table(walker, version);
-	walker->table = NULL;
 	if (!walker->bad) {
-		*append(tables->list, tables->count) = table;
+		*append(tables->list, tables->count) = *table;
 		return true;
 	}
 	findings_add(findings, FINDING_PARTIAL,
 		     "%s: the table of %s at 0x%" PRIx64
 		     " is malformed or past the limits; link again, with profbuf.ld",
-		     file, table.path ? table.path : "an object", walker->address);
-	table_free(&table);
+		     file, table->path ? table->path : "an object", walker->address);
+	table_free(table);
 	return false;
 }
 
