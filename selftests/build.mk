@@ -49,7 +49,7 @@ $(kernel-tests): %: %.o
 # All that is built against KDIR for the tests. Test modules add themselves.
 kernel-files: module
 -include selftests/modules/build.mk
-include selftests/bench/collect.mk
+include selftests/bench/build.mk
 include selftests/firmware/build.mk
 
 # $(call with-kernel,VERSION,TARGET) makes TARGET against one of Debian's kernels.

@@ -15,6 +15,8 @@ export LC_ALL=C
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/profbuf
 source_parts=(
 	fs/fat
+	include/linux/{lz4,zconf,zlib,zutil}.h
+	lib/{lz4,zlib_deflate,zlib_inflate}
 	scripts/checkpatch.pl
 	scripts/const_structs.checkpatch
 	scripts/spelling.txt

@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0
+bench-rows := $(sort $(basename $(notdir $(wildcard selftests/bench/rows/*.sh))))
+ROWS ?= $(bench-rows)
+unknown-rows = $(filter-out $(bench-rows),$(ROWS))
+
+# bench-needs-ROW names the targets that a row needs besides the tool.
+include selftests/bench/collect.mk
+
+# Only the table goes to standard output.
+bench:
+	$(if $(unknown-rows),$(error no row is named $(unknown-rows); ROWS can hold: $(bench-rows)))
+	$(Q)$(scripts)/install-deps.sh >&2
+	+$(Q)$(MAKE) $(parallel) -s $(O)/profbuf $(foreach row,$(ROWS),$(bench-needs-$(row))) >&2
+	$(Q)PROFBUF_BUILD=$(abspath $(O)) KERNELS='$(KERNELS)' MAKEFLAGS= selftests/bench/run.sh $(ROWS)
+
+.PHONY: bench
