@@ -19,8 +19,10 @@ EXPORT_SYMBOL(profbuf_anchor_v1);
 
 #include <linux/build_bug.h>
 #include <linux/errno.h>
+#include <linux/moduleparam.h>
 
 #include "anchor.h"
+#include "load.h"
 
 /* module/kbuild/anchor.h spells the struct out in assembler. */
 static_assert(offsetof(struct kernel_param, ops) == 2 * sizeof(void *));
@@ -34,5 +36,17 @@ static int refuse_value(const char *value, const struct kernel_param *param)
 
 const struct kernel_param_ops profbuf_anchor_v1 = { .set = refuse_value };
 EXPORT_SYMBOL(profbuf_anchor_v1);
+
+/* Passes over the real parameters, and returns NULL at the end. */
+const struct profbuf_anchor *profbuf_anchor_next(const struct profbuf_load *load, size_t *index)
+{
+	while (*index < load->nr_params) {
+		const struct kernel_param *param = &load->params[(*index)++];
+
+		if (param->ops == &profbuf_anchor_v1)
+			return param->arg;
+	}
+	return NULL;
+}
 
 #endif

@@ -2,7 +2,9 @@
 #ifndef PROFBUF_ANCHOR_H
 #define PROFBUF_ANCHOR_H
 
-#include <linux/moduleparam.h>
+#include <linux/types.h>
+
+struct profbuf_load;
 
 /* An object's per-CPU counters, from the plugin. There is a pointer for each chunk. */
 struct profbuf_block {
@@ -18,12 +20,9 @@ struct profbuf_anchor {
 	const struct profbuf_block *block; /* NULL unless it was built with the plugin */
 };
 
-extern const struct kernel_param_ops profbuf_anchor_v1;
+const struct profbuf_anchor *profbuf_anchor_next(const struct profbuf_load *load, size_t *index);
 
-/* NULL for a real parameter. */
-static inline const struct profbuf_anchor *profbuf_anchor_of(const struct kernel_param *param)
-{
-	return param->ops == &profbuf_anchor_v1 ? param->arg : NULL;
-}
+#define for_each_anchor(anchor, load) \
+	for (size_t index_ = 0; ((anchor) = profbuf_anchor_next(load, &index_));)
 
 #endif

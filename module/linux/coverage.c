@@ -8,6 +8,7 @@
 #include "anchor.h"
 #include "coverage.h"
 #include "live.h"
+#include "load.h"
 #include "object.h"
 
 /**
@@ -22,14 +23,12 @@ struct profbuf_covered_object {
 	u32 nr_counters;
 };
 
-/* Returns false if the parameter is a real one, or its object cannot be read. */
-static bool open_param(struct profbuf_object *object, const struct kernel_param *param,
-		       u32 *unknown_version)
+/* Returns false if the object has no code, or cannot be read. */
+static bool open_anchor(struct profbuf_object *object, const struct profbuf_anchor *anchor,
+			u32 *unknown_version)
 {
-	const struct profbuf_anchor *anchor = profbuf_anchor_of(param);
-
 	*unknown_version = 0;
-	if (!anchor || anchor->begin == anchor->end)
+	if (anchor->begin == anchor->end)
 		return false;
 	if (profbuf_object_open(object, *anchor->begin))
 		return true;
@@ -38,17 +37,18 @@ static bool open_param(struct profbuf_object *object, const struct kernel_param 
 }
 
 /* Returns the number of arrays that the counters are in. */
-static size_t measure(struct profbuf_coverage *coverage, const struct module *mod)
+static size_t measure(struct profbuf_coverage *coverage, const struct profbuf_load *load)
 {
 	size_t nr_runs = 0;
+	const struct profbuf_anchor *anchor;
 
-	for (unsigned int i = 0; i < mod->num_kp; i++) {
+	for_each_anchor(anchor, load) {
 		struct profbuf_cursor cursor = {};
 		const struct profbuf_counters *counters;
 		struct profbuf_object object;
 		u32 version;
 
-		if (open_param(&object, &mod->kp[i], &version)) {
+		if (open_anchor(&object, anchor, &version)) {
 			coverage->nr_objects++;
 			while ((counters = profbuf_object_next(&object, &cursor))) {
 				coverage->nr_counters += counters->count;
@@ -82,19 +82,20 @@ static int describe(struct profbuf_covered_object *covered, const struct profbuf
 	return err;
 }
 
-static int collect(struct profbuf_coverage *coverage, const struct module *mod)
+static int collect(struct profbuf_coverage *coverage, const struct profbuf_load *load)
 {
 	struct profbuf_covered_object *covered = coverage->objects;
 	struct profbuf_run *run = coverage->live->runs;
+	const struct profbuf_anchor *anchor;
 
-	for (unsigned int i = 0; i < mod->num_kp; i++) {
+	for_each_anchor(anchor, load) {
 		struct profbuf_cursor cursor = {};
 		const struct profbuf_counters *counters;
 		struct profbuf_object object;
 		u32 version;
 		int err;
 
-		if (!open_param(&object, &mod->kp[i], &version))
+		if (!open_anchor(&object, anchor, &version))
 			continue;
 		while ((counters = profbuf_object_next(&object, &cursor))) {
 			*run++ = (struct profbuf_run){ counters->values, counters->count };
@@ -113,25 +114,24 @@ static int collect(struct profbuf_coverage *coverage, const struct module *mod)
  * Leaves @coverage empty for a module that is not instrumented. On failure,
  * @nr_objects says how many were lost, and the caller still has to uninit.
  */
-int profbuf_coverage_init(struct profbuf_coverage *coverage, const struct module *mod,
-			  const struct profbuf_percpu *percpu)
+int profbuf_coverage_init(struct profbuf_coverage *coverage, const struct profbuf_load *load)
 {
 	size_t nr_runs;
 
 	*coverage = (struct profbuf_coverage){};
-	nr_runs = measure(coverage, mod);
+	nr_runs = measure(coverage, load);
 	if (!coverage->nr_objects)
 		return 0;
 
 	coverage->objects = kvcalloc(coverage->nr_objects, sizeof(*coverage->objects), GFP_KERNEL);
-	coverage->live = profbuf_live_alloc(nr_runs, percpu);
+	coverage->live = profbuf_live_alloc(nr_runs, load->percpu);
 	coverage->base = kvcalloc(coverage->nr_counters, sizeof(u64), GFP_KERNEL);
 	coverage->total = kvcalloc(coverage->nr_counters, sizeof(u64), GFP_KERNEL);
 	coverage->marked = kvcalloc(coverage->nr_counters, sizeof(u64), GFP_KERNEL);
 	if (!coverage->objects || !coverage->live || !coverage->base || !coverage->total ||
 	    !coverage->marked)
 		return -ENOMEM;
-	return collect(coverage, mod);
+	return collect(coverage, load);
 }
 
 void profbuf_coverage_uninit(struct profbuf_coverage *coverage)

@@ -8,7 +8,7 @@
 
 struct profbuf_covered_object;
 struct profbuf_live;
-struct profbuf_percpu;
+struct profbuf_load;
 
 /**
  * struct profbuf_coverage - the counters of one build of a module
@@ -38,8 +38,7 @@ struct profbuf_coverage {
 	struct profbuf_live *live;
 };
 
-int profbuf_coverage_init(struct profbuf_coverage *coverage, const struct module *mod,
-			  const struct profbuf_percpu *percpu);
+int profbuf_coverage_init(struct profbuf_coverage *coverage, const struct profbuf_load *load);
 void profbuf_coverage_uninit(struct profbuf_coverage *coverage);
 
 static inline bool profbuf_coverage_empty(const struct profbuf_coverage *coverage)

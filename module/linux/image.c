@@ -141,18 +141,18 @@ struct profbuf_image *profbuf_image_of(struct profbuf_load *load)
 void profbuf_image_cover(struct profbuf_load *load)
 {
 	struct profbuf_coverage coverage;
-	int err = profbuf_coverage_init(&coverage, load->mod, load->percpu);
+	int err = profbuf_coverage_init(&coverage, load);
 
 	if (coverage.refused) {
 		__be32 version = cpu_to_be32(coverage.refused_version);
 
 		pr_warn("%s: %u objects are from an unknown compiler (gcov version %4pE)\n",
-			load->mod->name, coverage.refused, &version);
+			profbuf_load_name(load), coverage.refused, &version);
 	}
 	if (!err && (profbuf_coverage_empty(&coverage) || attach(load, &coverage)))
 		return;
 
-	pr_warn("%s: no coverage: %s\n", load->mod->name,
+	pr_warn("%s: no coverage: %s\n", profbuf_load_name(load),
 		err == -E2BIG ? "an object has too many counters" : "out of memory");
 	load->uncovered = coverage.nr_objects;
 	profbuf_recording.losses[PROFBUF_LOSS_OBJECTS] += load->uncovered;

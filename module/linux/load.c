@@ -63,6 +63,8 @@ static struct profbuf_load *add_load(struct module *mod, bool with_init, gfp_t f
 	if (!load)
 		return NULL;
 	load->mod = mod;
+	load->params = mod->kp;
+	load->nr_params = mod->num_kp;
 	load->time = ktime_get_real_ns();
 	load->text[PROFBUF_SECTION_TEXT] = module_text(mod, false);
 	if (with_init)
@@ -84,7 +86,7 @@ static int module_coming(struct module *mod)
 
 	if (!load)
 		return -ENOMEM;
-	load->percpu = profbuf_percpu_attach(mod);
+	load->percpu = profbuf_percpu_attach(load);
 	if (IS_ERR(load->percpu)) {
 		pr_err("%s: no memory for its per-CPU counters\n", mod->name);
 		remove_load(load);

@@ -16,6 +16,8 @@
  * @rcu: delays freeing for the sampler
  * @mod: NULL for vmlinux. It needs no reference: the module cannot go before its
  *	notifier has taken profbuf_lock and removed this.
+ * @params: its parameters, among which are the anchors
+ * @nr_params: in @params
  * @text: indexed by enum profbuf_section; init text has size 0 once it is done with
  * @time: when it was loaded, or first seen
  * @image: what is recorded of it, or NULL while there is nothing
@@ -30,6 +32,8 @@ struct profbuf_load {
 	struct list_head node;
 	struct rcu_head rcu;
 	struct module *mod;
+	const struct kernel_param *params;
+	size_t nr_params;
 	struct profbuf_range text[2];
 	u64 time;
 	struct profbuf_image *image;

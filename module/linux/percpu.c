@@ -13,6 +13,7 @@
 #include <linux/slab.h>
 
 #include "anchor.h"
+#include "load.h"
 #include "percpu.h"
 
 #define CHUNK_COUNTERS 4096
@@ -55,13 +56,6 @@ static void reap(bool all)
 	}
 }
 
-static const struct profbuf_block *block_of(const struct kernel_param *param)
-{
-	const struct profbuf_anchor *anchor = profbuf_anchor_of(param);
-
-	return anchor ? anchor->block : NULL;
-}
-
 static int add_chunks(struct profbuf_percpu *percpu, const struct profbuf_block *block)
 {
 	for (size_t first = 0; first < block->count; first += CHUNK_COUNTERS) {
@@ -78,15 +72,16 @@ static int add_chunks(struct profbuf_percpu *percpu, const struct profbuf_block 
 	return 0;
 }
 
-struct profbuf_percpu *profbuf_percpu_attach(const struct module *mod)
+struct profbuf_percpu *profbuf_percpu_attach(const struct profbuf_load *load)
 {
+	const struct profbuf_anchor *anchor;
 	struct profbuf_percpu *percpu;
 	size_t nr_chunks = 0;
 
 	reap(false);
-	for (unsigned int i = 0; i < mod->num_kp; i++) {
-		if (block_of(&mod->kp[i]))
-			nr_chunks += DIV_ROUND_UP(block_of(&mod->kp[i])->count, CHUNK_COUNTERS);
+	for_each_anchor(anchor, load) {
+		if (anchor->block)
+			nr_chunks += DIV_ROUND_UP(anchor->block->count, CHUNK_COUNTERS);
 	}
 	if (!nr_chunks)
 		return NULL;
@@ -95,10 +90,10 @@ struct profbuf_percpu *profbuf_percpu_attach(const struct module *mod)
 	percpu = unread ? kvzalloc(struct_size(percpu, chunks, nr_chunks), GFP_KERNEL) : NULL;
 	if (!percpu)
 		return ERR_PTR(-ENOMEM);
-	strscpy(percpu->name, mod->name, sizeof(percpu->name));
+	strscpy(percpu->name, profbuf_load_name(load), sizeof(percpu->name));
 
-	for (unsigned int i = 0; i < mod->num_kp; i++) {
-		if (block_of(&mod->kp[i]) && add_chunks(percpu, block_of(&mod->kp[i]))) {
+	for_each_anchor(anchor, load) {
+		if (anchor->block && add_chunks(percpu, anchor->block)) {
 			free_all(percpu);
 			return ERR_PTR(-ENOMEM);
 		}

@@ -4,6 +4,8 @@
 
 #include <linux/module.h>
 
+struct profbuf_load;
+
 /**
  * struct profbuf_chunk - counters that each CPU has a copy of
  * @shared: where the compiler's table says that they are; atomic updates land here
@@ -36,7 +38,7 @@ struct profbuf_percpu {
  * Returns NULL for a module with no per-CPU counters. After an ERR_PTR(), the module
  * must not run. For all of these, the caller holds profbuf_lock.
  */
-struct profbuf_percpu *profbuf_percpu_attach(const struct module *mod);
+struct profbuf_percpu *profbuf_percpu_attach(const struct profbuf_load *load);
 void profbuf_percpu_detach(struct profbuf_percpu *percpu);
 void profbuf_percpu_uninit(void);
 
