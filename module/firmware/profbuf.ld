@@ -17,5 +17,8 @@ profbuf_build_id_start = .;
 KEEP(*(.note.gnu.build-id))
 profbuf_build_id_end = .;
 
-/* An object's table names a merge function, which is only ever compared with NULL. */
+/* An object's table names merge functions, which are only ever compared with NULL. */
 PROVIDE(__gcov_merge_add = 1);
+PROVIDE(__gcov_merge_ior = 1);
+PROVIDE(__gcov_merge_topn = 1);
+PROVIDE(__gcov_merge_time_profile = 1);

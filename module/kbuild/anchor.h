@@ -48,8 +48,11 @@ asm(
 	".dc.a .Lprofbuf_name, 0, profbuf_anchor_v1, 0, .Lprofbuf_anchor\n"
 	".popsection\n"
 
-	/* The table names a merge function, which is only ever compared with NULL. */
+	/* The table names merge functions, which are only ever compared with NULL. */
 	".set __gcov_merge_add, 1\n"
+	".set __gcov_merge_ior, 1\n"
+	".set __gcov_merge_topn, 1\n"
+	".set __gcov_merge_time_profile, 1\n"
 );
 /* clang-format on */
 #endif

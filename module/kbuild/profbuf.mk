@@ -7,7 +7,9 @@
 #	include /path/to/profbuf.mk
 #
 # PROFBUF_COVERAGE	y to add coverage counters
-# PROFBUF_PER_CPU	y to make them per CPU, through the plugin
+# PROFBUF_CONDITIONS	y to add those and condition coverage
+# PROFBUF_PATHS		y to add those and prime path coverage
+# PROFBUF_PER_CPU	y to make the counters per CPU, through the plugin
 # PROFBUF_PLUGINS	the folder that "make plugin" filled
 # PROFBUF_INCLUDE, PROFBUF_EXCLUDE	choose source files; see ../glob.mk
 # PROFBUF_SYMVERS	profbuf.ko's Module.symvers, where the kernel does not use genksyms
@@ -22,18 +24,14 @@ PROFBUF_SYMVERS ?= $(profbuf-dir)/profbuf.symvers
 PROFBUF_PLUGINS ?= $(abspath $(profbuf-dir)/../../build/plugins)
 
 include $(profbuf-dir)/../glob.mk
+include $(profbuf-dir)/../modes.mk
 
 # Files that Kbuild generates for the final link are not part of any module yet.
-profbuf-eligible = $(and $(filter y,$(PROFBUF_COVERAGE)),$(part-of-module), \
+profbuf-eligible = $(and $(strip $(profbuf-modes)),$(part-of-module), \
 	$(filter %/Makefile.build,$(MAKEFILE_LIST)), \
 	$(filter-out n,$(firstword $(GCOV_PROFILE_$(target-stem).o) $(GCOV_PROFILE) y)))
 
 profbuf-chosen = $(and $(profbuf-eligible),$(profbuf-globs-choose))
-
-# Like the kernel's own gcov, turn off two warnings that counters set off falsely.
-profbuf-cflags = -fprofile-arcs -ftest-coverage -fprofile-update=atomic -fprofile-abs-path \
-	-fprofile-info-section=.profbuf_objects -include $(profbuf-dir)/anchor.h \
-	-Wno-maybe-uninitialized -Wno-frame-larger-than
 
 # These expand only where they are needed, and ask the compiler once.
 profbuf-compiler = $(eval profbuf-compiler := \
@@ -43,12 +41,31 @@ profbuf-plugin = -fplugin=$(or \
 	$(wildcard $(PROFBUF_PLUGINS)/$(profbuf-compiler)/profbuf.so), \
 	$(error profbuf: $(PROFBUF_PLUGINS) has no plugin for $(profbuf-compiler); \
 		run 'make plugin PLUGIN_FOR=$(lastword $(CC))' in profbuf's source))
+
+# A mode is a block below. It adds its name to profbuf-modes when it is on, and has its
+# flags in profbuf-cflags-NAME. Any mode brings the anchor.
+profbuf-modes =
+profbuf-cflags = -include $(profbuf-dir)/anchor.h \
+	$(foreach mode,$(profbuf-modes),$(profbuf-cflags-$(mode)))
+
+# Like the kernel's own gcov, turn off two warnings that counters set off falsely.
+profbuf-counters = -fprofile-arcs -fprofile-update=atomic -fprofile-info-section=.profbuf_objects \
+	-Wno-maybe-uninitialized -Wno-frame-larger-than
+
+profbuf-modes += $(if $(call profbuf-on,COVERAGE CONDITIONS PATHS),coverage)
+profbuf-cflags-coverage = $(profbuf-counters) -ftest-coverage -fprofile-abs-path
+
+profbuf-modes += $(if $(call profbuf-on,CONDITIONS),conditions)
+profbuf-cflags-conditions = $(profbuf-conditions-flags)
+
+profbuf-modes += $(if $(call profbuf-on,PATHS),paths)
+profbuf-cflags-paths = $(profbuf-paths-flags)
+
+# On one CPU the kernel has no per-CPU segment, and atomic counters contend with nothing.
+profbuf-cflags += $(if $(and $(call profbuf-on,PER_CPU),$(CONFIG_SMP)),$(profbuf-per-cpu))
 profbuf-per-cpu = $(profbuf-plugin-needs-x86)$(profbuf-plugin) -fplugin-arg-profbuf-percpu -DPROFBUF_PER_CPU
 profbuf-plugin-needs-x86 = $(if $(CONFIG_X86_64),, \
 	$(error profbuf: per-CPU counters are for x86-64 only; leave out --per-cpu to get atomic ones))
-
-# On one CPU the kernel has no per-CPU segment, and atomic counters contend with nothing.
-profbuf-cflags += $(if $(and $(filter y,$(PROFBUF_PER_CPU)),$(CONFIG_SMP)),$(profbuf-per-cpu))
 
 %.o: private c_flags += $(if $(profbuf-chosen),$(profbuf-cflags))
 

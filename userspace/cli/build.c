@@ -13,17 +13,13 @@
 enum variable {
 	MAKEFILES,
 	COVERAGE,
+	CONDITIONS,
+	PATHS,
 	PER_CPU,
 	PLUGINS,
 	INCLUDE,
 	EXCLUDE,
 	VARIABLES
-};
-
-static const char *const names[VARIABLES] = {
-	[MAKEFILES] = "MAKEFILES",     [COVERAGE] = "PROFBUF_COVERAGE",
-	[PER_CPU] = "PROFBUF_PER_CPU", [PLUGINS] = "PROFBUF_PLUGINS",
-	[INCLUDE] = "PROFBUF_INCLUDE", [EXCLUDE] = "PROFBUF_EXCLUDE",
 };
 
 static char *values[VARIABLES];
@@ -40,17 +36,32 @@ static void add_word(enum variable variable, const char *word)
 	free(before);
 }
 
-static void turn_on(enum variable variable)
-{
-	if (!values[variable])
-		add_word(variable, "y");
-}
-
 static void add_path(enum variable variable, char *path)
 {
 	add_word(variable, path);
 	free(path);
 }
+
+/* What getopt gives for a variable's option, clear of the characters that it uses itself. */
+#define OPTION_OF(variable) (0x100 + (variable))
+
+/* An option sets its variable to "y", unless it has a function to take an argument. */
+static const struct setting {
+	const char *name;
+	const char *option;
+	void (*take)(enum variable variable, const char *argument);
+	bool mode; /* is something to build in, of which there must be one */
+	bool plugin; /* uses the GCC plugin */
+} settings[VARIABLES] = {
+	[MAKEFILES] = { "MAKEFILES" },
+	[COVERAGE] = { "PROFBUF_COVERAGE", "coverage", .mode = true },
+	[CONDITIONS] = { "PROFBUF_CONDITIONS", "conditions", .mode = true },
+	[PATHS] = { "PROFBUF_PATHS", "paths", .mode = true },
+	[PER_CPU] = { "PROFBUF_PER_CPU", "per-cpu", .plugin = true },
+	[PLUGINS] = { "PROFBUF_PLUGINS" },
+	[INCLUDE] = { "PROFBUF_INCLUDE", "include", add_word },
+	[EXCLUDE] = { "PROFBUF_EXCLUDE", "exclude", add_word },
+};
 
 static int print_flags(void)
 {
@@ -60,7 +71,7 @@ static int print_flags(void)
 		if (!values[i])
 			continue;
 		printf(strpbrk(values[i], " *?[]\\\"`;&|<>(){}#~!") ? "%s%s='%s'" : "%s%s=%s",
-		       separator, names[i], values[i]);
+		       separator, settings[i].name, values[i]);
 		separator = " ";
 	}
 	putchar('\n');
@@ -69,48 +80,57 @@ static int print_flags(void)
 
 static _Noreturn void run_build(char **command)
 {
-	const char *inherited = getenv(names[MAKEFILES]);
+	const char *inherited = getenv(settings[MAKEFILES].name);
 
 	if (inherited)
 		values[MAKEFILES] = xasprintf("%s %s", inherited, values[MAKEFILES]);
 	for (int i = 0; i < VARIABLES; i++) {
-		if (values[i] && setenv(names[i], values[i], 1))
-			die("cannot set %s: %s", names[i], strerror(errno));
+		if (values[i] && setenv(settings[i].name, values[i], 1))
+			die("cannot set %s: %s", settings[i].name, strerror(errno));
 	}
 	execvp(command[0], command);
 	die("cannot run %s: %s", command[0], strerror(errno));
 }
 
+static void list_options(struct option *option)
+{
+	for (int i = 0; i < VARIABLES; i++) {
+		int argument = settings[i].take ? required_argument : no_argument;
+
+		if (settings[i].option)
+			*option++ =
+				(struct option){ settings[i].option, argument, NULL, OPTION_OF(i) };
+	}
+}
+
 static int run(int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "coverage", no_argument, NULL, 'c' },
-		{ "per-cpu", no_argument, NULL, 'P' },
-		{ "include", required_argument, NULL, 'i' },
-		{ "exclude", required_argument, NULL, 'x' },
-		{ "print-flags", no_argument, NULL, 'p' },
-		{},
-	};
-	bool print = false;
+	struct option options[VARIABLES + 2] = { { "print-flags", no_argument, NULL, 'p' } };
+	bool print = false, mode = false, plugin = false;
 	int option;
 
+	list_options(options + 1);
 	while ((option = next_option(argc, argv, "+", options)) != -1) {
-		if (option == 'p')
+		enum variable variable = option - OPTION_OF(0);
+
+		if (option == 'p') {
 			print = true;
-		else if (option == 'c')
-			turn_on(COVERAGE);
-		else if (option == 'P')
-			turn_on(PER_CPU);
-		else
-			add_word(option == 'i' ? INCLUDE : EXCLUDE, optarg);
+			continue;
+		}
+		if (settings[variable].take)
+			settings[variable].take(variable, optarg);
+		else if (!values[variable])
+			add_word(variable, "y");
+		mode |= settings[variable].mode;
+		plugin |= settings[variable].plugin;
 	}
-	if (!values[COVERAGE])
-		usage_error("say what to build in: --coverage");
+	if (!mode)
+		usage_error("say what to build in, such as --coverage");
 	if (print == (optind < argc))
 		usage_error("give either a command after --, or --print-flags");
 
 	add_path(MAKEFILES, data_file("module/kbuild/profbuf.mk"));
-	if (values[PER_CPU])
+	if (plugin)
 		add_path(PLUGINS, plugin_folder());
 	if (print)
 		return print_flags();
@@ -120,13 +140,18 @@ static int run(int argc, char **argv)
 const struct command build_command = {
 	.name = "build",
 	.summary = "run a Kbuild command with instrumentation added",
-	.help = "usage: profbuf build --coverage [OPTION...] -- COMMAND [ARG...]\n"
-		"       profbuf build --coverage [OPTION...] --print-flags\n"
+	.help = "usage: profbuf build MODE... [OPTION...] -- COMMAND [ARG...]\n"
+		"       profbuf build MODE... [OPTION...] --print-flags\n"
 		"\n"
 		"Runs COMMAND so that every module it builds through Kbuild is instrumented.\n"
 		"Sources and makefiles stay as they are, and keep their own flags.\n"
 		"\n"
+		"Modes:\n"
 		"  --coverage      count lines and branches, with atomic counters\n"
+		"  --conditions    that, and each condition's outcomes (MC/DC); GCC 14 and later\n"
+		"  --paths         that, and the prime paths taken; GCC 15 and later\n"
+		"\n"
+		"Options:\n"
 		"  --per-cpu       give each CPU its own counters, which is faster; x86-64 only,\n"
 		"                  and needs profbuf's GCC plugin\n"
 		"  --include GLOB  instrument only source files that match; may be repeated\n"

@@ -14,15 +14,18 @@
 /* The linker's name for the program's own ELF header. */
 extern const ElfW(Ehdr) __ehdr_start;
 
-/*
- * Objects only compare this with NULL. It is weak so that libgcov's own wins in
- * a program that links both.
- */
-void __gcov_merge_add(void);
-
-__attribute__((weak)) void __gcov_merge_add(void)
+static void never_called(void)
 {
 }
+
+/*
+ * Objects only compare these with NULL. They are weak so that libgcov's own win in
+ * a program that links both.
+ */
+void __gcov_merge_add(void) __attribute__((weak, alias("never_called")));
+void __gcov_merge_ior(void) __attribute__((weak, alias("never_called")));
+void __gcov_merge_topn(void) __attribute__((weak, alias("never_called")));
+void __gcov_merge_time_profile(void) __attribute__((weak, alias("never_called")));
 
 unsigned int profbuf_port_machine(void)
 {

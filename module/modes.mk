@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-2.0 OR MIT
+#
+# What the makefiles for Kbuild and for firmware share about things to build in.
+
+# $(call profbuf-on,NAME...) is empty unless one of those PROFBUF_* variables is y.
+profbuf-on = $(filter y,$(foreach name,$1,$(PROFBUF_$(name))))
+
+# This asks the compiler once, and only if needed. Clang claims to be GCC 4.
+profbuf-gcc = $(eval profbuf-gcc := $(shell echo __GNUC__ | $(CC) -E -P -))$(profbuf-gcc)
+
+# $(call profbuf-needs-gcc,RELEASE,FEATURE) stops the build if the compiler is older.
+profbuf-needs-gcc = $(if $(shell test '$(profbuf-gcc)' -ge $1 && echo y),, \
+	$(error profbuf: $2 needs GCC $1 or later, and the compiler is \
+		$(shell $(CC) --version | head -n 1); name a newer one in CC, or leave the option out))
+
+# GCC warns of what is too complex to cover, which must not stop a build with -Werror.
+profbuf-conditions-flags = $(call profbuf-needs-gcc,14,condition coverage)-fcondition-coverage \
+	-Wno-error=coverage-too-many-conditions
+profbuf-paths-flags = $(call profbuf-needs-gcc,15,path coverage)-fpath-coverage \
+	-Wno-error=coverage-too-many-paths
