@@ -122,3 +122,8 @@ figure() {
 	ours=$(median "$4")
 	print_line "$1" "$2" "$ours $3" "" "$4" "" "$5"
 }
+
+# profiled_calls GPROF FUNCTION ELF GMON
+profiled_calls() {
+	"$1" --brief --flat-profile "$3" "$4" | awk -v name="$2" '$NF == name { print $4 }'
+}
