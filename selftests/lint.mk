@@ -9,13 +9,13 @@ headers := $(filter %.h,$(c-files))
 shell-files := $(filter %.sh,$(lint-files)) .ci/run
 checkpatch-files := $(filter module/% include/uapi/% selftests/modules/%,$(c-files))
 tidy-files := $(tool-sources) $(hosted-sources) $(unit-sources) $(kernel-test-sources)
-tidy-files += selftests/bench/senders.c
+tidy-files += $(addprefix selftests/bench/,objects.c senders.c programs/calls.c programs/threads.c)
 tidy-files += $(wildcard selftests/programs/*.c selftests/programs/core/*.c)
 
 # Firmware is analysed as its own machine's code.
 riscv-files := $(filter module/ports/riscv/%.c %/firmware/os/virt.c,$(c-files))
 cortex-m-files := $(filter-out $(riscv-files),$(filter %.c,$(filter module/ports/cortex-m/% \
-	Documentation/samples/firmware/% selftests/firmware/%,$(c-files))))
+	Documentation/samples/firmware/% selftests/firmware/% %/programs/cortex-m.c,$(c-files))))
 tidy-files += $(riscv-files) $(cortex-m-files)
 tidy-cflags = $(unit-cflags)
 bare-cflags := -ffreestanding -Wall -Wextra -Iinclude -Imodule/core -IDocumentation/samples/firmware

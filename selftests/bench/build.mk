@@ -4,7 +4,8 @@ ROWS ?= $(bench-rows)
 unknown-rows = $(filter-out $(bench-rows),$(ROWS))
 
 # bench-needs-ROW names the targets that a row needs besides the tool.
-include selftests/bench/collect.mk
+bench-needs-coverage := plugin
+bench-needs-extract := $(O)/selftests/bench/objects
 
 # Only the table goes to standard output.
 bench:
@@ -13,4 +14,17 @@ bench:
 	+$(Q)$(MAKE) $(parallel) -s $(O)/profbuf $(foreach row,$(ROWS),$(bench-needs-$(row))) >&2
 	$(Q)PROFBUF_BUILD=$(abspath $(O)) KERNELS='$(KERNELS)' MAKEFLAGS= selftests/bench/run.sh $(ROWS)
 
-.PHONY: bench
+bench-collect: $(O)/profbuf $(O)/selftests/bench/senders
+	$(Q)selftests/bench/collect.sh $(O)
+
+bench-tools := $(addprefix $(O)/selftests/bench/,objects senders)
+
+$(bench-tools:=.o): $(O)/%.o: %.c
+	$(call step,CC) $(CC) $(tool-cflags) $(compile)
+
+$(bench-tools): %: %.o $(O)/userspace/lib.a
+	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(tool-libs)
+
+-include $(bench-tools:=.d)
+
+.PHONY: bench bench-collect

@@ -21,6 +21,8 @@ typedef uint32_t u32;
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define BUG_ON(condition) (unlikely(condition) ? abort() : (void)0)
 #define BUILD_BUG_ON(condition) _Static_assert(!(condition), #condition)
+#define IS_ENABLED(option) option
+#define max(a, b) ((a) > (b) ? (a) : (b))
 #define min(a, b) ((a) < (b) ? (a) : (b))
 
 #define __ffs(word) __builtin_ctzl(word)
@@ -30,7 +32,7 @@ typedef uint32_t u32;
 #define get_unaligned(at) (*(at))
 #define put_unaligned(value, at) (*(at) = (value))
 #define get_unaligned_le16(at) (*(const u16 *)(at))
-#define put_unaligned_le16(value, at) (*(u16 *)(at) = (value))
+#define put_unaligned_le16(value, at) ((void)(*(u16 *)(at) = (value)))
 
 static inline u32 bitrev32(u32 bits)
 {
