@@ -116,6 +116,11 @@ const struct profbuf_counters *profbuf_object_next(const struct profbuf_object *
 	return NULL;
 }
 
+enum profbuf_rule profbuf_cursor_rule(const struct profbuf_cursor *cursor)
+{
+	return rules[cursor->kind - 1];
+}
+
 static unsigned int count_kinds(const struct profbuf_object *object)
 {
 	unsigned int count = 0;

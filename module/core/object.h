@@ -58,6 +58,9 @@ bool profbuf_object_open(struct profbuf_object *object, const void *table);
 const struct profbuf_counters *profbuf_object_next(const struct profbuf_object *object,
 						   struct profbuf_cursor *cursor);
 
+/* How the counters that profbuf_object_next() last gave combine. */
+enum profbuf_rule profbuf_cursor_rule(const struct profbuf_cursor *cursor);
+
 /*
  * Writes a few bytes of the LAYOUT fields that follow the path, and returns false
  * once all are written.

@@ -69,11 +69,18 @@ function(profbuf_is_thumb1 result target)
 	set(${result} "${found}" PARENT_SCOPE)
 endfunction()
 
-# profbuf_instrument(TARGET [COVERAGE] [CALLS] [INCLUDE GLOB...] [EXCLUDE GLOB...])
+function(profbuf_needs_gcc release feature)
+	if(NOT CMAKE_C_COMPILER_ID STREQUAL GNU OR CMAKE_C_COMPILER_VERSION VERSION_LESS release)
+		message(FATAL_ERROR "profbuf: ${feature} needs GCC ${release} or later, and the compiler is "
+			"${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}; use a newer one, or leave the option out")
+	endif()
+endfunction()
+
+# profbuf_instrument(TARGET [COVERAGE] [CONDITIONS] [PATHS] [CALLS] [INCLUDE GLOB...] [EXCLUDE GLOB...])
 #
 # Links TARGET with profbuf, and instruments the C and C++ sources that it has so far.
 function(profbuf_instrument target)
-	cmake_parse_arguments(PARSE_ARGV 1 arg "COVERAGE;CALLS" "" "INCLUDE;EXCLUDE")
+	cmake_parse_arguments(PARSE_ARGV 1 arg "COVERAGE;CONDITIONS;PATHS;CALLS" "" "INCLUDE;EXCLUDE")
 	if(arg_UNPARSED_ARGUMENTS)
 		message(FATAL_ERROR "profbuf_instrument: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
 	endif()
@@ -82,10 +89,19 @@ function(profbuf_instrument target)
 	endif()
 
 	set(flags "")
-	if(arg_COVERAGE)
+	if(arg_COVERAGE OR arg_CONDITIONS OR arg_PATHS)
 		# Without -fno-tree-loop-im, a loop's counts stay in registers until it ends.
 		list(APPEND flags -fprofile-arcs -ftest-coverage -fprofile-update=prefer-atomic
 		     -fno-tree-loop-im -fprofile-abs-path -fprofile-info-section=profbuf_objects)
+	endif()
+	# GCC warns of what is too complex to cover, which must not stop a build with -Werror.
+	if(arg_CONDITIONS)
+		profbuf_needs_gcc(14 "condition coverage")
+		list(APPEND flags -fcondition-coverage -Wno-error=coverage-too-many-conditions)
+	endif()
+	if(arg_PATHS)
+		profbuf_needs_gcc(15 "path coverage")
+		list(APPEND flags -fpath-coverage -Wno-error=coverage-too-many-paths)
 	endif()
 	if(arg_CALLS)
 		# A tail call would be credited to the caller's caller.

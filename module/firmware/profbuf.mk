@@ -3,6 +3,8 @@
 # profbuf for firmware that is built with GNU make. Set CC, AR and CFLAGS, and include this.
 #
 # PROFBUF_COVERAGE	y to add coverage counters
+# PROFBUF_CONDITIONS	y to add those and condition coverage
+# PROFBUF_PATHS		y to add those and prime path coverage
 # PROFBUF_CALLS		y to add -pg
 # PROFBUF_INCLUDE, PROFBUF_EXCLUDE	choose source files; see ../glob.mk
 # PROFBUF_PORT		a folder in ../ports, or the path of your own; CC decides if unset
@@ -20,6 +22,7 @@ profbuf-goal := $(.DEFAULT_GOAL)
 profbuf-module := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))/..)
 profbuf-include := $(abspath $(profbuf-module)/../include)
 include $(profbuf-module)/glob.mk
+include $(profbuf-module)/modes.mk
 
 ifndef PROFBUF_PORT
 profbuf-machine := $(shell $(CC) $(CFLAGS) -dumpmachine)
@@ -47,7 +50,9 @@ ifeq ($(shell echo __ARM_ARCH_ISA_THUMB | $(CC) $(filter -m%,$(PROFBUF_CFLAGS)) 
 profbuf-calls-flags += -ffixed-r8 -ffixed-r9 -ffixed-r10 -ffixed-r11
 endif
 endif
-profbuf-instrument = $(if $(filter y,$(PROFBUF_COVERAGE)),$(profbuf-coverage-flags)) \
+profbuf-instrument = $(if $(call profbuf-on,COVERAGE CONDITIONS PATHS),$(profbuf-coverage-flags)) \
+	$(if $(call profbuf-on,CONDITIONS),$(profbuf-conditions-flags)) \
+	$(if $(call profbuf-on,PATHS),$(profbuf-paths-flags)) \
 	$(if $(filter y,$(PROFBUF_CALLS)),$(profbuf-calls-flags))
 
 PROFBUF_FLAGS = -I$(profbuf-include) $(if $(profbuf-globs-choose),$(profbuf-instrument))

@@ -10,6 +10,7 @@
 #include "live.h"
 #include "load.h"
 #include "object.h"
+#include "profbuf_port.h"
 
 /**
  * struct profbuf_covered_object - one object of a module
@@ -98,7 +99,11 @@ static int collect(struct profbuf_coverage *coverage, const struct profbuf_load 
 		if (!open_anchor(&object, anchor, &version))
 			continue;
 		while ((counters = profbuf_object_next(&object, &cursor))) {
-			*run++ = (struct profbuf_run){ counters->values, counters->count };
+			bool bits = profbuf_cursor_rule(&cursor) == PROFBUF_RULE_OR;
+
+			*run++ = (struct profbuf_run){ counters->values, counters->count,
+						       .bits = bits };
+			coverage->has_bits |= bits;
 			covered->nr_counters += counters->count;
 		}
 		if (covered->nr_counters > PROFBUF_MAX_COUNTERS)
@@ -168,10 +173,35 @@ void profbuf_coverage_retire(struct profbuf_coverage *coverage)
 	memcpy(coverage->base, coverage->total, coverage->nr_counters * sizeof(u64));
 }
 
+static void take_bits(const u64 *value, u64 *total, u64 *marked)
+{
+	u64 bits = profbuf_port_read(value);
+
+	if (!bits)
+		return;
+	/* Only the bits that are kept are cleared, so a panic at any point loses none. */
+	*total |= bits;
+	*marked &= ~bits;
+	barrier();
+	atomic64_andnot(bits, (atomic64_t *)value);
+}
+
 void profbuf_coverage_copy(struct profbuf_coverage *coverage)
 {
-	if (coverage->live)
-		profbuf_live_copy(coverage->live);
+	const struct profbuf_live *live = coverage->live;
+	size_t at = 0;
+
+	if (!live)
+		return;
+	profbuf_live_copy(live);
+	for (size_t i = 0; coverage->has_bits && i < live->nr_runs; i++) {
+		const struct profbuf_run *run = &live->runs[i];
+
+		for (size_t j = 0; run->bits && j < run->count; j++)
+			take_bits(run->values + j, coverage->total + at + j,
+				  coverage->marked + at + j);
+		at += run->count;
+	}
 }
 
 void profbuf_coverage_settle(struct profbuf_coverage *coverage)
@@ -182,9 +212,12 @@ void profbuf_coverage_settle(struct profbuf_coverage *coverage)
 
 	for (size_t i = 0; live && i < live->nr_runs; i++) {
 		const u64 *copy = live->runs[i].copy;
+		size_t count = live->runs[i].count;
 
-		for (size_t left = live->runs[i].count; left; left--)
-			*total++ = *base++ + *copy++;
+		for (size_t j = 0; !live->runs[i].bits && j < count; j++)
+			total[j] = base[j] + copy[j];
+		total += count;
+		base += count;
 	}
 }
 

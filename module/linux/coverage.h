@@ -18,12 +18,15 @@ struct profbuf_load;
  * @refused: objects from an unknown compiler
  * @refused_version: that compiler's version word
  * @nr_counters: in @base, @total and @marked
+ * @has_bits: some of them are bit sets
  * @base: what to add to the module's own counters: earlier loads, less any reset
  * @total: the counts as they were last read
  * @marked: @total at the last mark
  * @live: the module's own counters, or NULL while it is not loaded
  *
- * The module's own counters are never written, so there is no update to lose.
+ * The module's own sums are never written, so there is no update to lose. Its bit sets
+ * are emptied into @total at each read. They have no @base, and @marked lacks the bits
+ * that were seen again since the mark, so @total - @marked is the open interval for both.
  */
 struct profbuf_coverage {
 	struct profbuf_buffer layouts;
@@ -32,6 +35,7 @@ struct profbuf_coverage {
 	u32 refused;
 	u32 refused_version;
 	size_t nr_counters;
+	bool has_bits;
 	u64 *base;
 	u64 *total;
 	u64 *marked;

@@ -9,11 +9,13 @@
  * @values: the first
  * @count: how many
  * @copy: the first one's place in the copy
+ * @bits: they are a function's bit sets, which combine by OR
  */
 struct profbuf_run {
 	const u64 *values;
 	size_t count;
 	u64 *copy;
+	bool bits;
 };
 
 /**
