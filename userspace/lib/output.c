@@ -215,6 +215,27 @@ static int claim(const struct output *output, const char *name, const char *last
 	return write_all(output->list, name, strlen(name) + 1);
 }
 
+/* Replacing a file costs far more than reading it, and most .gcno files stay the same. */
+static bool holds_already(int folder, const char *name, const void *data, size_t size)
+{
+	struct buffer contents = {};
+	struct stat status;
+	bool same;
+	int fd;
+
+	if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) || !S_ISREG(status.st_mode) ||
+	    !size || (size_t)status.st_size != size)
+		return false;
+	fd = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	same = !read_regular(fd, &contents) && contents.size == size &&
+	       !memcmp(contents.data, data, size);
+	close(fd);
+	buffer_free(&contents);
+	return same;
+}
+
 /* @original, if not NULL, names a file that has these contents. */
 static bool write_or_link(struct output *output, const char *name, const char *original,
 			  const void *data, size_t size)
@@ -228,10 +249,12 @@ static bool write_or_link(struct output *output, const char *name, const char *o
 				by_name);
 	if (!error && !owned)
 		error = claim(output, name, last);
-	if (!error && original && !linkat(output->root, original, output->root, DRAFT, 0))
-		error = publish_draft(output, output->parent, last);
-	else if (!error)
-		error = put_file(output, output->parent, last, data, size);
+	if (!error && !(owned && holds_already(output->parent, last, data, size))) {
+		if (original && !linkat(output->root, original, output->root, DRAFT, 0))
+			error = publish_draft(output, output->parent, last);
+		else
+			error = put_file(output, output->parent, last, data, size);
+	}
 	if (error)
 		return complain(output, "write", name, error);
 	if (owned)
