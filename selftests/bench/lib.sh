@@ -16,9 +16,8 @@ bench=$top/selftests/bench
 build=${PROFBUF_BUILD:-$top/build}
 PATH=$build:$PATH
 
-# Not in /tmp, whose file system may be unlike the one that people work on.
 mkdir -p "$build/selftests/bench"
-work=$(mktemp -d "$build/selftests/bench/work.XXXXXX")
+work=$(mktemp -d "$(realpath "${SCRATCH:-$build/selftests/bench}")/profbuf-bench.XXXXXX")
 trap 'rm -rf "$work"' EXIT
 
 die() {
@@ -88,7 +87,7 @@ print_line() {
 	read -r middle least most <<<"$all"
 	[[ $2 =~ ^(native|instruction-counted|emulated)$ ]] || die "'$2' is no way to measure"
 	case $target in
-	"at most ") met=$(awk "BEGIN { print $middle <= $limit ? \"yes\" : \"NO\" }") ;;
+	"at most ") met=$(awk "BEGIN { print ($middle <= $limit ? \"yes\" : \"NO\") }") ;;
 	"at least ") met=$(awk "BEGIN { print ($middle >= $limit ? \"yes\" : \"NO\") }") ;;
 	?*) die "'$7' is no target" ;;
 	esac

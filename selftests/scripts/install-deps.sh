@@ -49,6 +49,7 @@ test_needs=(
 	qemu-system-x86:qemu-system-x86_64
 	qemu-user:qemu-ppc
 	socat:socat
+	time:/usr/bin/time
 	xxd:xxd
 )
 lint_needs=(

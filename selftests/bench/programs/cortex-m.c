@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Makes CALLS calls along known arcs between two calls of fence(), which a trace
- * of the instructions shows. The arcs fill half of the table, so some collide.
+ * of the instructions shows.
  */
 #include <profbuf/profbuf.h>
 

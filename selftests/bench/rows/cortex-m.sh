@@ -40,4 +40,4 @@ profbuf extract --strict --elf ours.elf -o out ours.log 2>log || die "$(cat log)
 exact "the count of calls" \
 	"$(profiled_calls arm-none-eabi-gprof callee out/{symbols.elf,gmon.out})" $((arcs + calls))
 derive added 'a - b' ours plain
-figure "A known arc on Cortex-M3, table half full" instruction-counted instructions added "at most 45"
+figure "A known arc on Cortex-M3" instruction-counted instructions added "at most 45"

@@ -1,37 +1,33 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
+# extract against cp -r of its output, and against itself at ten times the size.
 
+# In memory, no wait for a disk hides extract's own cost. It needs about 2 GiB there.
+SCRATCH=${SCRATCH:-/dev/shm}
 # shellcheck source=selftests/bench/lib.sh
 . selftests/bench/lib.sh
 
 declare -A objects=([small]=10000 [large]=100000) sums
 cd "$work"
 
-# timed COMMAND...: prints its milliseconds, and leaves its peak KiB in ./peak. It
-# does not pay for writing back what came before it.
+# timed COMMAND...: prints its milliseconds, and leaves its peak KiB in ./peak.
 timed() {
-	local start
+	local start=${EPOCHREALTIME/./}
 
-	sync -f .
-	start=${EPOCHREALTIME/./}
 	command time -f %M -o peak "$@" 2>log || die "$(cat log)"
 	echo $(((${EPOCHREALTIME/./} - start) / 1000))
 }
 
-# Nothing is removed before the end, because that slows the file system down.
 run_side() {
-	case $1 in
-	small | large)
-		ln -sfn "$(mktemp -d "$1.XXXXXX")" "$1.out"
-		timed profbuf extract --strict -o "$1.out/" "$1/capture"
+	rm -rf "$1.out"
+	sync -f .
+	if [ "$1" = copy ]; then
+		timed cp -r small.out copy.out
+	else
+		timed profbuf extract --strict -o "$1.out" "$1/capture"
 		((round == 0)) || record "$1-memory" "$(awk '{ print $1 / 1024 }' peak)"
-		;;
-	copy)
-		ln -sfn "$(mktemp -d copy.XXXXXX)" copy.out
-		timed cp -rT small.out/ copy.out/
-		;;
-	esac
+	fi
 }
 
 # check SIZE: what gcov-dump reads in the last output.
@@ -46,7 +42,7 @@ for size in small large; do
 	sums[$size]=$("$build/selftests/bench/objects" "$work/$size" "${objects[$size]}")
 done
 
-title="\`extract\`, 10,000 objects and 1,000,000 counters"
+title="\`extract\`, 10,000 objects and 1,000,000 counters, on $(findmnt -nfo FSTYPE -T .)"
 measure 3 run_side small copy large
 check small
 check large
