@@ -9,7 +9,7 @@ headers := $(filter %.h,$(c-files))
 shell-files := $(filter %.sh,$(lint-files)) .ci/run
 checkpatch-files := $(filter module/% include/uapi/% selftests/modules/%,$(c-files))
 tidy-files := $(tool-sources) $(hosted-sources) $(unit-sources) $(kernel-test-sources)
-tidy-files += $(addprefix selftests/bench/,objects.c senders.c programs/calls.c programs/threads.c)
+tidy-files += $(addprefix selftests/bench/,objects.c senders.c programs/calls.c programs/codec.c programs/threads.c)
 tidy-files += $(wildcard selftests/programs/*.c selftests/programs/core/*.c)
 
 # Firmware is analysed as its own machine's code.
@@ -23,6 +23,8 @@ $(riscv-files:%=$(lint-out)/%.tidy): tidy-cflags = \
 	--target=riscv32-none-elf $(bare-cflags) -Imodule/ports/riscv
 $(cortex-m-files:%=$(lint-out)/%.tidy): tidy-cflags = \
 	--target=thumbv7m-none-eabi $(bare-cflags) -Imodule/ports/cortex-m
+$(lint-out)/selftests/bench/programs/codec.c.tidy: tidy-cflags = \
+	$(unit-cflags) -isystem "$$($(fetch-source))/include"
 
 lint:
 	$(Q)$(scripts)/install-deps.sh lint
