@@ -2,7 +2,7 @@
 VERSION := 0.1.0
 
 define help
-make            the tool, and profbuf.ko for KDIR (the running kernel's headers)
+make            the tool, the plugin, and profbuf.ko for KDIR (the running kernel's headers)
 make demo       coverage and a call graph of fs/fat, in a guest
 make demo-stream  the same guest streams to a collector, and then crashes
 make demo-firmware  coverage and a call graph of a small RTOS, on an emulated Cortex-M3
@@ -58,7 +58,7 @@ endef
 
 module-sources := Kbuild include module
 
-all: $(O)/profbuf $(if $(kdir),$(O)/profbuf.ko)
+all: $(O)/profbuf plugin-if-possible $(if $(kdir),$(O)/profbuf.ko)
 ifeq ($(kdir),)
 	@echo "Built the tool only: the running kernel has no headers here. For profbuf.ko, give KDIR."
 endif

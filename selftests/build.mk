@@ -58,7 +58,7 @@ with-kernel = kernel=$$($(fetch-kernel) $1) && $(MAKE) KDIR="$$kernel/build" $2
 guest: target-tool $(KERNELS:%=guest-%)
 
 # What kernels share is built first, or their makes would race for it.
-$(KERNELS:%=guest-%): guest-%: $(O)/profbuf $(kernel-tests)
+$(KERNELS:%=guest-%): guest-%: $(O)/profbuf plugin $(kernel-tests)
 	+$(Q)$(call with-kernel,$*,kernel-files)
 
 .PHONY: kernel-files guest $(KERNELS:%=guest-%)
@@ -70,7 +70,7 @@ parallel = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc)) --output-sync=line
 test: TESTS = $(wildcard selftests/guest/*.sh selftests/host/*.sh) $(unit-sources)
 test-slow: TESTS = $(wildcard selftests/slow/*.sh)
 
-test-needs = $(O)/profbuf $(patsubst %.c,$(O)/%,$(filter $(unit-sources),$(TESTS))) \
+test-needs = $(O)/profbuf plugin $(patsubst %.c,$(O)/%,$(filter $(unit-sources),$(TESTS))) \
 	$(if $(filter selftests/guest/% selftests/slow/% selftests/host/vm.sh, \
 		$(filter-out selftests/slow/host-%,$(TESTS))),guest)
 

@@ -30,7 +30,7 @@ lint:
 	$(Q)$(scripts)/install-deps.sh lint
 	+$(Q)$(MAKE) $(parallel) --keep-going lint-checks
 
-lint-checks: lint-format $(KERNELS:%=lint-kernel-%) $(shell-files:%=$(lint-out)/%.shellcheck) \
+lint-checks: lint-format lint-plugin $(KERNELS:%=lint-kernel-%) $(shell-files:%=$(lint-out)/%.shellcheck) \
 	$(checkpatch-files:%=$(lint-out)/%.checkpatch) $(tidy-files:%=$(lint-out)/%.tidy)
 
 format:
@@ -38,6 +38,11 @@ format:
 
 lint-format:
 	$(call step,FORMAT,$(words $(c-files)) files) clang-format --dry-run -Werror $(c-files)
+
+lint-plugin: $(plugin-sources:%=$(lint-out)/%.warnings)
+
+$(lint-out)/%.warnings: % userspace/gcc-plugin/plugin.h
+	$(call step,CXX,$<) $(CXX) $(plugin-cxxflags) -Werror -fsyntax-only $< && touch $@
 
 $(lint-out)/%.shellcheck: % $(filter-out selftests/guest/% selftests/host/%,$(shell-files))
 	$(call step,SHELL,$<) shellcheck $< && touch $@
@@ -55,4 +60,4 @@ $(KERNELS:%=lint-kernel-%): lint-kernel-%:
 lint-kernel:
 	$(call kbuild,$(lint-out)/$(release),$(module-sources),W=1 KCFLAGS=-Werror C=1 CF=-Wsparse-error)
 
-.PHONY: lint lint-checks format lint-format lint-kernel $(KERNELS:%=lint-kernel-%)
+.PHONY: lint lint-checks format lint-format lint-plugin lint-kernel $(KERNELS:%=lint-kernel-%)

@@ -40,7 +40,8 @@ struct profbuf_sink profbuf_socket_sink(int fd, enum profbuf_form form);
  *
  * This is what per-CPU counters are in a process, on x86-64. Each thread that runs
  * code built with the plugin calls it first, or it shares its creator's copy and
- * loses counts. A thread that ends leaves its copy to the next.
+ * loses counts; so does the child of a fork(), before it starts threads. A thread
+ * that ends leaves its copy to the next.
  *
  * Return: 0, or PROFBUF_ERR_INVALID with the cause in errno.
  */

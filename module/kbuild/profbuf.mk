@@ -33,13 +33,13 @@ profbuf-eligible = $(and $(strip $(profbuf-modes)),$(part-of-module), \
 
 profbuf-chosen = $(and $(profbuf-eligible),$(profbuf-globs-choose))
 
-# These expand only where they are needed, and ask the compiler once.
-profbuf-compiler = $(eval profbuf-compiler := \
-	$(shell $(CC) -dumpmachine)-$(shell $(CC) -dumpfullversion))$(profbuf-compiler)
+# These expand only where they are needed, and ask the compiler once. Clang has no full version.
+profbuf-machine = $(eval profbuf-machine := $(shell $(CC) -dumpmachine))$(profbuf-machine)
+profbuf-gcc = $(eval profbuf-gcc := $(shell $(CC) -dumpfullversion 2>/dev/null))$(profbuf-gcc)
 profbuf-plugin = -fplugin=$(or \
-	$(if $(CONFIG_CC_IS_GCC),,$(error profbuf: the plugin needs a kernel that GCC built)), \
-	$(wildcard $(PROFBUF_PLUGINS)/$(profbuf-compiler)/profbuf.so), \
-	$(error profbuf: $(PROFBUF_PLUGINS) has no plugin for $(profbuf-compiler); \
+	$(if $(profbuf-gcc),,$(error profbuf: the plugin needs GCC, which $(CC) is not)), \
+	$(wildcard $(PROFBUF_PLUGINS)/$(profbuf-machine)-$(profbuf-gcc)/profbuf.so), \
+	$(error profbuf: $(PROFBUF_PLUGINS) has no plugin for $(profbuf-machine)-$(profbuf-gcc); \
 		run 'make plugin PLUGIN_FOR=$(lastword $(CC))' in profbuf's source))
 
 # A mode is a block below. It adds its name to profbuf-modes when it is on, and has its
@@ -63,8 +63,10 @@ profbuf-cflags-paths = $(profbuf-paths-flags)
 
 # On one CPU the kernel has no per-CPU segment, and atomic counters contend with nothing.
 profbuf-cflags += $(if $(and $(call profbuf-on,PER_CPU),$(CONFIG_SMP)),$(profbuf-per-cpu))
-profbuf-per-cpu = $(profbuf-plugin-needs-x86)$(profbuf-plugin) -fplugin-arg-profbuf-percpu -DPROFBUF_PER_CPU
-profbuf-plugin-needs-x86 = $(if $(CONFIG_X86_64),, \
+
+# User-mode Linux has only the second of these options.
+profbuf-per-cpu = $(if $(and $(CONFIG_X86),$(CONFIG_X86_64)), \
+	$(profbuf-plugin) -fplugin-arg-profbuf-percpu -DPROFBUF_PER_CPU, \
 	$(error profbuf: per-CPU counters are for x86-64 only; leave out --per-cpu to get atomic ones))
 
 %.o: private c_flags += $(if $(profbuf-chosen),$(profbuf-cflags))

@@ -135,7 +135,11 @@ static int module_changed(struct notifier_block *block, unsigned long state, voi
 	return notifier_from_errno(err);
 }
 
-static struct notifier_block module_notifier = { .notifier_call = module_changed };
+/* First, because tracing's notifiers can call a module, which needs its per-CPU memory by then. */
+static struct notifier_block module_notifier = {
+	.notifier_call = module_changed,
+	.priority = INT_MAX,
+};
 
 /*
  * The list of modules is not exported, but sysfs has each one from just after its

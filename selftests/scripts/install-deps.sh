@@ -7,9 +7,14 @@
 set -euo pipefail
 PATH=$PATH:/usr/sbin:/sbin
 
+gcc=$(gcc -dumpversion 2>/dev/null || echo 12)
+plugins=$(gcc -print-file-name=plugin 2>/dev/null || true)
+
 # Each is a Debian package, then the program or the pkg-config file that it brings.
 build_needs=(
 	gcc:gcc
+	g++:g++
+	"gcc-$gcc-plugin-dev:$plugins/include/gcc-plugin.h"
 	binutils:gprof
 	pkgconf:pkg-config
 	libc6-dev:/usr/include/stdio.h
@@ -26,6 +31,7 @@ test_needs=(
 	bc:bc
 	bison:bison
 	busybox-static:busybox
+	clang:clang
 	cmake:cmake
 	cpio:cpio
 	flex:flex

@@ -1,18 +1,36 @@
 # SPDX-License-Identifier: GPL-2.0
 # A plugin serves one build of GCC. module/kbuild/profbuf.mk looks for it by this name.
 PLUGIN_FOR ?= $(TARGET_CC)
+plugin-name = $(shell $(PLUGIN_FOR) -dumpmachine)-$(shell $(PLUGIN_FOR) -dumpfullversion)
 
 plugin-sources := $(wildcard userspace/gcc-plugin/*.cc)
-plugin-cxxflags = -std=gnu++14 -fno-rtti -Wall -Werror \
-	-isystem $(shell $(PLUGIN_FOR) -print-file-name=plugin)/include
+plugin-headers = $(shell $(PLUGIN_FOR) -print-file-name=plugin 2>/dev/null)/include
+plugin-cxxflags = -std=gnu++14 -fno-rtti -Wall -Wextra -isystem $(plugin-headers)
+
+# Why it cannot be built, or nothing.
+plugin-obstacle = $(strip $(or \
+	$(if $(findstring Free Software,$(shell $(PLUGIN_FOR) --version 2>/dev/null)),, \
+		$(PLUGIN_FOR) is not GCC; name one with PLUGIN_FOR), \
+	$(if $(wildcard $(plugin-headers)/gcc-plugin.h),, \
+		$(PLUGIN_FOR) has no headers for plugins; on Debian install \
+		gcc-$(shell $(PLUGIN_FOR) -dumpversion)-plugin-dev), \
+	$(if $(shell command -v $(CXX)),,there is no $(CXX); install it or set CXX)))
 
 plugin:
-	$(Q)test -e "$$($(PLUGIN_FOR) -print-file-name=plugin)/include/gcc-plugin.h" || { \
-		echo "profbuf: $(PLUGIN_FOR) has no headers for plugins; on Debian, install" \
-			"gcc-$$($(PLUGIN_FOR) -dumpversion)-plugin-dev" >&2; exit 1; }
-	+$(Q)$(MAKE) -s $(O)/plugins/$$($(PLUGIN_FOR) -dumpmachine)-$$($(PLUGIN_FOR) -dumpfullversion)/profbuf.so
+	$(if $(plugin-obstacle),$(error profbuf: cannot build the plugin: $(plugin-obstacle)))
+	+$(Q)$(MAKE) -s $(O)/plugins/$(plugin-name)/profbuf.so
 
-$(O)/plugins/%/profbuf.so: $(plugin-sources) userspace/gcc-plugin/plugin.h
+plugin-if-possible:
+	+$(Q)$(if $(plugin-obstacle), \
+		echo "Left out the plugin that --per-cpu needs: $(plugin-obstacle).",$(MAKE) plugin)
+
+# A package's update keeps the version, and its files can be older than the plugin.
+$(O)/plugins/%/built-for: plugin-check
+	$(Q)mkdir -p $(@D); cmp -s $(plugin-headers)/plugin-version.h $@ || \
+		cp $(plugin-headers)/plugin-version.h $@
+
+$(O)/plugins/%/profbuf.so: $(plugin-sources) userspace/gcc-plugin/plugin.h $(O)/plugins/%/built-for
 	$(call step,CXX) $(CXX) $(plugin-cxxflags) -O1 -shared -fPIC -o $@ $(plugin-sources)
 
-.PHONY: plugin
+.PRECIOUS: $(O)/plugins/%/built-for
+.PHONY: plugin plugin-if-possible plugin-check

@@ -29,7 +29,7 @@ const char *percpu_obstacle(void)
 	if (!x86_64)
 		return "per-CPU counters are for x86-64 only; leave them out to get atomic ones";
 	if (flag_lto)
-		return "per-CPU counters do not work with -flto";
+		return "per-CPU counters do not work with -flto; leave out one or the other";
 	if (flag_profile_update == PROFILE_UPDATE_SINGLE)
 		return "per-CPU counters need -fprofile-update=atomic";
 	return NULL;
@@ -67,13 +67,21 @@ static unsigned int start_of(tree counters)
 	return start;
 }
 
+/* Which of the two GCC uses for a counter depends on its version. */
+static bool is_atomic_add(gimple *statement)
+{
+	tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
+
+	return callee && (fndecl_built_in_p(callee, BUILT_IN_ATOMIC_FETCH_ADD_8) ||
+			  fndecl_built_in_p(callee, BUILT_IN_ATOMIC_ADD_FETCH_8));
+}
+
 /* The counter's index in the block, or -1 if @statement is anything else. */
 static long incremented_by(gimple *statement)
 {
 	poly_int64 offset;
 
-	if (!is_gimple_call(statement) ||
-	    gimple_call_fndecl(statement) != builtin_decl_explicit(BUILT_IN_ATOMIC_FETCH_ADD_8))
+	if (!is_atomic_add(statement))
 		return -1;
 	tree address = gimple_call_arg(statement, 0);
 
@@ -126,7 +134,10 @@ static void replace(gimple_stmt_iterator *at, unsigned long index)
 	vec_safe_push(inputs, operand("r", chunk));
 	gasm *increment = gimple_build_asm_vec("incq %%gs:%c0(%1)", inputs, NULL, NULL, NULL);
 
-	/* Volatile keeps it on its side of each call, where a snapshot may find the task. */
+	/*
+	 * Volatile keeps it on its side of each call, where a snapshot may find the task.
+	 * On x86, GCC takes every asm to change the flags.
+	 */
 	gimple_asm_set_volatile(increment, true);
 	gsi_insert_before(at, gimple_build_assign(chunk, chunk_pointer(index / CHUNK_COUNTERS)),
 			  GSI_SAME_STMT);

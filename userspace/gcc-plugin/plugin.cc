@@ -39,9 +39,16 @@ static void finish_unit(void *, void *)
 		percpu_finish();
 }
 
+/* A toolchain that was moved, as conda's are, differs from its headers in the paths it names. */
+static bool built_for(plugin_gcc_version running)
+{
+	running.configuration_arguments = gcc_version.configuration_arguments;
+	return plugin_default_version_check(&running, &gcc_version);
+}
+
 int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
 {
-	if (!plugin_default_version_check(version, &gcc_version)) {
+	if (!built_for(*version)) {
 		error("profbuf: the plugin was built for another build of GCC (%s); build it again",
 		      gcc_version.basever);
 		return 1;
