@@ -7,10 +7,20 @@ pbtest-sources := $(wildcard selftests/modules/pbtest/*)
 pbtest-plain:
 	$(call kbuild,$(kernel-out)/$@,$(pbtest-sources))
 
+# $(call instrument,SOURCES[,OPTIONS]) builds them with coverage, in a folder named as the target.
+define instrument
++$(Q)mkdir -p $(kernel-out)/$@ && cp -sf $(abspath $1) $(kernel-out)/$@ && \
+	$(O)/profbuf build --coverage $2 -- $(MAKE) -C $(kdir) M=$(abspath $(kernel-out)/$@) O= modules
+endef
+
 pbtest-coverage: $(O)/profbuf module
-	+$(Q)mkdir -p $(kernel-out)/$@ && cp -sf $(abspath $(pbtest-sources)) $(kernel-out)/$@ && \
-		$(O)/profbuf build --coverage -- \
-		$(MAKE) -C $(kdir) M=$(abspath $(kernel-out)/$@) O= modules
+	$(call instrument,$(pbtest-sources))
+
+pbtest-per-cpu: $(O)/profbuf module plugin
+	$(call instrument,$(pbtest-sources),--per-cpu)
+
+pbwide-coverage pbwide-per-cpu: $(O)/profbuf module plugin pbtest-plain
+	$(call instrument,$(wildcard selftests/modules/pbwide/*),$(if $(filter %-cpu,$@),--per-cpu))
 
 kernel-selftests: module pbtest-coverage $(kernel-tests)
 	$(Q)rm -rf $(kernel-out)/selftests
@@ -19,5 +29,7 @@ kernel-selftests: module pbtest-coverage $(kernel-tests)
 	$(Q)install -D -t $(kernel-out)/selftests/tests $(kernel-tests)
 
 kernel-files: pbtest-plain pbtest-coverage kernel-selftests
+kernel-files: pbtest-per-cpu pbwide-coverage pbwide-per-cpu
 
+.PHONY: pbtest-per-cpu pbwide-coverage pbwide-per-cpu
 .PHONY: pbtest-plain pbtest-coverage kernel-selftests

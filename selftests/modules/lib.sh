@@ -12,7 +12,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/../ktap.sh"
 : "${KERNEL:?is the image to boot}" "${KDIR:?holds its headers}"
 kernel_out=$build/kernel/$(cut -d '"' -f 2 "$KDIR/include/generated/utsrelease.h")
 pbtest_plain=$kernel_out/pbtest-plain
-pbtest_coverage=$kernel_out/pbtest-coverage
+pbtest_coverage=$kernel_out/pbtest-${COUNTERS:-coverage} # or per-cpu
 
 # In the guest: act ACTION N [CPU] runs a workload of pbtest.ko.
 act() {

@@ -47,6 +47,9 @@ static void on_signal(int number)
 
 static void *run_thread(void *unused)
 {
+#ifdef __x86_64__
+	assert(!profbuf_thread_counters());
+#endif
 	assert(arguments_arrive());
 	pthread_barrier_wait(&together);
 	work(CALLS_A_THREAD);
