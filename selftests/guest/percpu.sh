@@ -105,10 +105,11 @@ setup() {
 	boot --cpus 2 --file links.tar "${files[@]}"
 }
 
-# counters CAPTURE FILE: all of FILE.gcda but for its path, and what stamps the build
+# counters CAPTURE FILE: all of FILE.gcda but for what depends on its path or the time
 counters() {
 	extract "$1"
-	find out -name "$2.gcda" -exec gcov-dump -l {} + | cut -d : -f 2- | grep -vE '^(stamp|checksum)'
+	find out -name "$2.gcda" -exec gcov-dump -l {} + | cut -d : -f 2- |
+		sed -E '/^(stamp|checksum)/d; s/ident=.*, cfg/cfg/'
 }
 
 test_no_counter_takes_a_lock() {

@@ -12,6 +12,10 @@ cc=${PLUGIN_FOR:-gcc}
 plugin=$build/plugins/$("$cc" -dumpmachine)-$("$cc" -dumpfullversion)/profbuf.so
 per_cpu=(-fprofile-update=atomic -fplugin="$plugin" -fplugin-arg-profbuf-percpu)
 
+# With optimisation, GCC 11 drops its pointer to the object's table.
+keep_table=()
+[[ $("$cc" -dumpfullversion) != 11.* ]] || keep_table=(-fno-toplevel-reorder)
+
 setup() {
 	build_core -O0
 	mv core/script.o .
@@ -21,7 +25,7 @@ setup() {
 # profile FOLDER SOURCE FLAG...: with a seed, the stamp does not depend on the time
 profile() {
 	"$cc" --coverage -fprofile-info-section=profbuf_objects -frandom-seed=1 "${@:3}" \
-		-c -o program.o "$root/selftests/programs/$2"
+		"${keep_table[@]}" -c -o program.o "$root/selftests/programs/$2"
 	g++ -no-pie -pthread -Wl,--build-id -o program program.o "$shared"/{core/*,dump_at_exit}.o
 	./program | profbuf extract --strict -o "$1"
 }
