@@ -122,13 +122,13 @@ test_counts_are_those_of_atomic_counters() {
 	local file
 
 	for file in pbtest wide; do
-		counters coverage $file >atomic
-		counters per-cpu $file >per-cpu
-		cmp atomic per-cpu
+		counters coverage $file >expected
+		counters per-cpu $file >actual
+		cmp expected actual
 	done
 	expect_hits target $((70 + 3 * 64))
 	expect_equal "functions with more than a chunk of counters" \
-		"$(awk '/COUNTERS arcs/ && $(NF - 1) > 4096' per-cpu | wc -l)" 3
+		"$(awk '/COUNTERS arcs/ && $(NF - 1) > 4096' actual | wc -l)" 3
 }
 
 test_interrupts_nmis_and_hotplug_lose_no_count() {

@@ -16,6 +16,11 @@ struct rewriting_pass : gimple_opt_pass {
 	{
 	}
 
+	opt_pass *clone() override
+	{
+		return new rewriting_pass;
+	}
+
 	unsigned int execute(function *fun) override
 	{
 		if (!per_cpu || !percpu_rewrite(fun))
@@ -61,8 +66,11 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
 		per_cpu = true;
 	}
 
-	/* That pass runs on each function once all are instrumented, and before inlining. */
-	register_pass_info place = { new rewriting_pass, "feedback_fnsplit", 1,
+	/*
+	 * That pass runs on each function once all are instrumented, and before inlining.
+	 * GCC 16 has an earlier one of that name too, and 0 asks for each.
+	 */
+	register_pass_info place = { new rewriting_pass, "feedback_fnsplit", 0,
 				     PASS_POS_INSERT_BEFORE };
 
 	register_callback(plugin->base_name, PLUGIN_PASS_MANAGER_SETUP, NULL, &place);
