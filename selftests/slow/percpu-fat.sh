@@ -8,10 +8,9 @@ source "$(dirname "$0")/../ktap.sh"
 
 # build_fat FOLDER [OPTION]: with a seed, the stamps do not depend on the time
 build_fat() {
-	local version
+	local folder=${KERNEL%/*}
 
-	read -r version _ <<<"${KERNELS:-6.1}"
-	cp -r "$("$root/selftests/scripts/fetch-kernel.sh" "$version" source)/fs/fat" fat
+	cp -r "$("$root/selftests/scripts/fetch-kernel.sh" "${folder##*/}" source)/fs/fat" fat
 	MAKEFLAGS='' profbuf build --coverage "${@:2}" -- \
 		make -C "$KDIR" M="$PWD/fat" KCFLAGS=-frandom-seed=1 \
 		CONFIG_FAT_FS=m CONFIG_VFAT_FS=m CONFIG_MSDOS_FS= modules
