@@ -211,16 +211,6 @@ static void extract(struct extraction *job)
 	buffer_free(&job->gcda);
 }
 
-static void add_remap(struct remaps *remaps, char *text)
-{
-	char *equals = strchr(text, '=');
-
-	if (!equals || equals == text)
-		usage_error("--remap takes OLD=NEW, not '%s'", text);
-	*equals = 0;
-	*append(remaps->list, remaps->count) = (struct remap){ text, equals + 1 };
-}
-
 static void check_folder(const char *path)
 {
 	struct stat status;

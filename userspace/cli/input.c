@@ -49,6 +49,16 @@ static void add_dump(struct input *input)
 		die("cannot use --memory %s: %s", optarg, error);
 }
 
+void add_remap(struct remaps *remaps, char *text)
+{
+	char *equals = strchr(text, '=');
+
+	if (!equals || equals == text)
+		usage_error("--remap takes OLD=NEW, not '%s'", text);
+	*equals = 0;
+	*append(remaps->list, remaps->count) = (struct remap){ text, equals + 1 };
+}
+
 void input_option(struct input *input, int option)
 {
 	struct filter *filter = &input->filter;

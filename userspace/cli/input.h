@@ -7,6 +7,7 @@
 
 #include "cli/cli.h"
 #include "lib/memory.h"
+#include "lib/paths.h"
 #include "lib/selection.h"
 
 /* Starts as all zeros. */
@@ -55,6 +56,9 @@ enum input_option {
 	"  --recording ID     only the recording whose id starts so\n" \
 	"  --label LABEL      only the intervals with this label, in place of the totals\n"
 /* clang-format on */
+
+/* Handles --remap. @remaps points into @text. */
+void add_remap(struct remaps *remaps, char *text);
 
 /* Handles one of the options above. */
 void input_option(struct input *input, int option);

@@ -40,12 +40,13 @@ static void try_path(struct gcno_finder *finder, char *path, uint32_t wanted,
 		close(fd);
 	if (!error && read_stamp(&finder->contents, &stamp))
 		status = stamp == wanted ? GCNO_FOUND : GCNO_STALE;
-	if (finder->path && status <= *best) {
+	if (finder->path && status <= *best && (error || finder->readable)) {
 		free(path);
 		return;
 	}
 	free(finder->path);
 	finder->path = path;
+	finder->readable = !error;
 	finder->problem = error ? strerror(-error) : "Not a .gcno file";
 	finder->stamp = stamp;
 	*best = status;

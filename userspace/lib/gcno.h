@@ -21,6 +21,7 @@ struct gcno_finder {
 
 	/* What the last search found */
 	char *path;
+	bool readable; /* if so and it is missing, the file is no .gcno */
 	const char *problem; /* if it is missing */
 	uint32_t stamp; /* if it is stale */
 	struct buffer contents; /* if it is found */

@@ -48,6 +48,30 @@ char *path_confine(const char *path)
 	return name;
 }
 
+char *path_tidy(const char *path)
+{
+	char *inner = path_confine(path), *name;
+	size_t depth = 0, above = 0;
+	bool absolute = *path == '/';
+
+	while (*path && !absolute) {
+		size_t length = strcspn(path, "/");
+
+		if (length != 2 || strncmp(path, "..", 2) != 0)
+			depth += length > 1 || (length && *path != '.');
+		else if (depth)
+			depth--;
+		else
+			above++;
+		path += length + (path[length] == '/');
+	}
+	name = xasprintf("%*s%s", (int)(3 * above), absolute ? "/" : "", inner);
+	for (size_t i = 0; i < 3 * above; i++)
+		name[i] = "../"[i % 3];
+	free(inner);
+	return name;
+}
+
 char *path_to_gcno(const char *path)
 {
 	const char *dot = strrchr(path, '.');

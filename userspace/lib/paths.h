@@ -25,6 +25,9 @@ char *path_remap(struct span path, const struct remaps *remaps);
  */
 char *path_confine(const char *path);
 
+/* Resolves "." and ".." as far as the text allows. The caller frees the result. */
+char *path_tidy(const char *path);
+
 /* The .gcno that goes with a .gcda, which the caller frees. NULL if @path is no .gcda. */
 char *path_to_gcno(const char *path);
 
