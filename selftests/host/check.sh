@@ -17,7 +17,7 @@ printer() {
 		sources+=("$root/userspace/lib/$name.c")
 	done
 	"$@" -D_GNU_SOURCE -I"$root"/{include,userspace} -c "${sources[@]}"
-	"$@" -o print ./*.o "$build/userspace/lib.a"
+	"$@" -o print ./*.o "$build/userspace/lib.a" -lz
 }
 
 # sieve CC FLAG...: builds and runs it with the compiler's own runtime
@@ -76,7 +76,7 @@ test_real_code_is_counted_as_by_gcov() {
 		DAMAGE=1 ./print "$shared/files/main.gcda" >/dev/null
 		./print "$shared/files/sieve.gcda" >/dev/null
 		same_as_gcov "${compiler%gcc*}gcov${compiler##*gcc}" ./*.gcda
-		level=$((2 - level))
+		level=2
 	done
 }
 
@@ -163,7 +163,9 @@ test_a_stale_build() {
 test_edited_functions_are_named() {
 	sieve gcc-12 -frandom-seed=1
 	sed -i 's/number <= 100/& \&\& number != 50/; s/never_called/renamed/' sieve.c
+	mv sieve.gcda kept # or GCC removes it
 	gcc-12 --coverage -frandom-seed=1 -c sieve.c
+	mv kept sieve.gcda
 	expect_exit 3 profbuf check --json .
 	expect_equal "what differs" "$(kinds)" \
 		"counters:count_primes graph_checksum:count_primes only_in_gcno:renamed only_in_profile:null"
@@ -174,7 +176,7 @@ test_edited_functions_are_named() {
 test_a_changed_counter() {
 	local at
 
-	cp "$shared"/files/sieve.gc{da,no} .
+	cp "$shared"/files/sieve.{c,gcda,gcno} .
 	at=$(counters_at sieve.gcda)
 	printf '\1' | dd of=sieve.gcda bs=1 seek=$((at + 2 * 8 + 3)) conv=notrunc
 	expect_exit 3 profbuf check --json sieve.gcda

@@ -301,7 +301,7 @@ static void summarise(const struct check *job)
 	}
 	list = must(json_array());
 	for (size_t i = 0; i < findings->count; i++)
-		json_array_append_new(list, text_json(findings->list[i].text));
+		json_array_append_new(list, finding_json(&findings->list[i]));
 	print_json(json_pack("{so so so}", "objects", job->json, "unchecked",
 			     count_json(job->unchecked), "findings", list));
 }

@@ -183,18 +183,6 @@ static json_t *loss_json(const struct loss *loss)
 }
 /* clang-format on */
 
-static json_t *finding_json(const struct finding *finding)
-{
-	static const char *const names[] = {
-		[FINDING_NOTE] = "note",
-		[FINDING_WARNING] = "warning",
-		[FINDING_PARTIAL] = "partial",
-	};
-
-	return json_pack("{ss so}", "severity", names[finding->severity], "text",
-			 text_json(finding->text));
-}
-
 static void add_json(json_t *root, const char *list, json_t *item)
 {
 	if (json_array_append_new(json_object_get(root, list), item))

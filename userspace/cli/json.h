@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "lib/alloc.h"
+#include "lib/findings.h"
 #include "lib/message.h"
 
 /* JSON has no way to write bytes that are not UTF-8, so such text goes as it does to a terminal. */
@@ -30,6 +31,18 @@ static inline json_t *text_json(const char *text)
 static inline json_t *count_json(uint64_t count)
 {
 	return json_integer(count > INT64_MAX ? INT64_MAX : (json_int_t)count);
+}
+
+static inline json_t *finding_json(const struct finding *finding)
+{
+	static const char *const names[] = {
+		[FINDING_NOTE] = "note",
+		[FINDING_WARNING] = "warning",
+		[FINDING_PARTIAL] = "partial",
+	};
+
+	return json_pack("{ss so}", "severity", names[finding->severity], "text",
+			 text_json(finding->text));
 }
 
 /* Prints @json as ASCII, which no terminal acts on, and releases it. */

@@ -55,8 +55,9 @@ static int by_line_and_block(const void *a, const void *b)
 }
 
 /*
- * gcov ties a stretch of a block to its highest line, and takes the last block for the
- * exit, as it once was. llvm-cov ties a block to each of its lines.
+ * gcov ties a stretch of a block to its highest line, and again for each empty stretch that
+ * follows. It takes the last block for the exit, as it once was. llvm-cov ties a block to
+ * each of its lines.
  */
 static void mention_stretch(struct builder *builder, const struct flow *flow, bool shared,
 			    const struct place *start, const struct place *end)
@@ -82,6 +83,8 @@ static void mention_stretch(struct builder *builder, const struct flow *flow, bo
 		    place->line >= function->first_line && place->line <= function->last_line)
 			mention.owner = function;
 		*append(builder->mentions, builder->count) = mention;
+		for (uint32_t i = 0; mention.member && i < end[-1].gaps && place == highest; i++)
+			*append(builder->mentions, builder->count) = mention;
 	}
 }
 
@@ -117,19 +120,28 @@ static void mention_functions(struct builder *builder)
 	sort_array(builder->mentions, builder->count, by_line_and_block);
 }
 
+static int by_index(const void *a, const void *b)
+{
+	return compare_numbers(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+/* gcov lists branches by their targets, and llvm-cov as the file does. */
 static void add_branches(struct builder *builder, const struct flow *flow, uint32_t b)
 {
 	const struct flow_block *block = &flow->blocks[b];
 	struct coverage *coverage = builder->coverage;
-	size_t before = coverage->branch_count, real = 0;
+	uint32_t *real = xcalloc(block->out_count, sizeof(*real));
+	size_t count = 0;
 
 	builder->steps -= STEPS_PER_BRANCH * (int64_t)block->out_count;
 	for (uint32_t i = 0; i < block->out_count; i++)
-		real += !(flow->function->edges[block->out[i]].flags & EDGE_FAKE);
-	for (uint32_t i = 0; coverage->branch_count - before < real && real > 1; i++)
 		if (!(flow->function->edges[block->out[i]].flags & EDGE_FAKE))
-			*append(coverage->branches, coverage->branch_count) =
-				flow->edges[block->out[i]];
+			real[count++] = block->out[i];
+	if (builder->clang)
+		sort_array(real, count, by_index);
+	for (size_t i = 0; i < count && count > 1; i++)
+		*append(coverage->branches, coverage->branch_count) = flow->edges[real[i]];
+	free(real);
 }
 
 /* A line with no graph of its own has the sum of the blocks that pass through it. */

@@ -109,6 +109,7 @@ static void read_lines(struct parser *parser, struct gcov_file *body)
 {
 	struct noted_function *function = &parser->function;
 	struct place place = { .block = read_block(function, body) };
+	size_t before = function->place_count;
 
 	while (!body->cursor.bad) {
 		struct span name;
@@ -120,6 +121,8 @@ static void read_lines(struct parser *parser, struct gcov_file *body)
 			place.first = false;
 			continue;
 		}
+		if (place.first && function->place_count > before)
+			function->places[function->place_count - 1].gaps++;
 		name = gcov_string(body);
 		if (!name.size)
 			return;

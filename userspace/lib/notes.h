@@ -27,6 +27,7 @@ struct place {
 	const char *source;
 	uint32_t line, block;
 	bool first; /* of a stretch of the block that lies in one source */
+	uint32_t gaps; /* stretches with no line that follow it */
 };
 
 struct noted_function {
