@@ -7,7 +7,8 @@
 # shellcheck source=selftests/ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 
-solver=(alloc buffer counters coverage cursor differences flow gcovfile notes paths visits)
+solver=(alloc buffer counters coverage cursor differences files flow gcda gcovfile message notes
+	paths visits)
 
 # printer CC FLAG...: ./print, with the solver compiled by CC. The solver is its own sample.
 printer() {
@@ -16,8 +17,8 @@ printer() {
 	for name in "${solver[@]}"; do
 		sources+=("$root/userspace/lib/$name.c")
 	done
-	"$@" -D_GNU_SOURCE -I"$root"/{include,userspace} -c "${sources[@]}"
-	"$@" -o print ./*.o "$build/userspace/lib.a" -lz
+	"$@" -f{function,data}-sections -D_GNU_SOURCE -I"$root"/{include,userspace} -c "${sources[@]}"
+	"$@" -Wl,--gc-sections -o print ./*.o
 }
 
 # sieve CC FLAG...: builds and runs it with the compiler's own runtime
