@@ -50,8 +50,9 @@ static int by_line_and_block(const void *a, const void *b)
 {
 	const struct mention *x = a, *y = b;
 
-	return compare_lines(x, y) ?: compare_numbers(x->flow, y->flow) ?:
-				      compare_numbers(x->place->block, y->place->block);
+	return compare_lines(x, y)			 ?:
+		       compare_numbers(x->flow, y->flow) ?:
+		       compare_numbers(x->place->block, y->place->block);
 }
 
 /*
@@ -200,7 +201,9 @@ static bool solve_functions(struct coverage *coverage, const struct notes *notes
 const char *coverage_init(struct coverage *coverage, const struct notes *notes,
 			  const struct counters *counters)
 {
-	struct builder builder = { .coverage = coverage, .clang = notes->clang, .steps = BASE_STEPS };
+	struct builder builder = { .coverage = coverage,
+				   .clang = notes->clang,
+				   .steps = BASE_STEPS };
 
 	*coverage = (struct coverage){};
 	if (!solve_functions(coverage, notes, counters))
@@ -214,7 +217,8 @@ const char *coverage_init(struct coverage *coverage, const struct notes *notes,
 		start = end;
 	}
 	free(builder.mentions);
-	return builder.steps > 0 ? NULL : "one of its lines has too many loops or branches to count";
+	return builder.steps > 0 ? NULL :
+				   "one of its lines has too many loops or branches to count";
 }
 
 void coverage_free(struct coverage *coverage)

@@ -75,9 +75,9 @@ static void add_fault(struct differences *differences, const struct noted_functi
 	}
 	if (fault.kind == FLOW_UNBALANCED)
 		what = "has entries less exits of";
-	difference = add(differences, kind, function,
-			 xasprintf("block %u %s %" PRId64 "; %s", fault.block, what, fault.count,
-				   cause));
+	difference = add(
+		differences, kind, function,
+		xasprintf("block %u %s %" PRId64 "; %s", fault.block, what, fault.count, cause));
 	difference->severity = severity;
 	difference->line = block_line(function, fault.block);
 	difference->counted = xasprintf("%" PRId64, fault.count);

@@ -114,9 +114,9 @@ bool flow_solve(struct flow *flow, const struct noted_function *function,
 	for (uint32_t b = 0; b < function->block_count; b++) {
 		struct flow_block *block = &flow->blocks[b];
 
-		block->count = (int64_t)(b == EXIT_BLOCK ?
-						 sum_edges(flow, block->in, block->in_count) :
-						 sum_edges(flow, block->out, block->out_count));
+		block->count =
+			(int64_t)(b == EXIT_BLOCK ? sum_edges(flow, block->in, block->in_count) :
+						    sum_edges(flow, block->out, block->out_count));
 	}
 	return solved;
 }

@@ -48,8 +48,7 @@ static bool end_function(struct parser *parser)
 
 	if (!function->name)
 		return true;
-	if (function->block_count <= EXIT_BLOCK ||
-	    function->block_count > parser->edge_records + 1)
+	if (function->block_count <= EXIT_BLOCK || function->block_count > parser->edge_records + 1)
 		return false;
 	*append(notes->functions, notes->function_count) = *function;
 	*parser = (struct parser){ .notes = notes };
