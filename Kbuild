@@ -2,8 +2,8 @@
 obj-m := profbuf.o
 
 profbuf-y := $(addprefix module/core/,encoder.o object.o table.o)
-profbuf-y += $(addprefix module/linux/,anchor.o buffer.o command.o console.o control.o coverage.o \
-	device.o image.o interval.o live.o load.o main.o panic.o percpu.o sites.o snapshot.o \
+profbuf-y += $(addprefix module/linux/,anchor.o buffer.o bulk.o command.o console.o control.o \
+	coverage.o device.o image.o interval.o live.o load.o main.o panic.o percpu.o sites.o snapshot.o \
 	symbols.o tables.o)
 profbuf-$(CONFIG_NET) += module/linux/netlink.o
 

@@ -8,21 +8,30 @@
 
 #include "buffer.h"
 
+static bool make_room(struct profbuf_buffer *buffer, size_t size)
+{
+	size_t capacity;
+	u8 *larger;
+
+	if (size <= buffer->capacity - buffer->size)
+		return true;
+	capacity = roundup_pow_of_two(buffer->size + size);
+	larger = kvmalloc(capacity, GFP_KERNEL | __GFP_NOWARN);
+	if (!larger)
+		return false;
+	memcpy(larger, buffer->data, buffer->size);
+	kvfree(buffer->data);
+	buffer->data = larger;
+	buffer->capacity = capacity;
+	return true;
+}
+
 static long write_buffer(void *context, const void *data, size_t size)
 {
 	struct profbuf_buffer *buffer = context;
 
-	if (size > buffer->capacity - buffer->size) {
-		size_t capacity = roundup_pow_of_two(buffer->size + size);
-		u8 *larger = kvmalloc(capacity, GFP_KERNEL | __GFP_NOWARN);
-
-		if (!larger)
-			return -ENOMEM;
-		memcpy(larger, buffer->data, buffer->size);
-		kvfree(buffer->data);
-		buffer->data = larger;
-		buffer->capacity = capacity;
-	}
+	if (!make_room(buffer, size))
+		return -ENOMEM;
 	memcpy(buffer->data + buffer->size, data, size);
 	buffer->size += size;
 	return size;
@@ -42,6 +51,28 @@ void profbuf_writer_init(struct profbuf_writer *writer, struct profbuf_buffer *b
 int profbuf_writer_flush(struct profbuf_writer *writer)
 {
 	return profbuf_flush(&writer->enc) ? -ENOMEM : 0;
+}
+
+/* Returns the writer that @enc is part of, if there is one and its form is binary. */
+struct profbuf_writer *profbuf_binary_writer(struct profbuf_encoder *enc)
+{
+	if (enc->sink->write != write_buffer || enc->sink->form != PROFBUF_BINARY)
+		return NULL;
+	return container_of(enc, struct profbuf_writer, enc);
+}
+
+/* Returns the buffer's end, with room for @size bytes. NULL means that flushing will fail. */
+u8 *profbuf_writer_reserve(struct profbuf_writer *writer, size_t size)
+{
+	struct profbuf_buffer *buffer = writer->sink.context;
+
+	if (writer->enc.used)
+		profbuf_writer_flush(writer);
+	if (writer->enc.failed || !make_room(buffer, size)) {
+		writer->enc.failed = true;
+		return NULL;
+	}
+	return buffer->data + buffer->size;
 }
 
 void profbuf_buffer_free(struct profbuf_buffer *buffer)

@@ -21,6 +21,8 @@ struct profbuf_writer {
 void profbuf_writer_init(struct profbuf_writer *writer, struct profbuf_buffer *buffer,
 			 enum profbuf_form form);
 int profbuf_writer_flush(struct profbuf_writer *writer);
+struct profbuf_writer *profbuf_binary_writer(struct profbuf_encoder *enc);
+u8 *profbuf_writer_reserve(struct profbuf_writer *writer, size_t size);
 void profbuf_buffer_free(struct profbuf_buffer *buffer);
 
 #endif

@@ -6,6 +6,7 @@
 #include <linux/slab.h>
 
 #include "anchor.h"
+#include "bulk.h"
 #include "coverage.h"
 #include "live.h"
 #include "load.h"
@@ -17,11 +18,15 @@
  * @layout_size: of its LAYOUT payload
  * @path_size: of the path field that begins it
  * @nr_counters: in all its functions
+ * @layout: all of its LAYOUT record but the trailer
+ * @counts: its COUNTS record, up to the first counter
  */
 struct profbuf_covered_object {
 	u32 layout_size;
 	u32 path_size;
 	u32 nr_counters;
+	struct profbuf_opening layout;
+	struct profbuf_opening counts;
 };
 
 /* Returns false if the object has no code, or cannot be read. */
@@ -139,6 +144,29 @@ int profbuf_coverage_init(struct profbuf_coverage *coverage, const struct profbu
 	return collect(coverage, load);
 }
 
+/* Makes snapshots faster. If memory is short, they do without. */
+void profbuf_coverage_prepare(struct profbuf_coverage *coverage, u32 image)
+{
+	const u8 *layout = coverage->layouts.data;
+	struct profbuf_writer writer;
+
+	profbuf_writer_init(&writer, &coverage->openings, PROFBUF_BINARY);
+	for (u32 part = 0; part < coverage->nr_objects; part++) {
+		struct profbuf_covered_object *object = &coverage->objects[part];
+
+		object->layout.start = coverage->openings.size;
+		profbuf_record_begin(&writer.enc, PROFBUF_RECORD_LAYOUT, image, 0, part);
+		profbuf_bulk_open(&writer, &object->layout, layout, object->layout_size);
+
+		object->counts.start = coverage->openings.size;
+		profbuf_record_begin(&writer.enc, PROFBUF_RECORD_COUNTS, image, 0, part);
+		profbuf_bulk_open(&writer, &object->counts, layout, object->path_size);
+		layout += object->layout_size;
+	}
+	if (profbuf_writer_flush(&writer))
+		profbuf_buffer_free(&coverage->openings);
+}
+
 void profbuf_coverage_uninit(struct profbuf_coverage *coverage)
 {
 	kvfree(coverage->marked);
@@ -146,6 +174,7 @@ void profbuf_coverage_uninit(struct profbuf_coverage *coverage)
 	kvfree(coverage->base);
 	profbuf_live_free(coverage->live);
 	kvfree(coverage->objects);
+	profbuf_buffer_free(&coverage->openings);
 	profbuf_buffer_free(&coverage->layouts);
 	*coverage = (struct profbuf_coverage){};
 }
@@ -237,16 +266,33 @@ void profbuf_coverage_reset(struct profbuf_coverage *coverage)
 	}
 }
 
+static struct profbuf_writer *bulk_writer(struct profbuf_encoder *enc,
+					  const struct profbuf_coverage *coverage)
+{
+	return coverage->openings.size ? profbuf_binary_writer(enc) : NULL;
+}
+
 void profbuf_coverage_put_layouts(struct profbuf_encoder *enc,
 				  const struct profbuf_coverage *coverage, u32 image)
 {
+	struct profbuf_writer *writer = bulk_writer(enc, coverage);
 	const u8 *layout = coverage->layouts.data;
 
+	/* About what the counts will need too, so that the buffer need not grow in steps. */
+	if (writer)
+		profbuf_writer_reserve(writer, coverage->openings.size + coverage->nr_counters);
+
 	for (u32 part = 0; part < coverage->nr_objects; part++) {
+		const struct profbuf_covered_object *object = &coverage->objects[part];
+
+		if (writer) {
+			profbuf_bulk_put(writer, &coverage->openings, &object->layout, NULL, 0);
+			continue;
+		}
 		profbuf_record_begin(enc, PROFBUF_RECORD_LAYOUT, image, 0, part);
-		profbuf_put_raw(enc, layout, coverage->objects[part].layout_size);
+		profbuf_put_raw(enc, layout, object->layout_size);
 		profbuf_record_end(enc);
-		layout += coverage->objects[part].layout_size;
+		layout += object->layout_size;
 	}
 	if (coverage->refused) {
 		profbuf_record_begin(enc, PROFBUF_RECORD_LOSSES, image, 0, 0);
@@ -260,12 +306,19 @@ void profbuf_coverage_put_layouts(struct profbuf_encoder *enc,
 void profbuf_coverage_put_counts(struct profbuf_encoder *enc,
 				 const struct profbuf_coverage *coverage, u32 image)
 {
+	struct profbuf_writer *writer = bulk_writer(enc, coverage);
 	const u8 *layout = coverage->layouts.data;
 	const u64 *total = coverage->total;
 
 	for (u32 part = 0; part < coverage->nr_objects; part++) {
 		const struct profbuf_covered_object *object = &coverage->objects[part];
 
+		if (writer) {
+			profbuf_bulk_put(writer, &coverage->openings, &object->counts, total,
+					 object->nr_counters);
+			total += object->nr_counters;
+			continue;
+		}
 		profbuf_record_begin(enc, PROFBUF_RECORD_COUNTS, image, 0, part);
 		profbuf_put_raw(enc, layout, object->path_size);
 		for (u32 i = 0; i < object->nr_counters; i++)

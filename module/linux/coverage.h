@@ -13,6 +13,7 @@ struct profbuf_load;
 /**
  * struct profbuf_coverage - the counters of one build of a module
  * @layouts: each object's LAYOUT payload, which outlives the module
+ * @openings: what never changes in each object's records, ready to be copied; or empty
  * @objects: each object's share of @layouts and of the counters
  * @nr_objects: in @objects
  * @refused: objects from an unknown compiler
@@ -30,6 +31,7 @@ struct profbuf_load;
  */
 struct profbuf_coverage {
 	struct profbuf_buffer layouts;
+	struct profbuf_buffer openings;
 	struct profbuf_covered_object *objects;
 	u32 nr_objects;
 	u32 refused;
@@ -43,6 +45,7 @@ struct profbuf_coverage {
 };
 
 int profbuf_coverage_init(struct profbuf_coverage *coverage, const struct profbuf_load *load);
+void profbuf_coverage_prepare(struct profbuf_coverage *coverage, u32 image);
 void profbuf_coverage_uninit(struct profbuf_coverage *coverage);
 
 static inline bool profbuf_coverage_empty(const struct profbuf_coverage *coverage)

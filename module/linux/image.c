@@ -96,6 +96,7 @@ static struct profbuf_image *add_image(const struct profbuf_image *new)
 		return NULL;
 	*image = *new;
 	image->number = ++last_number;
+	profbuf_coverage_prepare(&image->coverage, image->number);
 	list_add_tail_rcu(&image->node, &profbuf_recording.images); /* whole, for a panic */
 	profbuf_recording.nr_images++;
 	return image;

@@ -116,7 +116,7 @@ static void copy_span(const struct profbuf_run *span)
 	size_t count = span->count;
 	u64 *to = span->copy;
 
-#pragma GCC unroll 8
+#pragma GCC unroll 16
 	for (size_t i = 0; i < count; i++)
 		to[i] = profbuf_port_read(from + i);
 }
