@@ -7,9 +7,10 @@ lint-files := $(shell find Documentation include module selftests userspace -typ
 c-files := $(filter %.c %.cc %.h,$(lint-files))
 headers := $(filter %.h,$(c-files))
 shell-files := $(filter %.sh,$(lint-files)) .ci/run
-checkpatch-files := $(filter module/% include/uapi/% selftests/modules/%,$(c-files))
+checkpatch-files := $(filter module/% selftests/bench/modules/% include/uapi/% selftests/modules/%,$(c-files))
 tidy-files := $(tool-sources) $(hosted-sources) $(unit-sources) $(kernel-test-sources)
 tidy-files += $(addprefix selftests/bench/,objects.c senders.c programs/calls.c programs/codec.c programs/threads.c)
+tidy-files += selftests/bench/read_all.c
 tidy-files += $(wildcard selftests/programs/*.c selftests/programs/core/*.c)
 
 # Firmware is analysed as its own machine's code.

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Writes part000a.c to part000l.c, and parts.h, which names those and their copies.
-# A file has 6 to 17 functions of 1 to 5 statements, and a third of them never run.
+# A file has 9 to 20 functions of 1 to 5 statements, and a third of them never run.
 
 function write_function(file, number,    count) {
 	printf "static noinline unsigned long f%d%s\n{\n", number, parameters >file
@@ -30,7 +30,7 @@ BEGIN {
 	statements[3] = "switch (value %% 8) { case 0: value *= %d; break; case 1: value -= data[3]; }"
 
 	for (file = 0; file < 12; file++) {
-		write_file(sprintf("part000%c", 97 + file), 5 + file)
+		write_file(sprintf("part000%c", 97 + file), 8 + file)
 		for (copy = 0; copy < 100; copy++)
 			printf "PART(part%03d%c)\n", copy, 97 + file >"parts.h"
 	}
