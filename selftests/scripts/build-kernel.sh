@@ -4,6 +4,8 @@
 # build-kernel.sh VERSION NAME: builds Debian's linux-source, configured as
 # tinyconfig and then selftests/configs/NAME.config, unless the user's cache has
 # it already. Prints a folder like fetch-kernel.sh's: vmlinuz, build and modules.
+#
+# In the config, "# include FILE" stands for another, and CONFIG_CC_IS_CLANG=y asks for Clang.
 
 set -euo pipefail
 export LC_ALL=C
@@ -16,7 +18,12 @@ die() {
 }
 
 kbuild() {
-	MAKEFLAGS='' make -s -C build ARCH=x86_64 "$@"
+	MAKEFLAGS='' make -s -C build ARCH=x86_64 "${compiler[@]}" "$@"
+}
+
+options() {
+	sed -n "s|^# include |${fragment%/*}/|p" "$fragment" | xargs -r -d '\n' cat
+	cat "$fragment"
 }
 
 unpack() {
@@ -31,8 +38,8 @@ check_config() {
 	local ignored
 
 	ignored=$(
-		grep '^CONFIG_' "$fragment" | grep -vxFf build/.config
-		sed -n 's/^# \(CONFIG_.*\) is not set$/^\1=/p' "$fragment" | grep -f - build/.config
+		options | grep '^CONFIG_' | grep -vxFf build/.config
+		options | sed -n 's/^# \(CONFIG_.*\) is not set$/^\1=/p' | grep -f - build/.config
 	) || true
 	[ ! "$ignored" ] ||
 		die "Kconfig overrode these options of $fragment: ${ignored//$'\n'/ }" \
@@ -42,7 +49,7 @@ check_config() {
 # The release has the name in it, since modules are built in a folder for each release.
 configure() {
 	kbuild tinyconfig >/dev/null
-	echo "CONFIG_LOCALVERSION=\"-$name\"" | cat "$fragment" - >"build/kernel/configs/profbuf.config"
+	echo "CONFIG_LOCALVERSION=\"-$name\"" | cat <(options) - >"build/kernel/configs/profbuf.config"
 	kbuild profbuf.config >/dev/null
 	check_config
 }
@@ -63,6 +70,8 @@ build() {
 name=$2
 fragment=${scripts%/*}/configs/$name.config
 [ -f "$fragment" ] || die "there is no kernel named $name; describe it in $fragment"
+compiler=()
+! grep -qx CONFIG_CC_IS_CLANG=y "$fragment" || compiler=(CC=clang)
 
 archive=$("$scripts/fetch-kernel.sh" "$1" archive)
 target=${archive%/archives/*}/kernels/$1-$name
@@ -70,5 +79,5 @@ mkdir -p "$target"
 cd "$target"
 exec {lock}>"$target.lock"
 flock "$lock"
-cmp -s "$fragment" fragment || build >&2
+cmp -s <(options) fragment || build >&2
 echo "$target"
