@@ -33,6 +33,9 @@ kdir := $(abspath $(or $(wildcard $(KDIR)),$(KDIR)))
 release := $(if $(kdir),$(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' \
 	$(kdir)/include/generated/utsrelease.h 2>/dev/null))
 kernel-out := $(O)/kernel/$(release)
+# Modules need their kernel's compiler. CC= or LLVM= on the command line reaches Kbuild itself.
+kernel-cc := $(if $(LLVM)$(findstring command,$(origin CC)),,$(if $(kdir),$(shell \
+	grep -qsx CONFIG_CC_IS_CLANG=y $(kdir)/include/config/auto.conf && echo CC=clang)))
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
@@ -53,7 +56,7 @@ $(if $(release),,$(error KDIR='$(KDIR)' holds no configured kernel headers; \
 	install them, or point KDIR at them))
 +$(Q)mkdir -p $1 && exec 9>$1/.lock && flock 9 && \
 	find $1 -xtype l -delete && cp -Rsf $(abspath $2) $1 && \
-	$(MAKE) -C $(kdir) M=$(abspath $1) O= $3 modules
+	$(MAKE) -C $(kdir) M=$(abspath $1) O= $(kernel-cc) $3 modules
 endef
 
 module-sources := Kbuild include module

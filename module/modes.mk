@@ -18,3 +18,11 @@ profbuf-conditions-flags = $(call profbuf-needs-gcc,14,condition coverage)-fcond
 	-Wno-error=coverage-too-many-conditions
 profbuf-paths-flags = $(call profbuf-needs-gcc,15,path coverage)-fpath-coverage \
 	-Wno-error=coverage-too-many-paths
+
+# Like profbuf-gcc. It is empty for any other compiler.
+profbuf-clang = $(eval profbuf-clang := \
+	$(filter 1,$(shell echo __clang__ | $(CC) -E -P -)))$(profbuf-clang)
+
+# Coverage with Clang, which also needs clang.h. That names a local symbol in assembler,
+# which link-time optimisation could rename.
+profbuf-clang-flags = -fprofile-arcs -ftest-coverage -fprofile-update=atomic -fno-lto

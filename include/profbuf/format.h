@@ -56,6 +56,10 @@ enum profbuf_record_type {
 #define PROFBUF_SEAL_CONSISTENT 0x2
 #define PROFBUF_SEAL_PREEMPTIBLE 0x4
 #define PROFBUF_SEAL_PANIC 0x8
+#define PROFBUF_SEAL_CLANG 0x10
+
+/* Clang's objects have this, "Clng", in the place of a GCC table's version word. */
+#define PROFBUF_CLANG_TABLE 0x436c6e67
 
 #define PROFBUF_TARGET_BIG_ENDIAN 0x1
 

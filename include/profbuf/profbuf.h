@@ -28,6 +28,7 @@ enum profbuf_error {
 	PROFBUF_ERR_SINK = -1, /* the sink failed */
 	PROFBUF_ERR_BUSY = -2, /* an export is in progress, or the thing has started already */
 	PROFBUF_ERR_INVALID = -3, /* an argument is out of range */
+	PROFBUF_ERR_CLANG = -4, /* objects that Clang instrumented cannot be pulled */
 };
 
 enum profbuf_form {
@@ -104,7 +105,10 @@ struct profbuf_sink profbuf_memory_sink(struct profbuf_memory *memory, enum prof
  */
 void profbuf_init(const char *image, uint64_t recording);
 
-/* The caller vouches that no instrumented code is running, or preempted, during the export. */
+/*
+ * The caller vouches that no instrumented code is running, or preempted, during the
+ * export. With Clang, it also vouches that none is waiting for a call to return.
+ */
 #define PROFBUF_QUIESCENT 0x1
 
 /**
@@ -120,6 +124,8 @@ int profbuf_dump(const struct profbuf_sink *sink, unsigned int flags);
  * profbuf_dump_begin() - start a snapshot that profbuf_pull() will write
  * @sink: where to; it must stay valid until the export ends
  * @flags: PROFBUF_QUIESCENT or 0
+ *
+ * This and profbuf_mark_begin() refuse a program that has counters from Clang.
  *
  * Return: 0, or a negative enum profbuf_error.
  */

@@ -124,7 +124,7 @@ enum profbuf_image_state {
  * struct profbuf_status - argument of PROFBUF_IOC_STATUS
  * @images: in: address of an array of struct profbuf_image_status
  * @nr_images: in: its length. out: the length needed; no more than fit are written.
- * @flags: PROFBUF_STATUS_CONSISTENT
+ * @flags: PROFBUF_STATUS_CONSISTENT, PROFBUF_STATUS_CLANG or neither
  * @features: PROFBUF_CALLS and PROFBUF_SAMPLES, where this kernel allows them
  * @rate: samples a second on each CPU
  * @recording: the recording's id
@@ -150,6 +150,8 @@ struct profbuf_status {
 
 /* The kernel's preemption model allows consistent snapshots. */
 #define PROFBUF_STATUS_CONSISTENT 0x1
+/* It would, but a module that Clang instrumented is loaded. */
+#define PROFBUF_STATUS_CLANG 0x2
 
 /**
  * struct profbuf_mark - argument of PROFBUF_IOC_MARK

@@ -105,6 +105,10 @@ static enum step begin_layout(struct profbuf_export *ex)
 		ex->fixed_digest = enc->digest;
 		return FIXED_SEAL;
 	}
+	if (profbuf_is_clang(table)) {
+		profbuf_export_clang_layout(ex, table);
+		return LAYOUT_PATH;
+	}
 	if (profbuf_object_open(&ex->object, table)) {
 		begin_object(ex, PROFBUF_RECORD_LAYOUT, 0);
 		return LAYOUT_REST;
@@ -138,6 +142,10 @@ static enum step open_counts(struct profbuf_export *ex)
 	if (!table) {
 		ex->position = 0;
 		return begin_source(ex, ex->sources);
+	}
+	if (profbuf_is_clang(table)) {
+		profbuf_export_clang_counts(ex, table);
+		return COUNTS_OPEN;
 	}
 	if (!profbuf_object_open(&ex->object, table))
 		return COUNTS_OPEN;
@@ -294,16 +302,33 @@ static int begin(const struct profbuf_sink *sink, const char *label, unsigned in
 	return 0;
 }
 
-int profbuf_dump_begin(const struct profbuf_sink *sink, unsigned int flags)
-{
-	return begin(sink, NULL, flags);
-}
-
-int profbuf_mark_begin(const struct profbuf_sink *sink, const char *label, unsigned int flags)
+static int begin_mark(const struct profbuf_sink *sink, const char *label, unsigned int flags)
 {
 	if (!label || profbuf_length(label) > PROFBUF_MAX_LABEL)
 		return PROFBUF_ERR_INVALID;
 	return begin(sink, label, flags);
+}
+
+/* profbuf_pull() promises not to wait, and a step for Clang's object may. */
+static bool can_pull(void)
+{
+	const void *const *table = __start_profbuf_objects;
+
+	for (; PROFBUF_WITH_CLANG && table != __stop_profbuf_objects; table++) {
+		if (profbuf_is_clang(*table))
+			return false;
+	}
+	return true;
+}
+
+int profbuf_dump_begin(const struct profbuf_sink *sink, unsigned int flags)
+{
+	return can_pull() ? begin(sink, NULL, flags) : PROFBUF_ERR_CLANG;
+}
+
+int profbuf_mark_begin(const struct profbuf_sink *sink, const char *label, unsigned int flags)
+{
+	return can_pull() ? begin_mark(sink, label, flags) : PROFBUF_ERR_CLANG;
 }
 
 /*
@@ -348,10 +373,10 @@ static int finish(int result)
 
 int profbuf_dump(const struct profbuf_sink *sink, unsigned int flags)
 {
-	return finish(profbuf_dump_begin(sink, flags));
+	return finish(begin(sink, NULL, flags));
 }
 
 int profbuf_mark(const struct profbuf_sink *sink, const char *label, unsigned int flags)
 {
-	return finish(profbuf_mark_begin(sink, label, flags));
+	return finish(begin_mark(sink, label, flags));
 }

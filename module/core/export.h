@@ -6,6 +6,7 @@
 #ifndef PROFBUF_EXPORT_H
 #define PROFBUF_EXPORT_H
 
+#include "clang.h"
 #include "object.h"
 
 /*
@@ -94,6 +95,10 @@ void profbuf_source_add(struct profbuf_source *source);
 
 /* Ends a step by beginning a string, which must stay valid. */
 void profbuf_export_string(struct profbuf_export *ex, const char *text);
+
+/* Each is a step that writes a whole record, for the object before @ex->index. */
+void profbuf_export_clang_layout(struct profbuf_export *ex, const void *table);
+void profbuf_export_clang_counts(struct profbuf_export *ex, const void *table);
 
 /* What a count holds for the open interval. A mark clears it. */
 static inline uint64_t profbuf_export_count(const struct profbuf_export *ex, uint64_t *count)

@@ -61,7 +61,10 @@ function(profbuf_is_thumb1 result target)
 	get_target_property(options ${target} COMPILE_OPTIONS)
 	separate_arguments(flags NATIVE_COMMAND "${CMAKE_C_FLAGS}")
 	list(APPEND flags ${options})
-	list(FILTER flags INCLUDE REGEX "^-m")
+	list(FILTER flags INCLUDE REGEX "^(-m|--target=)")
+	if(CMAKE_C_COMPILER_TARGET)
+		list(APPEND flags "--target=${CMAKE_C_COMPILER_TARGET}")
+	endif()
 	execute_process(COMMAND "${CMAKE_C_COMPILER}" ${flags} -ffreestanding -dM -E
 			"${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../include/profbuf/profbuf.h"
 			OUTPUT_VARIABLE macros)
@@ -90,9 +93,16 @@ function(profbuf_instrument target)
 
 	set(flags "")
 	if(arg_COVERAGE OR arg_CONDITIONS OR arg_PATHS)
-		# Without -fno-tree-loop-im, a loop's counts stay in registers until it ends.
-		list(APPEND flags -fprofile-arcs -ftest-coverage -fprofile-update=prefer-atomic
-		     -fno-tree-loop-im -fprofile-abs-path -fprofile-info-section=profbuf_objects)
+		list(APPEND flags -fprofile-arcs -ftest-coverage)
+		if(CMAKE_C_COMPILER_ID MATCHES Clang)
+			# The header names a local symbol, which link-time optimisation could rename.
+			list(APPEND flags -fprofile-update=atomic -fno-lto
+			     "--include=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../clang.h")
+		else()
+			# Without -fno-tree-loop-im, a loop's counts stay in registers until it ends.
+			list(APPEND flags -fprofile-update=prefer-atomic -fno-tree-loop-im
+			     -fprofile-abs-path -fprofile-info-section=profbuf_objects)
+		endif()
 	endif()
 	# GCC warns of what is too complex to cover, which must not stop a build with -Werror.
 	if(arg_CONDITIONS)

@@ -42,11 +42,15 @@ PROFBUF_OUT ?= profbuf-build
 # Without -fno-tree-loop-im, a loop's counts stay in registers until it ends.
 profbuf-coverage-flags = -fprofile-arcs -ftest-coverage -fprofile-update=prefer-atomic \
 	-fno-tree-loop-im -fprofile-abs-path -fprofile-info-section=profbuf_objects
+ifneq ($(profbuf-clang),)
+profbuf-coverage-flags = $(profbuf-clang-flags) -include $(profbuf-module)/clang.h
+endif
 # A tail call would be credited to the caller's caller.
 profbuf-calls-flags = -pg -fno-optimize-sibling-calls
 # A Thumb-1 prologue saves high registers by way of lr, before the hook can read that.
 ifeq ($(PROFBUF_PORT),cortex-m)
-ifeq ($(shell echo __ARM_ARCH_ISA_THUMB | $(CC) $(filter -m%,$(PROFBUF_CFLAGS)) -E -P -),1)
+profbuf-cpu-flags = $(filter -m% --target=%,$(subst -target ,--target=,$(PROFBUF_CFLAGS)))
+ifeq ($(shell echo __ARM_ARCH_ISA_THUMB | $(CC) $(profbuf-cpu-flags) -E -P -),1)
 profbuf-calls-flags += -ffixed-r8 -ffixed-r9 -ffixed-r10 -ffixed-r11
 endif
 endif

@@ -55,4 +55,9 @@ asm(
 	".set __gcov_merge_time_profile, 1\n"
 );
 /* clang-format on */
+
+#ifdef __clang__
+#define PROFBUF_OBJECTS_SECTION ".profbuf_objects, \"" PROFBUF_SECTION_FLAGS "\""
+#include "../clang.h"
+#endif
 #endif

@@ -53,7 +53,9 @@ profbuf-counters = -fprofile-arcs -fprofile-update=atomic -fprofile-info-section
 	-Wno-maybe-uninitialized -Wno-frame-larger-than
 
 profbuf-modes += $(if $(call profbuf-on,COVERAGE CONDITIONS PATHS),coverage)
-profbuf-cflags-coverage = $(profbuf-counters) -ftest-coverage -fprofile-abs-path
+profbuf-cflags-coverage = $(if $(profbuf-clang),$(profbuf-clang-coverage), \
+	$(profbuf-counters) -ftest-coverage -fprofile-abs-path)
+profbuf-clang-coverage = $(profbuf-clang-flags) -Wno-frame-larger-than
 
 profbuf-modes += $(if $(call profbuf-on,CONDITIONS),conditions)
 profbuf-cflags-conditions = $(profbuf-conditions-flags)

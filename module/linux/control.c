@@ -307,8 +307,8 @@ void profbuf_control_reset(void)
 {
 	mutex_lock(&profbuf_lock);
 	/* The new recording is torn only if this read is. */
-	profbuf_recording.torn = false;
-	profbuf_recording.torn = profbuf_snapshot_read(true) != PROFBUF_SEAL_CONSISTENT;
+	profbuf_recording.torn = 0;
+	profbuf_recording.torn = profbuf_snapshot_read(true) & ~PROFBUF_SEAL_CONSISTENT;
 	profbuf_recording_restart();
 	profbuf_netlink_announce(PROFBUF_CMD_RESET, NULL);
 	mutex_unlock(&profbuf_lock);
@@ -354,6 +354,13 @@ static bool describe_choice(struct profbuf_image_status *line, const struct choi
 	return true;
 }
 
+static u32 status_flags(void)
+{
+	if (!profbuf_snapshot_can_be_consistent())
+		return 0;
+	return profbuf_snapshot_sleepers_tear() ? PROFBUF_STATUS_CLANG : PROFBUF_STATUS_CONSISTENT;
+}
+
 struct profbuf_image_status *profbuf_control_status(struct profbuf_status *status)
 {
 	const struct profbuf_recording *recording = &profbuf_recording;
@@ -363,7 +370,7 @@ struct profbuf_image_status *profbuf_control_status(struct profbuf_status *statu
 	mutex_lock(&profbuf_lock);
 	profbuf_tables_drain();
 	*status = (struct profbuf_status){
-		.flags = profbuf_snapshot_can_be_consistent() ? PROFBUF_STATUS_CONSISTENT : 0,
+		.flags = status_flags(),
 		.features = FEATURES,
 		.rate = recording->rate,
 		.recording = recording->id,

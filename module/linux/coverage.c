@@ -7,6 +7,7 @@
 
 #include "anchor.h"
 #include "bulk.h"
+#include "clang.h"
 #include "coverage.h"
 #include "live.h"
 #include "load.h"
@@ -42,6 +43,42 @@ static bool open_anchor(struct profbuf_object *object, const struct profbuf_anch
 	return false;
 }
 
+/* NULL unless Clang instrumented the object. */
+static const void *clang_table(const struct profbuf_anchor *anchor)
+{
+	return anchor->begin != anchor->end && profbuf_is_clang(*anchor->begin) ? *anchor->begin :
+										  NULL;
+}
+
+/* A pass over the functions of an object from Clang. It fills in @runs unless that is NULL. */
+struct clang_pass {
+	struct profbuf_run *runs;
+	size_t nr_runs;
+	size_t nr_counters;
+};
+
+static void add_run(void *context, const struct profbuf_counters *counters)
+{
+	struct clang_pass *pass = context;
+
+	if (pass->runs)
+		pass->runs[pass->nr_runs] =
+			(struct profbuf_run){ counters->values, counters->count };
+	pass->nr_runs++;
+	pass->nr_counters += counters->count;
+}
+
+static size_t measure_clang(struct profbuf_coverage *coverage, const void *table)
+{
+	struct clang_pass pass = {};
+
+	profbuf_clang_visit(table, add_run, &pass);
+	coverage->by_clang = true;
+	coverage->nr_objects++;
+	coverage->nr_counters += pass.nr_counters;
+	return pass.nr_runs;
+}
+
 /* Returns the number of arrays that the counters are in. */
 static size_t measure(struct profbuf_coverage *coverage, const struct profbuf_load *load)
 {
@@ -54,7 +91,9 @@ static size_t measure(struct profbuf_coverage *coverage, const struct profbuf_lo
 		struct profbuf_object object;
 		u32 version;
 
-		if (open_anchor(&object, anchor, &version)) {
+		if (clang_table(anchor)) {
+			nr_runs += measure_clang(coverage, clang_table(anchor));
+		} else if (open_anchor(&object, anchor, &version)) {
 			coverage->nr_objects++;
 			while ((counters = profbuf_object_next(&object, &cursor))) {
 				coverage->nr_counters += counters->count;
@@ -81,11 +120,27 @@ static int describe(struct profbuf_covered_object *covered, const struct profbuf
 	profbuf_writer_flush(&writer);
 	covered->path_size = layouts->size - start;
 
-	while (profbuf_put_layout(&writer.enc, object, &cursor))
-		;
+	if (profbuf_is_clang(object->table)) {
+		profbuf_clang_put_layout(&writer.enc, object->table);
+	} else {
+		while (profbuf_put_layout(&writer.enc, object, &cursor))
+			;
+	}
 	err = profbuf_writer_flush(&writer);
 	covered->layout_size = layouts->size - start;
 	return err;
+}
+
+/* Fills in @runs and returns how many. To profbuf_object_next(), @object then looks empty. */
+static size_t open_clang(struct profbuf_object *object, const void *table, struct profbuf_run *runs,
+			 struct profbuf_covered_object *covered)
+{
+	struct clang_pass pass = { .runs = runs };
+
+	profbuf_clang_visit(table, add_run, &pass);
+	covered->nr_counters = pass.nr_counters;
+	*object = (struct profbuf_object){ .table = table, .path = profbuf_clang_path(table) };
+	return pass.nr_runs;
 }
 
 static int collect(struct profbuf_coverage *coverage, const struct profbuf_load *load)
@@ -101,7 +156,9 @@ static int collect(struct profbuf_coverage *coverage, const struct profbuf_load 
 		u32 version;
 		int err;
 
-		if (!open_anchor(&object, anchor, &version))
+		if (clang_table(anchor))
+			run += open_clang(&object, clang_table(anchor), run, covered);
+		else if (!open_anchor(&object, anchor, &version))
 			continue;
 		while ((counters = profbuf_object_next(&object, &cursor))) {
 			bool bits = profbuf_cursor_rule(&cursor) == PROFBUF_RULE_OR;

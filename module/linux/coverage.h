@@ -18,6 +18,7 @@ struct profbuf_load;
  * @nr_objects: in @objects
  * @refused: objects from an unknown compiler
  * @refused_version: that compiler's version word
+ * @by_clang: Clang instrumented some of the objects
  * @nr_counters: in @base, @total and @marked
  * @has_bits: some of them are bit sets
  * @base: what to add to the module's own counters: earlier loads, less any reset
@@ -36,6 +37,7 @@ struct profbuf_coverage {
 	u32 nr_objects;
 	u32 refused;
 	u32 refused_version;
+	bool by_clang;
 	size_t nr_counters;
 	bool has_bits;
 	u64 *base;

@@ -49,7 +49,8 @@ struct profbuf_image {
  * @images: in the order they were made
  * @nr_images: in @images
  * @rate: samples a second on each CPU
- * @torn: it began with a reset that could not read the counters consistently
+ * @torn: if the reset that began it could not read the counters consistently, a seal's
+ *	flags that say why
  * @rearranging: the images' trees are being changed, so a panic must not walk them
  * @losses: indexed by enum profbuf_loss
  */
@@ -59,7 +60,7 @@ struct profbuf_recording {
 	struct list_head images;
 	u32 nr_images;
 	u32 rate;
-	bool torn;
+	unsigned int torn;
 	bool rearranging;
 	u64 losses[PROFBUF_LOSS_UNRECORDED + 1];
 };

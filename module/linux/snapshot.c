@@ -42,6 +42,18 @@ static bool counters_can_move(void)
 	return false;
 }
 
+/* Clang's flow graph takes it that every call returns, so a task asleep in one tears it. */
+bool profbuf_snapshot_sleepers_tear(void)
+{
+	struct profbuf_image *image;
+
+	for_each_image(image) {
+		if (image->coverage.live && image->coverage.by_clang)
+			return true;
+	}
+	return false;
+}
+
 /* Brings every image up to date, and returns the flags for a seal. */
 unsigned int profbuf_snapshot_read(bool consistent)
 {
@@ -50,7 +62,7 @@ unsigned int profbuf_snapshot_read(bool consistent)
 
 	profbuf_tables_drain();
 	if (!counters_can_move())
-		return profbuf_recording.torn ? PROFBUF_SEAL_PREEMPTIBLE : PROFBUF_SEAL_CONSISTENT;
+		return profbuf_recording.torn ?: PROFBUF_SEAL_CONSISTENT;
 
 	if (!profbuf_snapshot_can_be_consistent())
 		flags = PROFBUF_SEAL_PREEMPTIBLE;
@@ -58,10 +70,12 @@ unsigned int profbuf_snapshot_read(bool consistent)
 		flags = PROFBUF_SEAL_CONSISTENT;
 	if (flags != PROFBUF_SEAL_CONSISTENT)
 		copy_counters(NULL);
+	else if (profbuf_snapshot_sleepers_tear())
+		flags = PROFBUF_SEAL_CLANG;
 
 	for_each_image(image)
 		profbuf_coverage_settle(&image->coverage);
-	return profbuf_recording.torn ? PROFBUF_SEAL_PREEMPTIBLE : flags;
+	return profbuf_recording.torn ?: flags;
 }
 
 static void put_target(struct profbuf_encoder *enc)

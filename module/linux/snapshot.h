@@ -11,6 +11,7 @@ struct profbuf_since {
 };
 
 bool profbuf_snapshot_can_be_consistent(void);
+bool profbuf_snapshot_sleepers_tear(void);
 int profbuf_snapshot_take(struct profbuf_buffer *buffer, bool consistent,
 			  struct profbuf_since since);
 

@@ -10,7 +10,8 @@ pbtest-plain:
 # $(call instrument,SOURCES[,OPTIONS]) builds them with coverage, in a folder named as the target.
 define instrument
 +$(Q)mkdir -p $(kernel-out)/$@ && cp -sf $(abspath $1) $(kernel-out)/$@ && \
-	$(O)/profbuf build --coverage $2 -- $(MAKE) -C $(kdir) M=$(abspath $(kernel-out)/$@) O= modules
+	$(O)/profbuf build --coverage $2 -- \
+	$(MAKE) -C $(kdir) M=$(abspath $(kernel-out)/$@) O= $(kernel-cc) modules
 endef
 
 pbtest-coverage: $(O)/profbuf module

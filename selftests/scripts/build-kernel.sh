@@ -79,5 +79,5 @@ mkdir -p "$target"
 cd "$target"
 exec {lock}>"$target.lock"
 flock "$lock"
-cmp -s <(options) fragment || build >&2
+[ "$(options)" = "$(cat fragment 2>/dev/null)" ] || build >&2
 echo "$target"

@@ -49,6 +49,7 @@ test_needs=(
 	libc6-dev-powerpc-cross:/usr/powerpc-linux-gnu/include/stdio.h
 	libc6-dev-s390x-cross:/usr/s390x-linux-gnu/include/stdio.h
 	libclang-rt-dev:/usr/lib/llvm-14/lib/clang/14.0.6/lib/linux
+	lld:ld.lld
 	llvm:llvm-cov
 	musl-tools:musl-gcc
 	openssl:openssl

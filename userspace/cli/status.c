@@ -61,6 +61,15 @@ static void print_images(const struct profbuf_image_status *images, __u32 count)
 			   image->objects, image->counters, image->arcs, image->samples);
 }
 
+static const char *consistency(uint32_t flags)
+{
+	if (flags & PROFBUF_STATUS_CONSISTENT)
+		return "consistent";
+	if (flags & PROFBUF_STATUS_CLANG)
+		return "not consistent while a task is in a module that Clang built";
+	return "not consistent under load: the kernel is preemptible";
+}
+
 static void print_status(const struct profbuf_status *status,
 			 const struct profbuf_image_status *images)
 {
@@ -68,9 +77,7 @@ static void print_status(const struct profbuf_status *status,
 	printf("available  coverage%s%s\n", status->features & PROFBUF_CALLS ? ", calls" : "",
 	       status->features & PROFBUF_SAMPLES ? ", samples" : "");
 	printf("rate       %u samples a second on each CPU\n", status->rate);
-	printf("snapshots  %s\n", status->flags & PROFBUF_STATUS_CONSISTENT ?
-					  "consistent" :
-					  "not consistent under load: the kernel is preemptible");
+	printf("snapshots  %s\n", consistency(status->flags));
 	printf("intervals  %u closed", status->intervals);
 	if (status->folded)
 		printf(", the first %u folded into the totals; a larger interval_bytes= keeps more",

@@ -5,11 +5,6 @@
 #include "lib/alloc.h"
 #include "lib/gcda.h"
 
-#define GCDA_MAGIC 0x67636461
-#define TAG_FUNCTION 0x01000000
-#define TAG_COUNTERS(index) (0x01a10000 + ((uint32_t)(index) << 17))
-#define TAG_OBJECT_SUMMARY 0xa1000000
-
 /* All that differs between releases. */
 static const struct dialect {
 	uint32_t compiler;
@@ -42,6 +37,9 @@ struct compiler_name compiler_name(uint32_t compiler, uint32_t version)
 	if (compiler == PROFBUF_COMPILER_GCC && gcc_major_version(version) >= 0)
 		snprintf(name.text, sizeof(name.text), "GCC %d.%d", gcc_major_version(version),
 			 (int)(version >> 8 & 0xff) - '0');
+	else if (compiler == PROFBUF_COMPILER_CLANG && clang_format_version(version) >= 0)
+		snprintf(name.text, sizeof(name.text), "Clang, in the format of GCC %d.%d",
+			 clang_format_version(version) / 10, clang_format_version(version) % 10);
 	else
 		snprintf(name.text, sizeof(name.text), "%s, version word %08x",
 			 compiler == PROFBUF_COMPILER_CLANG ? "Clang" : "a compiler", version);
@@ -82,7 +80,7 @@ static void put_counters(struct writer *writer, struct kind kind, uint32_t count
 		writer->values += count;
 	}
 	/* A negative length stands for that many zeros. */
-	put_tag(writer, TAG_COUNTERS(kind.index), any ? bytes : -bytes);
+	put_tag(writer, GCDA_TAG_COUNTERS(kind.index), any ? bytes : -bytes);
 	for (uint32_t i = 0; any && i < count; i++) {
 		put_word(writer, values[i]);
 		put_word(writer, values[i] >> 32);
@@ -95,7 +93,7 @@ static void put_functions(struct writer *writer, const struct layout *layout)
 	struct layout_function function;
 
 	while (layout_next(layout, &cursor, &function)) {
-		put_tag(writer, TAG_FUNCTION, function.present ? 12 : 0);
+		put_tag(writer, GCDA_TAG_FUNCTION, function.present ? 12 : 0);
 		if (!function.present)
 			continue;
 		put_word(writer, function.ident);
@@ -113,6 +111,8 @@ bool gcda_write(struct buffer *file, const struct object *object)
 	struct writer writer = { .file = file, .dialect = find_dialect(layout) };
 	uint64_t *values;
 
+	if (layout->compiler == PROFBUF_COMPILER_CLANG)
+		return gcda_write_clang(file, object);
 	if (!writer.dialect)
 		return false;
 	file->size = 0;
@@ -123,7 +123,7 @@ bool gcda_write(struct buffer *file, const struct object *object)
 	if (writer.dialect->checksum)
 		put_word(&writer, layout->checksum);
 
-	put_tag(&writer, TAG_OBJECT_SUMMARY, 8);
+	put_tag(&writer, GCDA_TAG_OBJECT_SUMMARY, 8);
 	put_word(&writer, object->runs);
 	put_word(&writer, object->sum_max > UINT32_MAX ? UINT32_MAX : object->sum_max);
 

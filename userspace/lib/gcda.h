@@ -8,6 +8,12 @@
 #include "lib/buffer.h"
 #include "lib/objects.h"
 
+#define GCDA_MAGIC 0x67636461
+#define GCDA_TAG_FUNCTION 0x01000000
+#define GCDA_TAG_COUNTERS(index) (0x01a10000 + ((uint32_t)(index) << 17))
+#define GCDA_TAG_OBJECT_SUMMARY 0xa1000000
+#define GCDA_TAG_PROGRAM_SUMMARY 0xa3000000
+
 struct compiler_name {
 	char text[48];
 };
@@ -20,5 +26,11 @@ bool gcda_write(struct buffer *file, const struct object *object);
 
 /* The release that a version word names, such as 12, or -1. */
 int gcc_major_version(uint32_t version);
+
+/* The release of GCC whose format Clang imitates, such as 48 for 4.8, or -1. */
+int clang_format_version(uint32_t version);
+
+/* What gcda_write() does for an object from Clang. */
+bool gcda_write_clang(struct buffer *file, const struct object *object);
 
 #endif

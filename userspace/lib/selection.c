@@ -131,6 +131,8 @@ static const char *why_inconsistent(uint64_t flags)
 		return "the target had crashed";
 	if (flags & PROFBUF_SEAL_PREEMPTIBLE)
 		return "the kernel can preempt a task anywhere (preempt=voluntary cannot)";
+	if (flags & PROFBUF_SEAL_CLANG)
+		return "a task may be asleep in a module that Clang built (unload that first)";
 	return "instrumented code could run while it was taken";
 }
 

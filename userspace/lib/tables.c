@@ -218,6 +218,14 @@ static bool add_table(struct tables *tables, struct walker *walker, uint64_t slo
 	walker->at = walker->address;
 	version = field(walker, 4);
 	release = gcc_major_version(version) - FIRST_GCC;
+	if (!walker->bad && version == PROFBUF_CLANG_TABLE) {
+		findings_add(
+			findings, FINDING_PARTIAL,
+			"%s: the object at 0x%" PRIx64
+			" is from Clang, which leaves no table of its counters; call profbuf_dump(), or build with GCC",
+			file, walker->address);
+		return false;
+	}
 	if (!walker->bad && release >= ARRAY_SIZE(kinds_known)) {
 		findings_add(
 			findings, FINDING_PARTIAL,

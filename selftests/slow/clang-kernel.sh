@@ -1,0 +1,73 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# A module that Clang instruments, on a small kernel that Clang built from the source of
+# the first of $KERNELS. That kernel runs constructors, and exports Clang's runtime itself.
+
+read -r version _ <<<"${KERNELS:-6.1}"
+kernel=$("$(dirname "$0")/../scripts/build-kernel.sh" "$version" clang) || exit
+KERNEL=$kernel/vmlinuz KDIR=$kernel/build
+
+# shellcheck source=selftests/modules/lib.sh
+source "$(dirname "$0")/../modules/lib.sh"
+
+gcov() {
+	llvm-cov gcov "$@"
+}
+
+guest_race() {
+	act calls 300000 0 &
+	act calls 200000 1
+	wait $!
+}
+
+in_guest() {
+	insmod pbtest.ko
+	guest_race
+	keep loaded
+	grep -q ' /sys/kernel/debug ' /proc/mounts || mount -t debugfs none /sys/kernel/debug
+	find /sys/kernel/debug/gcov -type f >out/kernel-gcov
+	rmmod pbtest
+	profbuf mark first
+
+	insmod stripped.ko
+	guest_race
+	act calls 7
+	rmmod pbtest
+	profbuf mark second
+	keep reloaded
+	rmmod profbuf
+}
+
+setup() {
+	MAKEFLAGS='' make -s -C "$root" O="$build" KDIR="$KDIR" pbtest-coverage
+	strip --strip-unneeded -o stripped.ko "$pbtest_coverage/pbtest.ko"
+	boot --file "$pbtest_coverage/pbtest.ko" --file stripped.ko
+}
+
+test_counts_are_exact_and_not_called_consistent() {
+	expect_exit 0 profbuf extract -o out "$shared/loaded.pbuf"
+	expect_match stderr 'not consistent, because a task may be asleep in a module that Clang built'
+	expect_equal "the status" "$(status_of loaded .consistent)" false
+	expect_hits init 1
+	expect_hits target 500000
+	expect_hits "failed init" 0
+	expect_hits exit 0
+}
+
+test_counts_add_up_across_a_stripped_reload() {
+	nm "$shared/stripped.ko" >symbols
+	expect_exit 1 grep __llvm_gcov symbols
+	extract reloaded
+	expect_hits target 1000007
+	expect_hits exit 2
+	extract reloaded --label second
+	expect_hits target 500007
+	expect_hits init 1
+}
+
+test_the_kernels_own_gcov_does_not_see_the_module() {
+	expect_equal "its files" "$(cat "$shared/kernel-gcov")" /sys/kernel/debug/gcov/reset
+}
+
+run_tests "$@"
