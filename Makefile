@@ -9,6 +9,7 @@ make demo-firmware  coverage and a call graph of a small RTOS, on an emulated Co
 make size       the firmware library's flash, RAM and stack, against their limits
 make test       the tests, or those in TESTS=FILE..., on KERNELS="$(KERNELS)"
 make test-slow  the tests that take minutes
+make test-compilers  GCC 11 to 16, or those in GCCS=RELEASE...; installs missing ones
 make bench      profbuf against its peers: every row, or those in ROWS=NAME...
 make bench-collect  200 senders and a collector, for a minute
 make lint       formatting and static analysis; make format mends the former

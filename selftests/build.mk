@@ -79,6 +79,14 @@ test test-slow:
 	+$(Q)$(MAKE) $(parallel) -s $(test-needs)
 	$(Q)PROFBUF_BUILD=$(abspath $(O)) KERNELS='$(KERNELS)' $(scripts)/run-tests.sh $(TESTS)
 
+# The two files that "make test" runs with Debian's releases, with every release.
+test-compilers: GCCS = 11 12 13 14 15 16
+test-compilers:
+	$(Q)$(scripts)/install-deps.sh compilers
+	+$(Q)for release in $(GCCS); do \
+		gcc=$$($(scripts)/fetch-gcc.sh $$release) && $(MAKE) plugin PLUGIN_FOR="$$gcc" || exit; done
+	+$(Q)GCCS='$(GCCS)' GCCS_PER_CPU=y $(MAKE) test TESTS='$(wildcard selftests/*/compilers.sh)'
+
 demo demo-stream:
 	$(Q)$(scripts)/install-deps.sh
 	+$(Q)$(MAKE) $(parallel) -s $(O)/profbuf target-tool
@@ -87,4 +95,4 @@ demo demo-stream:
 	$(Q)PATH="$(abspath $(O)):$$PATH" MAKEFLAGS= \
 		Documentation/samples/fat/$@.sh $(first-kernel) $(O)/$@
 
-.PHONY: test test-slow demo demo-stream
+.PHONY: test test-slow test-compilers demo demo-stream

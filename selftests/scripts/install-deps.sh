@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# install-deps.sh [lint]: installs what the tests and the demo lack, or what
-# "make lint" lacks. Where there is no apt, it lists them and fails.
+# install-deps.sh [lint | compilers]: installs what the tests and the demo lack, or what
+# "make lint" or "make test-compilers" lacks. Where there is no apt, it lists them and fails.
 
 set -euo pipefail
 PATH=$PATH:/usr/sbin:/sbin
@@ -61,6 +61,9 @@ test_needs=(
 	time:/usr/bin/time
 	xxd:xxd
 )
+compilers_needs=(
+	gcc-11-plugin-dev:/usr/lib/gcc/x86_64-linux-gnu/11/plugin/include/gcc-plugin.h
+)
 lint_needs=(
 	clang-format:clang-format
 	clang-tidy:clang-tidy
@@ -87,6 +90,7 @@ as_root() {
 
 case ${1-} in
 lint) needs=("${build_needs[@]}" "${lint_needs[@]}") ;;
+compilers) needs=("${build_needs[@]}" "${test_needs[@]}" "${compilers_needs[@]}") ;;
 *) needs=("${build_needs[@]}" "${test_needs[@]}") ;;
 esac
 

@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# shellcheck disable=SC2034,SC2154 # ktap.sh sets "root", and the tests use the tools
+#
+# For tests that run with each release of GCC in $GCCS.
+
+read -ra releases <<<"${GCCS:-11 12}"
+
+# use_gcc RELEASE: sets $release, and $gcc, $gcov and $gcov_dump to its tools
+use_gcc() {
+	release=$1
+	gcc=$("$root/selftests/scripts/fetch-gcc.sh" "$1")
+	gcov=${gcc%gcc*}gcov${gcc##*gcc}
+	gcov_dump=${gcc%gcc*}gcov-dump${gcc##*gcc}
+}
+
+# test_each_gcc FIRST FUNCTION: makes it a test for each release from FIRST on
+test_each_gcc() {
+	local release
+
+	for release in "${releases[@]}"; do
+		((release < $1)) || eval "test_gcc_${release}_$2() { use_gcc $release; $2; }"
+	done
+}
+
+# bit_set_modes: the kinds of bit set that $release has, by their options' names
+bit_set_modes() {
+	((release < 14)) || echo conditions
+	((release < 15)) || echo paths
+}
+
+# describe_both FOLDER OPTION...: gcov's JSON for both.h's one object in that output
+describe_both() {
+	find "$1" -name '*.gcda' -exec "$gcov" --json-format --stdout "${@:2}" {} + |
+		jq '.files[] | select(.file | endswith("both.h"))'
+}
+
+# expect_both FOLDER CALLS INPUTS: both() ran that often, and with those inputs only.
+# Each input shows other outcomes of its conditions, and takes a prime path of its own.
+expect_both() {
+	local lacking=()
+
+	expect_equal "the calls in $1" "$(describe_both "$1" | jq '.functions[].execution_count')" "$2"
+	((release >= 14)) || return 0
+
+	[[ $3 = *0* ]] || lacking+=("0 false")
+	[[ $3 = *1* ]] || lacking+=("1 false")
+	[[ $3 = *3* ]] || lacking+=("0 true" "1 true")
+	expect_equal "the outcomes that $1 lacks" "$(describe_both "$1" --conditions | jq -r '
+		[.lines[].conditions[] | "\(.not_covered_false[]) false", "\(.not_covered_true[]) true"] |
+		join(",")')" "$(IFS=, && echo "${lacking[*]}")"
+	((release >= 15)) || return 0
+
+	expect_equal "the prime paths in $1" "$(describe_both "$1" --prime-paths |
+		jq -r '.functions[] | "\(.covered_prime_paths) of \(.total_prime_paths)"')" "${#3} of 3"
+}
