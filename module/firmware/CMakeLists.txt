@@ -102,6 +102,10 @@ function(profbuf_instrument target)
 			# Without -fno-tree-loop-im, a loop's counts stay in registers until it ends.
 			list(APPEND flags -fprofile-update=prefer-atomic -fno-tree-loop-im
 			     -fprofile-abs-path -fprofile-info-section=profbuf_objects)
+			# Or GCC 11 optimises the object's table away.
+			if(CMAKE_C_COMPILER_VERSION VERSION_LESS 12)
+				list(APPEND flags -fno-toplevel-reorder)
+			endif()
 		endif()
 	endif()
 	# GCC warns of what is too complex to cover, which must not stop a build with -Werror.

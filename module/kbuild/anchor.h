@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
  * Forced into each instrumented object by profbuf.mk, so that profbuf.ko finds
- * its counters; module/linux/anchor.c is the other half. It is all assembler and
+ * its counters; module/linux/anchor.c is the other half. It is nearly all assembler and
  * includes nothing, so the object's own source sees no difference.
  */
 #ifndef __GENKSYMS__
@@ -25,6 +25,26 @@
 #define PROFBUF_BLOCK "0"
 #endif
 
+/*
+ * GCC 11 optimises away the pointer of -fprofile-info-section, and the table with it.
+ * So there a constructor keeps the table, and calls nothing if the kernel runs it. The
+ * pointer is made from the table's label, and is NULL if the object has no code.
+ */
+#if __GNUC__ == 11
+static __attribute__((used, no_instrument_function, no_profile_instrument_function)) void
+__profbuf_nothing(void)
+{
+}
+
+#define PROFBUF_POINTER                         \
+	".set __gcov_init, __profbuf_nothing\n" \
+	".set __gcov_exit, __profbuf_nothing\n" \
+	".weakref .Lprofbuf_info, .LPBX0\n"     \
+	".dc.a .Lprofbuf_info\n"
+#else
+#define PROFBUF_POINTER ""
+#endif
+
 /* clang-format off */
 asm(
 	/* The compiler adds a pointer to its table between these, if there is any code. */
@@ -32,6 +52,7 @@ asm(
 	PROFBUF_ALIGN
 	".Lprofbuf_begin:\n"
 	".subsection 1\n"
+	PROFBUF_POINTER
 	".Lprofbuf_end:\n"
 	".popsection\n"
 

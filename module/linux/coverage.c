@@ -35,7 +35,7 @@ static bool open_anchor(struct profbuf_object *object, const struct profbuf_anch
 			u32 *unknown_version)
 {
 	*unknown_version = 0;
-	if (anchor->begin == anchor->end)
+	if (anchor->begin == anchor->end || !*anchor->begin)
 		return false;
 	if (profbuf_object_open(object, *anchor->begin))
 		return true;
