@@ -14,8 +14,8 @@ use_gcc() {
 	gcov_dump=${gcc%gcc*}gcov-dump${gcc##*gcc}
 }
 
-# test_each_gcc FIRST FUNCTION: makes it a test for each release from FIRST on
-test_each_gcc() {
+# for_each_gcc FIRST FUNCTION: makes it a test for each release from FIRST on
+for_each_gcc() {
 	local release
 
 	for release in "${releases[@]}"; do

@@ -11,8 +11,12 @@ source "$root/selftests/compilers.sh"
 
 # build_decide NAME OPTION...: NAME.ko, by $gcc
 build_decide() {
+	local make=(make -C "$KDIR" M="$PWD/$1" CC="$gcc" modules)
+
+	# Debian's kernels use an option that came with GCC 12.
+	((release > 11)) || make+=(CONFIG_INIT_STACK_ALL_ZERO=)
 	cp -r "$root/selftests/modules/decide" "$1"
-	MAKEFLAGS='' profbuf build "${@:2}" -- make -C "$KDIR" M="$PWD/$1" CC="$gcc" modules &&
+	MAKEFLAGS='' profbuf build "${@:2}" -- "${make[@]}" &&
 		cp "$1/decide.ko" "$1.ko"
 }
 
@@ -95,14 +99,14 @@ expect_exact() {
 is_exact() {
 	expect_exact "atomic-$release"
 }
-test_each_gcc 11 is_exact
+for_each_gcc 11 is_exact
 
 is_exact_per_cpu() {
 	objdump -d "$shared/per-cpu-$release.ko" >code
 	expect_match code 'incq +%gs:'
 	expect_exact "per-cpu-$release"
 }
-[ -z "${GCCS_PER_CPU-}" ] || test_each_gcc 11 is_exact_per_cpu
+[ -z "${GCCS_PER_CPU-}" ] || for_each_gcc 11 is_exact_per_cpu
 
 keeps_bit_sets_in_a_panic() {
 	cp "$shared/atomic-$release.ko" crash.ko
@@ -112,7 +116,7 @@ keeps_bit_sets_in_a_panic() {
 	profbuf extract --label panic -o out console.log
 	expect_both out 1 1
 }
-((releases[-1] < 14)) || test_each_gcc "${releases[-1]}" keeps_bit_sets_in_a_panic
+((releases[-1] < 14)) || for_each_gcc "${releases[-1]}" keeps_bit_sets_in_a_panic
 
 test_an_unknown_release_is_refused_by_name() {
 	use_gcc "${releases[-1]}"

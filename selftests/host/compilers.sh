@@ -27,7 +27,7 @@ link_program() {
 	"$gcc" -Wl,--build-id -o program "$@" "$shared"/core/*.o
 }
 
-# same_as_libgcov KINDS FLAG...: KINDS are gcov-dump's names for what must have counted
+# same_as_libgcov KINDS FLAG...: KINDS are gcov-dump's names or tags for what must have counted
 same_as_libgcov() {
 	local kind
 
@@ -37,7 +37,7 @@ same_as_libgcov() {
 	mv main.gcda libgcov.gcda
 	"$gcov_dump" -l libgcov.gcda | cut -d : -f 2- >expected
 	for kind in $1; do
-		grep -A 1 "COUNTERS $kind " expected >"$kind"
+		grep -A 1 -E "COUNTERS $kind | $kind:" expected >"$kind"
 		expect_match "$kind" ' 0: [0 ]*-?[1-9]'
 	done
 
@@ -49,19 +49,20 @@ same_as_libgcov() {
 }
 
 arcs_equal_libgcov() {
-	same_as_libgcov arcs -O2 -fprofile-arcs
+	same_as_libgcov arcs -O2 -fprofile-arcs -fno-toplevel-reorder
 }
-test_each_gcc 11 arcs_equal_libgcov
+for_each_gcc 11 arcs_equal_libgcov
 
 conditions_equal_libgcov() {
 	same_as_libgcov "arcs conditions" -O2 -fprofile-arcs -fcondition-coverage
 }
-test_each_gcc 14 conditions_equal_libgcov
+for_each_gcc 14 conditions_equal_libgcov
 
 paths_equal_libgcov() {
-	same_as_libgcov "arcs conditions paths" -fprofile-arcs -f{condition,path}-coverage
+	# gcov-dump has the wrong name for these, so they go by their tag.
+	same_as_libgcov "arcs conditions 01b30000" -fprofile-arcs -f{condition,path}-coverage
 }
-test_each_gcc 15 paths_equal_libgcov
+for_each_gcc 15 paths_equal_libgcov
 
 # The host has a table of releases of its own, for reading counters out of memory.
 memory_equals_stream() {
@@ -77,18 +78,18 @@ memory_equals_stream() {
 		--memory "ram.bin@0x$(nm program | awk '$3 == "data_start" { print $1 }')"
 	diff -r streamed/gcda dumped/gcda
 }
-test_each_gcc 11 memory_equals_stream
+for_each_gcc 11 memory_equals_stream
 
 # make_marks VARIABLE...: ./marks, through the fragment for firmware
 make_marks() {
 	# shellcheck disable=SC2016 # make expands these
 	make -s -f "$root/module/firmware/profbuf.mk" CC="$gcc" "$@" marks.o \
-		--eval "marks.o: $programs/kinds/marks.c"'; $(CC) $(PROFBUF_FLAGS) -c $<' &&
+		--eval "marks.o: $programs/kinds/marks.c"'; $(CC) -O2 $(PROFBUF_FLAGS) -c $<' &&
 		link_program marks.o
 }
 
 marks_and_machines_combine() {
-	local mode settings=()
+	local mode settings=(PROFBUF_COVERAGE=y)
 
 	for mode in $(bit_set_modes); do
 		settings+=("PROFBUF_${mode^^}=y")
@@ -105,7 +106,7 @@ marks_and_machines_combine() {
 	profbuf extract --strict -o all one.pbuf two.pbuf
 	expect_both all 6 013
 }
-test_each_gcc 14 marks_and_machines_combine
+for_each_gcc 11 marks_and_machines_combine
 
 test_an_old_compiler_is_named_by_the_fragments() {
 	use_gcc 12
@@ -134,7 +135,7 @@ test_firmware_refuses_an_unknown_release() {
 	expect_equal "smoothing" "$(hits control 'level = (3')" 50000
 
 	head -c 32768 /dev/zero >ram.bin
-	expect_exit 3 profbuf extract --elf firmware.elf --memory ram.bin@0x20000000 -o out
+	expect_exit 1 profbuf extract --elf firmware.elf --memory ram.bin@0x20000000 -o out
 	expect_match stderr 'is from GCC 17\.1, which this profbuf does not know'
 }
 
