@@ -6,10 +6,10 @@
 profbuf-on = $(filter y,$(foreach name,$1,$(PROFBUF_$(name))))
 
 # This asks the compiler once, and only if needed. Clang claims to be GCC 4.
-profbuf-gcc = $(eval profbuf-gcc := $(shell echo __GNUC__ | $(CC) -E -P -))$(profbuf-gcc)
+profbuf-gcc-major = $(eval profbuf-gcc-major := $(shell echo __GNUC__ | $(CC) -E -P -))$(profbuf-gcc-major)
 
 # $(call profbuf-needs-gcc,RELEASE,FEATURE) stops the build if the compiler is older.
-profbuf-needs-gcc = $(if $(shell test '$(profbuf-gcc)' -ge $1 && echo y),, \
+profbuf-needs-gcc = $(if $(shell test '$(profbuf-gcc-major)' -ge $1 && echo y),, \
 	$(error profbuf: $2 needs GCC $1 or later, and the compiler is \
 		$(shell $(CC) --version | head -n 1); name a newer one in CC, or leave the option out))
 

@@ -43,7 +43,7 @@ PROFBUF_OUT ?= profbuf-build
 profbuf-coverage-flags = -fprofile-arcs -ftest-coverage -fprofile-update=prefer-atomic \
 	-fno-tree-loop-im -fprofile-abs-path -fprofile-info-section=profbuf_objects
 # Or GCC 11 optimises the object's table away.
-profbuf-coverage-flags += $(if $(filter 11,$(profbuf-gcc)),-fno-toplevel-reorder)
+profbuf-coverage-flags += $(if $(filter 11,$(profbuf-gcc-major)),-fno-toplevel-reorder)
 ifneq ($(profbuf-clang),)
 profbuf-coverage-flags = $(profbuf-clang-flags) -include $(profbuf-module)/clang.h
 endif

@@ -52,7 +52,7 @@ profbuf-cflags = -include $(profbuf-dir)/anchor.h \
 profbuf-counters = -fprofile-arcs -fprofile-update=atomic $(profbuf-info-section) \
 	-Wno-maybe-uninitialized -Wno-frame-larger-than
 # anchor.h says why not with GCC 11.
-profbuf-info-section = $(if $(filter 11,$(profbuf-gcc)),,-fprofile-info-section=.profbuf_objects)
+profbuf-info-section = $(if $(filter 11,$(profbuf-gcc-major)),,-fprofile-info-section=.profbuf_objects)
 
 profbuf-modes += $(if $(call profbuf-on,COVERAGE CONDITIONS PATHS),coverage)
 profbuf-cflags-coverage = $(if $(profbuf-clang),$(profbuf-clang-coverage), \
