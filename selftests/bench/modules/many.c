@@ -4,14 +4,7 @@
  */
 #include <linux/module.h>
 
-#define PART(name) unsigned long name(const unsigned long *data, unsigned long value);
 #include "parts.h"
-#undef PART
-
-#define PART(name) name,
-static unsigned long (*const parts[])(const unsigned long *data, unsigned long value) = {
-#include "parts.h"
-};
 
 static int __init many_init(void)
 {

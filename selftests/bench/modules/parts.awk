@@ -31,7 +31,11 @@ BEGIN {
 
 	for (file = 0; file < 12; file++) {
 		write_file(sprintf("part000%c", 97 + file), 8 + file)
-		for (copy = 0; copy < 100; copy++)
-			printf "PART(part%03d%c)\n", copy, 97 + file >"parts.h"
+		for (copy = 0; copy < 100; copy++) {
+			name = sprintf("part%03d%c", copy, 97 + file)
+			printf "unsigned long %s%s;\n", name, parameters >"parts.h"
+			names = names "\t" name ",\n"
+		}
 	}
+	print "static unsigned long (*const parts[])" parameters " = {\n" names "};" >"parts.h"
 }
