@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-obj-m := profbuf.o
+obj-$(if $(KBUILD_EXTMOD),m,$(CONFIG_PROFBUF)) := profbuf.o
 
 profbuf-y := $(addprefix module/core/,encoder.o object.o table.o)
 profbuf-y += $(addprefix module/linux/,anchor.o buffer.o bulk.o command.o console.o control.o \
@@ -14,7 +14,8 @@ profbuf-y += module/linux/sampler.o
 profbuf-$(CONFIG_DYNAMIC_FTRACE) += module/linux/calls.o
 endif
 
-ccflags-y := -I$(src)/include -I$(src)/module/core -I$(src)/module/linux
+# Before Linux 6.10, $(src) in a kernel tree is relative to $(srctree).
+ccflags-y := $(addprefix -I$(dir $(lastword $(MAKEFILE_LIST))),include module/core module/linux)
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 
 # The hooks must not call themselves.

@@ -33,6 +33,7 @@ endif
 kdir := $(abspath $(or $(wildcard $(KDIR)),$(KDIR)))
 release := $(if $(kdir),$(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' \
 	$(kdir)/include/generated/utsrelease.h 2>/dev/null))
+built-in := $(if $(kdir),$(shell grep -sx CONFIG_PROFBUF=y $(kdir)/include/config/auto.conf))
 kernel-out := $(O)/kernel/$(release)
 # Modules need their kernel's compiler. CC= or LLVM= on the command line reaches Kbuild itself.
 kernel-cc := $(if $(LLVM)$(findstring command,$(origin CC)),,$(if $(kdir),$(shell \
@@ -62,7 +63,7 @@ endef
 
 module-sources := Kbuild include module
 
-all: $(O)/profbuf plugin-if-possible $(if $(kdir),$(O)/profbuf.ko)
+all: $(O)/profbuf plugin-if-possible $(if $(built-in),module,$(if $(kdir),$(O)/profbuf.ko))
 ifeq ($(kdir),)
 	@echo "Built the tool only: the running kernel has no headers here. For profbuf.ko, give KDIR."
 endif
@@ -71,7 +72,11 @@ $(O)/profbuf.ko: module
 	$(Q)cmp -s $(kernel-out)/profbuf.ko $@ || cp $(kernel-out)/profbuf.ko $@
 
 module:
+ifeq ($(built-in),)
 	$(call kbuild,$(kernel-out),$(module-sources))
+else
+	@echo "The kernel in $(kdir) has profbuf built in, and needs no profbuf.ko."
+endif
 
 clean:
 	$(Q)rm -rf $(addprefix $(O)/,profbuf profbuf.ko userspace plugins target kernel selftests lint \

@@ -11,6 +11,10 @@
 #define PROFBUF_ALIGN ".balign 4\n"
 #endif
 
+#ifndef PROFBUF_SECTION
+#define PROFBUF_SECTION ".profbuf_objects"
+#endif
+
 /* As the compiler has them for a constant pointer. */
 #ifdef __PIC__
 #define PROFBUF_SECTION_FLAGS "aw"
@@ -48,7 +52,7 @@ __profbuf_nothing(void)
 /* clang-format off */
 asm(
 	/* The compiler adds a pointer to its table between these, if there is any code. */
-	".pushsection .profbuf_objects, \"" PROFBUF_SECTION_FLAGS "\"\n"
+	".pushsection " PROFBUF_SECTION ", \"" PROFBUF_SECTION_FLAGS "\"\n"
 	PROFBUF_ALIGN
 	".Lprofbuf_begin:\n"
 	".subsection 1\n"

@@ -28,8 +28,8 @@ include $(profbuf-dir)/../modes.mk
 
 # Files that Kbuild generates for the final link are not part of any module yet.
 profbuf-eligible = $(and $(strip $(profbuf-modes)),$(part-of-module), \
-	$(filter %/Makefile.build,$(MAKEFILE_LIST)), \
-	$(filter-out n,$(firstword $(GCOV_PROFILE_$(target-stem).o) $(GCOV_PROFILE) y)))
+	$(filter %/Makefile.build,$(MAKEFILE_LIST)),$(profbuf-allowed))
+profbuf-allowed = $(filter-out n,$(firstword $(GCOV_PROFILE_$(target-stem).o) $(GCOV_PROFILE) y))
 
 profbuf-chosen = $(and $(profbuf-eligible),$(profbuf-globs-choose))
 
@@ -73,10 +73,18 @@ profbuf-per-cpu = $(if $(and $(CONFIG_X86),$(CONFIG_X86_64)), \
 	$(profbuf-plugin) -fplugin-arg-profbuf-percpu -DPROFBUF_PER_CPU, \
 	$(error profbuf: per-CPU counters are for x86-64 only; leave out --per-cpu to get atomic ones))
 
-%.o: private c_flags += $(if $(profbuf-chosen),$(profbuf-cflags))
+# An object has one set of counters, and a reset through debugfs would zero them behind
+# profbuf's back. So the kernel's gcov is never told of it, and the user is, once a folder.
+profbuf-warn-of-gcov = $(if $(and $(CONFIG_GCOV_KERNEL),$(filter -fprofile-arcs,$(_c_flags))), \
+	$(profbuf-gcov-warning)$(eval profbuf-gcov-warning :=))
+profbuf-gcov-warning = $(warning profbuf: $(obj) also asks for the kernel's gcov; what profbuf \
+	covers there will not be in debugfs, so exclude the files that gcov should keep)
+
+%.o: private c_flags += $(if $(profbuf-chosen),$(profbuf-warn-of-gcov)$(profbuf-cflags))
 
 # Counters after a call that never returns are unreachable, and harmless.
 %.o: private objtool-args += $(if $(profbuf-eligible),--no-unreachable)
 
-%.symvers: private modpost-args += $(if $(KBUILD_EXTMOD),-i $(PROFBUF_SYMVERS))
+# A kernel that has profbuf in its tree lists the symbol itself.
+%.symvers: private modpost-args += $(if $(KBUILD_EXTMOD),$(if $(CONFIG_PROFBUF),,-i $(PROFBUF_SYMVERS)))
 endif

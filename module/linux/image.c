@@ -13,6 +13,7 @@
 #include "interval.h"
 #include "load.h"
 #include "panic.h"
+#include "vmlinux.h"
 
 #define GNU_BUILD_ID 3 /* the type of the ELF note */
 
@@ -29,10 +30,9 @@ static void __no_sanitize_address read_words(u32 *to, const u32 *from, size_t si
 		to[i] = __READ_ONCE(from[i]);
 }
 
-/* The loader keeps the GNU build id among the read-only data, but does not say where. */
-static void identify_module(struct profbuf_image *image, const struct module *mod)
+/* The loader keeps a module's GNU build id among the read-only data, but does not say where. */
+static void find_build_id(struct profbuf_image *image, struct profbuf_range data)
 {
-	struct profbuf_range data = module_rodata(mod);
 	struct {
 		struct elf_note head;
 		char name[sizeof("GNU")];
@@ -55,7 +55,7 @@ static void identify_module(struct profbuf_image *image, const struct module *mo
 	}
 }
 
-/* The kernel's own build id is not exported, but its version names the build's date. */
+/* Where the kernel's build id is out of reach, its version names the build's date. */
 static void identify_kernel(struct profbuf_image *image)
 {
 	const struct new_utsname *name = init_utsname();
@@ -110,9 +110,8 @@ static struct profbuf_image *attach(struct profbuf_load *load,
 	struct profbuf_image *image;
 
 	strscpy(new.name, profbuf_load_name(load), sizeof(new.name));
-	if (load->mod)
-		identify_module(&new, load->mod);
-	else
+	find_build_id(&new, load->mod ? module_rodata(load->mod) : profbuf_vmlinux_notes());
+	if (!load->mod && !new.build_id_size)
 		identify_kernel(&new);
 
 	image = find_earlier_load(&new);
@@ -138,7 +137,7 @@ struct profbuf_image *profbuf_image_of(struct profbuf_load *load)
 	return load->image ?: attach(load, &none);
 }
 
-/* Starts coverage of a module that is being loaded, if it is instrumented. */
+/* Starts coverage of vmlinux, or of a module that is being loaded, if it is instrumented. */
 void profbuf_image_cover(struct profbuf_load *load)
 {
 	struct profbuf_coverage coverage;

@@ -3,12 +3,11 @@
  * Follows modules as they come and go. The tables hold bare addresses, so they
  * are drained before any text is freed and its addresses are used again.
  */
-#include <linux/kallsyms.h>
 #include <linux/kobject.h>
-#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
+#include "anchor.h"
 #include "calls.h"
 #include "control.h"
 #include "image.h"
@@ -16,14 +15,11 @@
 #include "netlink.h"
 #include "percpu.h"
 #include "tables.h"
+#include "vmlinux.h"
 
 LIST_HEAD(profbuf_loads);
 
-/*
- * The bounds of the kernel's text are not exported. This range around one of its
- * functions is wide enough to hold it, and may overlap modules, so it is last in
- * the list. Only a symbol proves that an address is really the kernel's.
- */
+/* Last in the list, because its text may seem to overlap modules. */
 static struct profbuf_load kernel;
 
 /* The caller holds profbuf_lock or the RCU read lock. */
@@ -147,7 +143,7 @@ static struct notifier_block module_notifier = {
  */
 static int adopt_modules(void)
 {
-	struct kset *modules = THIS_MODULE->mkobj.kobj.kset;
+	struct kset *modules = profbuf_module_kset();
 	struct module_kobject *entry;
 	int err = 0;
 
@@ -170,8 +166,7 @@ int profbuf_loads_init(void)
 {
 	int err;
 
-	kernel.text[PROFBUF_SECTION_TEXT].base = (unsigned long)sprint_symbol - SZ_256M;
-	kernel.text[PROFBUF_SECTION_TEXT].size = SZ_512M;
+	profbuf_vmlinux_describe(&kernel);
 	kernel.time = ktime_get_real_ns();
 	list_add_rcu(&kernel.node, &profbuf_loads);
 
@@ -180,6 +175,7 @@ int profbuf_loads_init(void)
 		return err;
 
 	mutex_lock(&profbuf_lock);
+	profbuf_image_cover(&kernel);
 	err = adopt_modules();
 	mutex_unlock(&profbuf_lock);
 	if (err)
@@ -196,4 +192,24 @@ void profbuf_loads_uninit(void)
 	list_for_each_entry_safe(load, next, &profbuf_loads, node)
 		remove_load(load);
 	profbuf_percpu_uninit();
+}
+
+static int refuse_instrumented(struct notifier_block *block, unsigned long state, void *data)
+{
+	struct module *mod = data;
+	const struct profbuf_load load = { .params = mod->kp, .nr_params = mod->num_kp };
+	size_t index = 0;
+
+	if (state != MODULE_STATE_COMING || !profbuf_anchor_next(&load, &index))
+		return NOTIFY_DONE;
+	pr_err("%s: it is instrumented, and profbuf failed to start at boot\n", mod->name);
+	return notifier_from_errno(-ENODEV);
+}
+
+/* Built in, profbuf exports its symbol even if it cannot start and set up a module's counters. */
+void __init profbuf_loads_refuse(void)
+{
+	static struct notifier_block notifier = { .notifier_call = refuse_instrumented };
+
+	register_module_notifier(&notifier);
 }

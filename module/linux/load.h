@@ -68,5 +68,6 @@ bool profbuf_load_locate(struct profbuf_place *place, unsigned long address);
 
 int profbuf_loads_init(void);
 void profbuf_loads_uninit(void);
+void profbuf_loads_refuse(void);
 
 #endif

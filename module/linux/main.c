@@ -19,7 +19,7 @@ static void forget_all(void)
 	profbuf_tables_uninit();
 }
 
-static int __init profbuf_module_init(void)
+static int __init start_all(void)
 {
 	int err = profbuf_tables_init();
 
@@ -51,6 +51,15 @@ err_loads:
 	return err;
 }
 
+static int __init profbuf_module_init(void)
+{
+	int err = start_all();
+
+	if (err && !IS_ENABLED(MODULE))
+		profbuf_loads_refuse();
+	return err;
+}
+
 static void __exit profbuf_module_exit(void)
 {
 	profbuf_device_uninit();
@@ -59,7 +68,8 @@ static void __exit profbuf_module_exit(void)
 	forget_all();
 }
 
-module_init(profbuf_module_init);
+/* Built in, this comes after misc devices and netlink, and before any module can load. */
+fs_initcall(profbuf_module_init);
 module_exit(profbuf_module_exit);
 
 MODULE_LICENSE("GPL");

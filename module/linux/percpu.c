@@ -15,6 +15,7 @@
 #include "anchor.h"
 #include "load.h"
 #include "percpu.h"
+#include "vmlinux.h"
 
 #define CHUNK_COUNTERS 4096
 
@@ -37,7 +38,7 @@ static void free_all(struct profbuf_percpu *percpu)
 
 static bool in_sysfs(const char *name)
 {
-	struct kset *modules = THIS_MODULE->mkobj.kobj.kset;
+	struct kset *modules = profbuf_module_kset();
 	struct kobject *found = modules ? kset_find_obj(modules, name) : NULL;
 
 	kobject_put(found);

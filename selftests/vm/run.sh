@@ -95,7 +95,7 @@ add_modules() {
 		name_module "$module"
 		names+=("$name")
 	done
-	if [ ! "${module_files[profbuf]-}" ]; then
+	if [ ! "${module_files[profbuf]-}" ] && ! grep -sq '/profbuf\.ko$' "$kernel_modules/modules.builtin"; then
 		need_built "kernel/$release/profbuf.ko" module
 		module_files[profbuf]=$build/kernel/$release/profbuf.ko
 	fi
