@@ -7,8 +7,8 @@
 # shellcheck source=selftests/ktap.sh
 . "$(dirname "$0")/../ktap.sh"
 
-solver=(alloc buffer counters coverage cursor differences files flow gcda gcovfile message notes
-	paths visits)
+solver=(alloc buffer counters coverage cursor differences files flow gcda gcda_clang gcovfile
+	message notes paths visits)
 
 # printer CC FLAG...: ./print, with the solver compiled by CC. The solver is its own sample.
 printer() {
@@ -220,6 +220,14 @@ test_calls_in_progress_are_no_fault() {
 	expect_exit 0 profbuf check --strict --json inside.gcda
 	expect_equal "what is noted" "$(kinds)" "returns:first returns:main returns:restart"
 	same_as_gcov gcov-12 inside.gcda
+}
+
+test_a_negative_count_from_clang_is_a_warning() {
+	sieve clang
+	printf '\1' | dd of=sieve.gcda bs=1 seek=$(($(counters_at sieve.gcda) + 3 * 8 + 3)) conv=notrunc
+	expect_exit 0 profbuf check sieve.gcda
+	expect_match stdout 'warning: sieve.c:[0-9]+: count_primes: .* tasks inside a call'
+	expect_exit 3 profbuf check --strict sieve.gcda
 }
 
 test_cut_and_garbage_files() {

@@ -123,7 +123,8 @@ static void read_lines(struct parser *parser, struct gcov_file *body)
 		if (place.first && function->place_count > before)
 			function->places[function->place_count - 1].gaps++;
 		name = gcov_string(body);
-		if (!name.size)
+		/* Names are compared for each line, so a long one would cost time out of scale. */
+		if (!name.size || !cursor_require(&body->cursor, name.size <= MAX_STRING))
 			return;
 		place.source = add_source(parser->notes, name);
 		place.first = true;
