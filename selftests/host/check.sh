@@ -63,7 +63,7 @@ kinds() {
 	jq -r '[.objects[].differences[] | "\(.kind):\(.function)"] | sort | join(" ")' stdout
 }
 
-# counters_at FILE: the offset of count_primes' counters, which come first
+# counters_at FILE: the offset of the first function's counters
 counters_at() {
 	echo $(($(xxd -p -c 4 "$1" | grep -n -m 1 '^0000a101$' | cut -d : -f 1) * 4 + 4))
 }
@@ -223,11 +223,17 @@ test_calls_in_progress_are_no_fault() {
 }
 
 test_a_negative_count_from_clang_is_a_warning() {
+	local at
+
 	sieve clang
-	printf '\1' | dd of=sieve.gcda bs=1 seek=$(($(counters_at sieve.gcda) + 3 * 8 + 3)) conv=notrunc
+	# Here the two counters of never_called come first, then 28 bytes of tags.
+	at=$(($(counters_at sieve.gcda) + 2 * 8 + 28 + 2 * 8))
+	printf '\1' | dd of=sieve.gcda bs=1 seek=$((at + 2)) conv=notrunc
 	expect_exit 0 profbuf check sieve.gcda
 	expect_match stdout 'warning: sieve.c:[0-9]+: count_primes: .* tasks inside a call'
 	expect_exit 3 profbuf check --strict sieve.gcda
+	printf '\1' | dd of=sieve.gcda bs=1 seek=$((at + 3)) conv=notrunc
+	expect_exit 3 profbuf check sieve.gcda
 }
 
 test_cut_and_garbage_files() {

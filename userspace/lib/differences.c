@@ -6,6 +6,8 @@
 #include "lib/differences.h"
 #include "lib/flow.h"
 
+#define MAX_TASKS (1 << 22) /* Linux has no more */
+
 /* Takes over @text. */
 static struct difference *add(struct differences *differences, const char *kind,
 			      const struct noted_function *function, char *text)
@@ -68,7 +70,7 @@ static void add_fault(struct differences *differences, const struct noted_functi
 	} else if (fault.kind == FLOW_OVERFLOW) {
 		what = "has a counter of";
 		cause = "something has overwritten it";
-	} else if (clang) {
+	} else if (clang && fault.count >= -MAX_TASKS && fault.count <= MAX_TASKS) {
 		/* With no fake edges, each task that is inside a call leaves the flow one short. */
 		cause = "with Clang, as many tasks inside a call can explain that";
 		severity = FINDING_WARNING;
