@@ -10,37 +10,36 @@
  */
 #if !defined(__GENKSYMS__) && !defined(__ASSEMBLER__)
 
-#ifndef PROFBUF_OBJECTS_SECTION
-#ifdef __PIC__
-#define PROFBUF_OBJECTS_SECTION "profbuf_objects, \"aw\""
-#else
-#define PROFBUF_OBJECTS_SECTION "profbuf_objects, \"a\""
-#endif
+/* kbuild/anchor.h has its own. */
+#ifndef PROFBUF_SECTION
+#define PROFBUF_SECTION "profbuf_objects"
 #endif
 
 #ifdef __PIC__
-#define PROFBUF_TABLE_SECTION ".data.rel.ro, \"aw\""
+#define PROFBUF_CLANG_RODATA ".data.rel.ro"
+#define PROFBUF_CLANG_FLAGS ", \"aw\"\n"
 #else
-#define PROFBUF_TABLE_SECTION ".rodata, \"a\""
+#define PROFBUF_CLANG_RODATA ".rodata"
+#define PROFBUF_CLANG_FLAGS ", \"a\"\n"
 #endif
 
 #if __SIZEOF_POINTER__ == 8
-#define PROFBUF_POINTER ".balign 8\n.quad "
+#define PROFBUF_CLANG_POINTER ".balign 8\n.quad "
 #else
-#define PROFBUF_POINTER ".balign 4\n.long "
+#define PROFBUF_CLANG_POINTER ".balign 4\n.long "
 #endif
 
 /* clang-format off */
 __asm__(
 	/* struct profbuf_clang_table, whose first word is PROFBUF_CLANG_TABLE */
-	".pushsection " PROFBUF_TABLE_SECTION "\n"
+	".pushsection " PROFBUF_CLANG_RODATA PROFBUF_CLANG_FLAGS
 	".balign 8\n"
 	".Lprofbuf_clang: .long 0x436c6e67\n"
-	PROFBUF_POINTER "__llvm_gcov_writeout\n"
+	PROFBUF_CLANG_POINTER "__llvm_gcov_writeout\n"
 	".popsection\n"
 
-	".pushsection " PROFBUF_OBJECTS_SECTION "\n"
-	PROFBUF_POINTER ".Lprofbuf_clang\n"
+	".pushsection " PROFBUF_SECTION PROFBUF_CLANG_FLAGS
+	PROFBUF_CLANG_POINTER ".Lprofbuf_clang\n"
 	".popsection\n"
 
 	".set llvm_gcda_start_file, profbuf_clang_file\n"

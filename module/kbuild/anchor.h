@@ -82,7 +82,6 @@ asm(
 /* clang-format on */
 
 #ifdef __clang__
-#define PROFBUF_OBJECTS_SECTION ".profbuf_objects, \"" PROFBUF_SECTION_FLAGS "\""
 #include "../clang.h"
 #endif
 #endif

@@ -14,8 +14,8 @@ PROFBUF_INCLUDE = steps.c
 include $(root)/module/firmware/profbuf.mk
 
 firmware.elf: board.o main.o steps.o $(PROFBUF_LIB)
-	$(CC) $(CFLAGS) -nostdlib $(PROFBUF_LDFLAGS) -L$(root)/Documentation/samples/firmware/os \
-		-T $(here)/../bare/memory.ld -Wl,--gc-sections -o $@ $^
+	$(CC) $(CFLAGS) -fuse-ld=lld -nostdlib $(PROFBUF_LDFLAGS) -Wl,--gc-sections \
+		-L$(root)/Documentation/samples/firmware/os -T $(here)/../bare/memory.ld -o $@ $^
 
 %.o: %.c $(PROFBUF_CHOICE)
 	$(CC) $(CFLAGS) $(PROFBUF_FLAGS) -c -o $@ $<
