@@ -19,7 +19,7 @@ profbuf-conditions-flags = $(call profbuf-needs-gcc,14,condition coverage)-fcond
 profbuf-paths-flags = $(call profbuf-needs-gcc,15,path coverage)-fpath-coverage \
 	-Wno-error=coverage-too-many-paths
 
-# Like profbuf-gcc. It is empty for any other compiler.
+# Like profbuf-gcc-major. It is empty for any other compiler.
 profbuf-clang = $(eval profbuf-clang := \
 	$(filter 1,$(shell echo __clang__ | $(CC) -E -P -)))$(profbuf-clang)
 

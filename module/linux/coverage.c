@@ -46,8 +46,9 @@ static bool open_anchor(struct profbuf_object *object, const struct profbuf_anch
 /* NULL unless Clang instrumented the object. */
 static const void *clang_table(const struct profbuf_anchor *anchor)
 {
-	return anchor->begin != anchor->end && profbuf_is_clang(*anchor->begin) ? *anchor->begin :
-										  NULL;
+	const void *table = anchor->begin != anchor->end ? *anchor->begin : NULL;
+
+	return table && profbuf_is_clang(table) ? table : NULL;
 }
 
 /* A pass over the functions of an object from Clang. It fills in @runs unless that is NULL. */

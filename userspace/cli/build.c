@@ -53,14 +53,14 @@ static const struct setting {
 	bool mode; /* is something to build in, of which there must be one */
 	bool plugin; /* uses the GCC plugin */
 } settings[VARIABLES] = {
-	[MAKEFILES] = { "MAKEFILES" },
+	[MAKEFILES] = { .name = "MAKEFILES" },
 	[COVERAGE] = { "PROFBUF_COVERAGE", "coverage", .mode = true },
 	[CONDITIONS] = { "PROFBUF_CONDITIONS", "conditions", .mode = true },
 	[PATHS] = { "PROFBUF_PATHS", "paths", .mode = true },
 	[PER_CPU] = { "PROFBUF_PER_CPU", "per-cpu", .plugin = true },
-	[PLUGINS] = { "PROFBUF_PLUGINS" },
-	[INCLUDE] = { "PROFBUF_INCLUDE", "include", add_word },
-	[EXCLUDE] = { "PROFBUF_EXCLUDE", "exclude", add_word },
+	[PLUGINS] = { .name = "PROFBUF_PLUGINS" },
+	[INCLUDE] = { "PROFBUF_INCLUDE", "include", .take = add_word },
+	[EXCLUDE] = { "PROFBUF_EXCLUDE", "exclude", .take = add_word },
 };
 
 static int print_flags(void)
