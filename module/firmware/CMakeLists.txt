@@ -118,6 +118,10 @@ function(profbuf_instrument target)
 		list(APPEND flags -fpath-coverage -Wno-error=coverage-too-many-paths)
 	endif()
 	if(arg_CALLS)
+		# Clang's driver drops -pg for bare metal, and does not say so.
+		if(CMAKE_C_COMPILER_ID MATCHES Clang AND NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
+			message(FATAL_ERROR "profbuf: calls in firmware need GCC, not Clang; leave out CALLS")
+		endif()
 		# A tail call would be credited to the caller's caller.
 		list(APPEND flags -pg -fno-optimize-sibling-calls)
 		# A Thumb-1 prologue saves high registers by way of lr, before the hook can read that.

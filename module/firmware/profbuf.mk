@@ -56,6 +56,10 @@ ifeq ($(shell echo __ARM_ARCH_ISA_THUMB | $(CC) $(profbuf-cpu-flags) -E -P -),1)
 profbuf-calls-flags += -ffixed-r8 -ffixed-r9 -ffixed-r10 -ffixed-r11
 endif
 endif
+# Clang's driver drops -pg for bare metal, and does not say so.
+ifneq ($(and $(profbuf-clang),$(call profbuf-on,CALLS),$(filter cortex-m riscv,$(PROFBUF_PORT))),)
+$(error profbuf: calls in firmware need GCC, which $(CC) is not; leave out PROFBUF_CALLS)
+endif
 profbuf-instrument = $(if $(call profbuf-on,COVERAGE CONDITIONS PATHS),$(profbuf-coverage-flags)) \
 	$(if $(call profbuf-on,CONDITIONS),$(profbuf-conditions-flags)) \
 	$(if $(call profbuf-on,PATHS),$(profbuf-paths-flags)) \

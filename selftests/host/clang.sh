@@ -79,6 +79,7 @@ exact_on() {
 		-display none -chardev file,id=log,path=log -semihosting-config enable=on,chardev=log \
 		-kernel firmware.elf
 	profbuf extract --strict -o out log
+	profbuf check log --build-dir .
 	expect_equal "all thirds" "$(hits out 'steps*' 'thirds++')" 30007
 	expect_equal "all others" "$(hits out 'steps*' 'others++')" 62000
 	profbuf extract --strict --label race -o race log
@@ -92,6 +93,8 @@ test_make_on_cortex_m3() {
 	head -c 16K /dev/zero >ram
 	expect_exit 1 profbuf extract --elf firmware.elf --memory ram@0x20000000 -o dumped
 	expect_match stderr 'is from Clang, .*call profbuf_dump'
+	expect_exit 2 make -f "$firmware/Makefile" CC="$clang" PROFBUF_CALLS=y
+	expect_match stderr 'calls in firmware need GCC'
 }
 
 test_cmake_on_cortex_m0() {
