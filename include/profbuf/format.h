@@ -40,6 +40,9 @@
 #define PROFBUF_TOKEN_SMALL_BIAS 0x1f
 #define PROFBUF_TOKEN_MAX_SMALL 96
 
+/* SCOPE and TIMES records give what the hooks of this many calls cost. */
+#define PROFBUF_COST_CALLS 256
+
 enum profbuf_record_type {
 	PROFBUF_RECORD_SEAL = 1,
 	PROFBUF_RECORD_TARGET = 2,
@@ -50,6 +53,8 @@ enum profbuf_record_type {
 	PROFBUF_RECORD_ARCS = 7,
 	PROFBUF_RECORD_SAMPLES = 8,
 	PROFBUF_RECORD_LOSSES = 9,
+	PROFBUF_RECORD_SCOPE = 11,
+	PROFBUF_RECORD_TIMES = 12,
 };
 
 #define PROFBUF_SEAL_CLOSED 0x1
@@ -98,6 +103,8 @@ enum profbuf_loss {
 	PROFBUF_LOSS_SAMPLES_LATE = 6,
 	PROFBUF_LOSS_GLOB_IN_MODULE = 7,
 	PROFBUF_LOSS_UNRECORDED = 8,
+	PROFBUF_LOSS_UNTIMED = 10,
+	PROFBUF_LOSS_UNENDED = 11,
 };
 
 #endif

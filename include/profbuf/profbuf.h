@@ -19,6 +19,8 @@
 #include <stdint.h>
 #endif
 
+#include "scope.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -172,7 +174,7 @@ int profbuf_pull(void);
 #if defined(__linux__) || __SIZEOF_POINTER__ > 4
 #define PROFBUF_TABLE_WORDS(slots) (8 + 4 * (slots))
 #else
-#define PROFBUF_TABLE_WORDS(slots) (4 + 2 * (slots))
+#define PROFBUF_TABLE_WORDS(slots) (6 + 2 * (slots))
 #endif
 
 /**
@@ -202,6 +204,75 @@ int profbuf_samples_start(uint64_t *table, size_t size, uint32_t rate);
  * @pc: the address of the instruction that was interrupted
  */
 void profbuf_sample(uintptr_t pc);
+
+/**
+ * struct profbuf_clock - what times are measured with
+ * @read: returns ticks, in any context and without instrumentation; or NULL for the
+ *	port's cycle counter
+ * @rate: ticks a second. The hosted port fills it in for its own clock.
+ * @last: the port's own; zero
+ */
+struct profbuf_clock {
+	uint64_t (*read)(void);
+	uint64_t rate;
+	uint64_t last;
+};
+
+#define PROFBUF_SCOPES_WORDS 30
+
+/**
+ * profbuf_scopes_start() - time each PROFBUF_SCOPE() and PROFBUF_FUNCTION()
+ * @memory: PROFBUF_SCOPES_WORDS words, which profbuf keeps for good
+ * @clock: kept too
+ *
+ * Return: 0, PROFBUF_ERR_INVALID if the clock has no rate, or PROFBUF_ERR_BUSY if
+ * scopes are timed already.
+ */
+int profbuf_scopes_start(uint64_t *memory, struct profbuf_clock *clock);
+
+/* The length of an array of uint64_t that holds @count stacks of @depth calls. */
+#if defined(__linux__) || __SIZEOF_POINTER__ > 4
+#define PROFBUF_STACKS_WORDS(count, depth) (48 + (count) * (3 + 8 * (depth)))
+#else
+#define PROFBUF_STACKS_WORDS(count, depth) (28 + (count) * (2 + 5 * (depth)))
+#endif
+
+/**
+ * struct profbuf_timing - what timing functions takes; profbuf keeps all that it points to
+ * @clock: measures the times
+ * @task: returns the running task's handle, without instrumentation. Where the port
+ *	cannot tell that an interrupt is running, it returns another value for each
+ *	that can nest. NULL where there are no tasks, and for threads.
+ * @table: PROFBUF_TABLE_WORDS() words; an arc takes two slots
+ * @table_size: in bytes
+ * @stacks: PROFBUF_STACKS_WORDS() words. Each task and interrupt holds a stack while
+ *	it is in a timed function.
+ * @stacks_size: in bytes
+ * @depth: calls in each stack; deeper ones are counted and not timed
+ */
+struct profbuf_timing {
+	struct profbuf_clock *clock;
+	uintptr_t (*task)(void);
+	uint64_t *table;
+	size_t table_size;
+	uint64_t *stacks;
+	size_t stacks_size;
+	uint32_t depth;
+};
+
+/**
+ * profbuf_timing_start() - time the code that was compiled with -finstrument-functions
+ * @setup: its clock and memory
+ *
+ * Return: as for profbuf_calls_start().
+ */
+int profbuf_timing_start(const struct profbuf_timing *setup);
+
+/**
+ * profbuf_task_ended() - free the stack of a task that was deleted in a timed function
+ * @task: its handle. Threads need no such call.
+ */
+void profbuf_task_ended(uintptr_t task);
 
 #if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
 /**

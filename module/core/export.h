@@ -100,6 +100,15 @@ void profbuf_export_string(struct profbuf_export *ex, const char *text);
 void profbuf_export_clang_layout(struct profbuf_export *ex, const void *table);
 void profbuf_export_clang_counts(struct profbuf_export *ex, const void *table);
 
+PROFBUF_INLINE void profbuf_zero(uint64_t *memory, size_t words)
+{
+	for (size_t i = 0; i < words; i++) {
+		memory[i] = 0;
+		/* Keeps the loop from becoming a call to memset(), of which there may be none. */
+		__asm__("" : : : "memory");
+	}
+}
+
 /* What a count holds for the open interval. A mark clears it. */
 static inline uint64_t profbuf_export_count(const struct profbuf_export *ex, uint64_t *count)
 {

@@ -1,26 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include "table.h"
 
-/* Bounds the time spent in a hook. Drops begin when a table is about nine tenths full. */
-#define MAX_PROBES 64
-
 PROFBUF_HOOK void profbuf_table_probe(struct profbuf_table *table, uintptr_t from, uintptr_t to)
 {
-	uint32_t last = profbuf_table_slots(table) - 1;
-	uint32_t index = profbuf_table_hash(table, from, to);
+	struct profbuf_slot *slot = profbuf_table_find(table, from, to, 1);
 
-	/* Steps of 1, 2, 3... visit every slot of a power of two, and form no clusters. */
-	for (uint32_t step = 1; step <= MAX_PROBES; index = (index + step++) & last) {
-		struct profbuf_slot *slot = &table->slots[index];
-
-		if (!slot->to && profbuf_port_claim(&slot->to, to)) {
-			slot->from = from;
-			table->used = 1;
-		} else if (slot->from != from || slot->to != to) {
-			continue;
-		}
-		profbuf_port_increment(&slot->count);
-		return;
-	}
-	profbuf_port_increment(&table->dropped);
+	profbuf_port_increment(slot ? &slot->count : &table->dropped);
 }

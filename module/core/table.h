@@ -43,6 +43,15 @@ struct profbuf_table {
 	struct profbuf_slot slots[];
 };
 
+/* In a table of timed arcs, each takes two slots. */
+struct profbuf_timed_arc {
+	struct profbuf_slot slot;
+	uint64_t self;
+	uint64_t total;
+};
+
+#define PROFBUF_TIMED_WIDTH 2
+
 #define PROFBUF_TABLE_SIZE(slots) \
 	(sizeof(struct profbuf_table) + (slots) * sizeof(struct profbuf_slot))
 
@@ -55,6 +64,32 @@ PROFBUF_INLINE uint32_t profbuf_table_hash(const struct profbuf_table *table, ui
 					   uintptr_t to)
 {
 	return (uint32_t)(from + to * 8) * PROFBUF_HASH_FACTOR >> table->shift;
+}
+
+/* Bounds the time spent in a hook. Drops begin when a table is about nine tenths full. */
+#define PROFBUF_MAX_PROBES 64
+
+/* The pair's slot, or NULL if there is no room. In one table, each pair takes @width slots. */
+PROFBUF_INLINE struct profbuf_slot *profbuf_table_find(struct profbuf_table *table, uintptr_t from,
+						       uintptr_t to, uint32_t width)
+{
+	uint32_t last = profbuf_table_slots(table) - 1;
+	uint32_t index = profbuf_table_hash(table, from, to) & -width;
+
+	/* Steps of 1, 2, 3... visit every slot of a power of two, and form no clusters. */
+	for (uint32_t step = 1; step <= PROFBUF_MAX_PROBES;
+	     index = (index + width * step++) & last) {
+		struct profbuf_slot *slot = &table->slots[index];
+
+		if (slot->from == from && slot->to == to)
+			return slot;
+		if (!slot->to && profbuf_port_claim(&slot->to, to)) {
+			slot->from = from;
+			table->used = 1;
+			return slot;
+		}
+	}
+	return NULL;
 }
 
 void profbuf_table_probe(struct profbuf_table *table, uintptr_t from, uintptr_t to);

@@ -15,17 +15,23 @@ _Static_assert(sizeof(struct profbuf_tally) <= 8 * PROFBUF_TABLE_WORDS(0) &&
 enum phase {
 	BETWEEN_RECORDS,
 	RECORD_HEAD,
+	RECORD_COST,
 	SLOT_CALLER,
 	SLOT_ADDRESS,
 	SLOT_COUNT,
+	SLOT_SELF,
+	SLOT_TOTAL,
 	BETWEEN_SLOTS,
 	LOSSES_COUNT,
 	LOSSES_END,
 	FINISHED,
 };
 
-static bool has_counted(const struct profbuf_slot *slot)
+static bool has_counted(const struct profbuf_tally *tally, const struct profbuf_slot *slot)
 {
+	/* A call can end in a later interval than it began in. */
+	if (tally->timed && profbuf_port_read(&((const struct profbuf_timed_arc *)slot)->self))
+		return true;
 #ifdef PROFBUF_PORT_THREADS
 	return profbuf_port_read(&slot->count) != slot->taken;
 #else
@@ -65,28 +71,39 @@ static enum phase begin_losses(struct profbuf_tally *tally, struct profbuf_expor
 	return LOSSES_COUNT;
 }
 
+static unsigned int record_type(const struct profbuf_tally *tally)
+{
+	if (tally->timed)
+		return PROFBUF_RECORD_TIMES;
+	return tally->rate ? PROFBUF_RECORD_SAMPLES : PROFBUF_RECORD_ARCS;
+}
+
 static enum phase next_phase(struct profbuf_tally *tally, struct profbuf_export *ex)
 {
 	uint32_t slots = profbuf_table_slots(&tally->table), per_part = slots / PARTS;
 	struct profbuf_slot *slot = &tally->table.slots[ex->index];
+	struct profbuf_timed_arc *arc = (struct profbuf_timed_arc *)slot;
+	uint32_t width = tally->timed ? PROFBUF_TIMED_WIDTH : 1;
 	struct profbuf_encoder *enc = &ex->enc;
 
 	switch (ex->phase) {
 	case BETWEEN_RECORDS:
 		if (ex->index == slots)
 			return begin_losses(tally, ex);
-		if (!has_counted(slot)) {
-			ex->index++;
+		if (!has_counted(tally, slot)) {
+			ex->index += width;
 			return BETWEEN_RECORDS;
 		}
-		profbuf_record_begin(
-			enc, tally->rate ? PROFBUF_RECORD_SAMPLES : PROFBUF_RECORD_ARCS,
-			PROFBUF_OWN_IMAGE, ex->interval,
-			ex->position * PARTS + (ex->index * PARTS >> (32 - tally->table.shift)));
+		profbuf_record_begin(enc, record_type(tally), PROFBUF_OWN_IMAGE, ex->interval,
+				     ex->position * PARTS +
+					     (ex->index * PARTS >> (32 - tally->table.shift)));
 		return RECORD_HEAD;
 	case RECORD_HEAD:
-		if (tally->rate)
-			profbuf_put_uint(enc, tally->rate);
+		if (tally->rate || tally->timed)
+			profbuf_put_uint(enc, tally->timed ? tally->timed->rate : tally->rate);
+		return tally->timed ? RECORD_COST : SLOT_CALLER;
+	case RECORD_COST:
+		profbuf_put_uint(enc, tally->timed->cost);
 		return SLOT_CALLER;
 	case SLOT_CALLER:
 		if (!tally->rate)
@@ -98,10 +115,17 @@ static enum phase next_phase(struct profbuf_tally *tally, struct profbuf_export 
 		return SLOT_COUNT;
 	case SLOT_COUNT:
 		profbuf_put_uint(enc, count_of(ex, slot));
+		return tally->timed ? SLOT_SELF : BETWEEN_SLOTS;
+	case SLOT_SELF:
+		profbuf_put_uint(enc, profbuf_export_count(ex, &arc->self));
+		return SLOT_TOTAL;
+	case SLOT_TOTAL:
+		profbuf_put_uint(enc, profbuf_export_count(ex, &arc->total));
 		return BETWEEN_SLOTS;
 	case BETWEEN_SLOTS:
-		if (++ex->index & (per_part - 1))
-			return has_counted(slot + 1) ? SLOT_CALLER : BETWEEN_SLOTS;
+		ex->index += width;
+		if (ex->index & (per_part - 1))
+			return has_counted(tally, slot + width) ? SLOT_CALLER : BETWEEN_SLOTS;
 		profbuf_record_end(enc);
 		return BETWEEN_RECORDS;
 	case LOSSES_COUNT:
@@ -132,11 +156,7 @@ PROFBUF_HOOK struct profbuf_tally *profbuf_tally_init(uint64_t *memory, size_t s
 	for (; slots < MAX_SLOTS && 8 * PROFBUF_TABLE_WORDS(2 * slots) <= size; slots *= 2)
 		shift--;
 
-	for (size_t i = 0; i < PROFBUF_TABLE_WORDS(slots); i++) {
-		memory[i] = 0;
-		/* Keeps the loop from becoming a call to memset(), of which there may be none. */
-		__asm__("" : : : "memory");
-	}
+	profbuf_zero(memory, PROFBUF_TABLE_WORDS(slots));
 	tally->source.step = step;
 	tally->rate = rate;
 	tally->table.shift = shift;

@@ -8,10 +8,17 @@
 #include "export.h"
 #include "table.h"
 
+/* What a TIMES record begins with. */
+struct profbuf_timed_head {
+	uint64_t rate;
+	uint64_t cost;
+};
+
 /**
  * struct profbuf_tally - the head of that memory
  * @source: in the export's list
  * @rate: samples a second, or 0 for arcs
+ * @timed: NULL unless the arcs are timed
  * @in_use: a thread counts in it; for a port that has threads
  * @table: the rest of the memory
  */
@@ -19,6 +26,7 @@ struct profbuf_tally {
 	struct profbuf_source source;
 	uint32_t rate;
 	uint32_t in_use;
+	const struct profbuf_timed_head *timed;
 	struct profbuf_table table;
 };
 

@@ -49,6 +49,12 @@ __profbuf_nothing(void)
 #define PROFBUF_POINTER ""
 #endif
 
+#ifdef PROFBUF_TIMING
+#define PROFBUF_TIMED "1"
+#else
+#define PROFBUF_TIMED "0"
+#endif
+
 /* clang-format off */
 asm(
 	/* The compiler adds a pointer to its table between these, if there is any code. */
@@ -60,10 +66,19 @@ asm(
 	".Lprofbuf_end:\n"
 	".popsection\n"
 
+	/* Likewise each PROFBUF_SCOPE()'s site. */
+	".pushsection .profbuf_sites, \"" PROFBUF_SECTION_FLAGS "\"\n"
+	PROFBUF_ALIGN
+	".Lprofbuf_sites:\n"
+	".subsection 1\n"
+	".Lprofbuf_sites_end:\n"
+	".popsection\n"
+
 	/* struct profbuf_anchor, and a name that no "name=value" can match */
 	".pushsection .rodata\n"
 	PROFBUF_ALIGN
 	".Lprofbuf_anchor: .dc.a .Lprofbuf_begin, .Lprofbuf_end, " PROFBUF_BLOCK "\n"
+	".dc.a .Lprofbuf_sites, .Lprofbuf_sites_end, " PROFBUF_TIMED "\n"
 	".Lprofbuf_name: .asciz \"profbuf=object\"\n"
 	".popsection\n"
 

@@ -4,6 +4,8 @@
 
 #include <linux/types.h>
 
+#include <profbuf/scope.h>
+
 struct profbuf_load;
 
 /* An object's per-CPU counters, from the plugin. There is a pointer for each chunk. */
@@ -18,6 +20,9 @@ struct profbuf_anchor {
 	const void *const *begin;
 	const void *const *end;
 	const struct profbuf_block *block; /* NULL unless it was built with the plugin */
+	const struct profbuf_site *sites;
+	const struct profbuf_site *sites_end;
+	unsigned long timed; /* it was built with -finstrument-functions */
 };
 
 const struct profbuf_anchor *profbuf_anchor_next(const struct profbuf_load *load, size_t *index);

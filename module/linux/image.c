@@ -9,11 +9,13 @@
 #include <linux/slab.h>
 #include <linux/utsname.h>
 
+#include "anchor.h"
 #include "image.h"
 #include "interval.h"
 #include "load.h"
 #include "panic.h"
 #include "vmlinux.h"
+#include "timing.h"
 
 #define GNU_BUILD_ID 3 /* the type of the ELF note */
 
@@ -159,11 +161,41 @@ void profbuf_image_cover(struct profbuf_load *load)
 	profbuf_coverage_uninit(&coverage);
 }
 
+static bool is_timed(const struct profbuf_load *load)
+{
+	const struct profbuf_anchor *anchor;
+
+	for_each_anchor(anchor, load) {
+		if (anchor->timed)
+			return true;
+	}
+	return false;
+}
+
+/* Starts the timers of a module that is being loaded, if it has any. */
+void profbuf_image_time(struct profbuf_load *load)
+{
+	bool timed = is_timed(load);
+	int err = -ENOMEM;
+
+	if (!timed && !profbuf_scopes_in(load))
+		return;
+	if (profbuf_image_of(load))
+		err = profbuf_scopes_attach(&load->image->scopes, load);
+	if (timed)
+		err = profbuf_timing_prepare() ?: err;
+	if (!err)
+		return;
+	pr_warn("%s: cannot start its timers: %pe\n", profbuf_load_name(load), ERR_PTR(err));
+	profbuf_recording.losses[PROFBUF_LOSS_UNRECORDED]++;
+}
+
 void profbuf_image_retire(struct profbuf_load *load)
 {
 	if (!load->image)
 		return;
 	profbuf_coverage_retire(&load->image->coverage);
+	profbuf_scopes_retire(&load->image->scopes);
 	load->image->load = NULL;
 }
 
@@ -172,6 +204,7 @@ static void free_image(struct profbuf_image *image)
 	list_del(&image->node);
 	profbuf_recording.nr_images--;
 	profbuf_sites_clear(&image->sites);
+	profbuf_scopes_uninit(&image->scopes);
 	profbuf_coverage_uninit(&image->coverage);
 	kfree(image);
 }
@@ -191,6 +224,7 @@ void profbuf_recording_restart(void)
 			continue;
 		}
 		profbuf_coverage_reset(&image->coverage);
+		profbuf_scopes_reset(&image->scopes);
 		profbuf_sites_clear(&image->sites);
 		image->loads = 1;
 	}

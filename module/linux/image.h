@@ -7,6 +7,7 @@
 #include <uapi/profbuf.h>
 
 #include "coverage.h"
+#include "scopes.h"
 #include "sites.h"
 
 #define PROFBUF_MAX_IMAGES 1024
@@ -24,6 +25,7 @@ struct profbuf_load;
  * @loads: how often it was loaded in this recording
  * @time: when it was last loaded
  * @coverage: empty unless it is instrumented
+ * @scopes: its named timers
  * @sites: its arcs, samples and names
  *
  * An image is made when there is something to record, and lives until a reset
@@ -39,6 +41,7 @@ struct profbuf_image {
 	u32 loads;
 	u64 time;
 	struct profbuf_coverage coverage;
+	struct profbuf_scopes scopes;
 	struct profbuf_sites sites;
 };
 
@@ -62,7 +65,7 @@ struct profbuf_recording {
 	u32 rate;
 	unsigned int torn;
 	bool rearranging;
-	u64 losses[PROFBUF_LOSS_UNRECORDED + 1];
+	u64 losses[PROFBUF_LOSS_UNENDED + 1];
 };
 
 /*
@@ -77,6 +80,7 @@ extern struct profbuf_recording profbuf_recording;
 
 struct profbuf_image *profbuf_image_of(struct profbuf_load *load);
 void profbuf_image_cover(struct profbuf_load *load);
+void profbuf_image_time(struct profbuf_load *load);
 void profbuf_image_retire(struct profbuf_load *load);
 
 void profbuf_recording_restart(void);

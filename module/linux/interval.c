@@ -102,6 +102,7 @@ static int close_interval(const char *label)
 
 	for_each_image(image) {
 		profbuf_coverage_mark(&image->coverage);
+		profbuf_scopes_mark(&image->scopes);
 		profbuf_sites_mark(&image->sites);
 	}
 	list_add_tail_rcu(&interval->node, &intervals);

@@ -89,6 +89,7 @@ static int module_coming(struct module *mod)
 		return -ENOMEM;
 	}
 	profbuf_image_cover(load);
+	profbuf_image_time(load);
 	profbuf_control_apply(load);
 	if (load->image)
 		profbuf_netlink_announce(PROFBUF_CMD_LOAD, mod->name);
@@ -107,6 +108,7 @@ static void module_going(struct profbuf_load *load)
 {
 	profbuf_calls_detach(load);
 	profbuf_tables_drain();
+	profbuf_scopes_forget(load->mod);
 	profbuf_image_retire(load);
 	profbuf_percpu_detach(load->percpu);
 	if (load->image)

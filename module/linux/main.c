@@ -9,6 +9,7 @@
 #include "panic.h"
 #include "sampler.h"
 #include "tables.h"
+#include "timing.h"
 
 /* Undoes all that requests can have done, once no more can come. */
 static void forget_all(void)
@@ -16,6 +17,7 @@ static void forget_all(void)
 	profbuf_control_stop();
 	profbuf_loads_uninit();
 	profbuf_recording_uninit();
+	profbuf_timing_uninit();
 	profbuf_tables_uninit();
 }
 

@@ -33,9 +33,27 @@ PROFBUF_INLINE void profbuf_port_increment(u64 *count)
 #endif
 }
 
+PROFBUF_INLINE u64 profbuf_port_take(u64 *count)
+{
+	return atomic64_xchg((atomic64_t *)count, 0);
+}
+
+PROFBUF_INLINE void profbuf_port_add(u64 *count, u64 amount)
+{
+	atomic64_add(amount, (atomic64_t *)count);
+}
+
+PROFBUF_INLINE void profbuf_port_raise(u64 *greatest, u64 value)
+{
+	s64 old = atomic64_read((atomic64_t *)greatest);
+
+	while ((u64)old < value && !atomic64_try_cmpxchg((atomic64_t *)greatest, &old, value))
+		;
+}
+
 PROFBUF_INLINE bool profbuf_port_claim(uintptr_t *word, uintptr_t value)
 {
-	return !cmpxchg_local(word, 0, value);
+	return !cmpxchg(word, 0, value);
 }
 
 #endif

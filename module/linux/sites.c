@@ -7,6 +7,7 @@
 #include "image.h"
 #include "panic.h"
 #include "symbols.h"
+#include "timing.h"
 
 /* Compared word by word, in this order. A sample has no caller. */
 union site_key {
@@ -21,12 +22,20 @@ union site_key {
 	u32 words[6];
 };
 
+/* A count, and for a timed arc its self and total times. */
 struct site {
 	struct rb_node node;
 	union site_key key;
-	u64 count;
-	u64 marked; /* @count at the last mark */
+	struct {
+		u64 now;
+		u64 marked;
+	} values[];
 };
+
+static unsigned int nr_values(const union site_key *key)
+{
+	return key->type == PROFBUF_RECORD_TIMES ? 3 : 1;
+}
 
 #define to_site(entry) rb_entry(entry, struct site, node)
 
@@ -48,25 +57,33 @@ static bool site_less(struct rb_node *a, const struct rb_node *b)
 	return compare_key(&to_site(a)->key, b) < 0;
 }
 
-static int add_count(struct profbuf_sites *sites, const union site_key *key, u64 count)
+static int add_count(struct profbuf_sites *sites, const union site_key *key,
+		     const struct profbuf_slot *slot)
 {
+	const struct profbuf_timed_arc *timed = (const void *)slot;
 	struct rb_node *node = rb_find(key, &sites->counts, compare_key);
 	struct site *site;
 
 	if (node) {
 		site = to_site(node);
 	} else {
-		site = nr_sites < PROFBUF_MAX_SITES ? profbuf_alloc(sizeof(*site)) : NULL;
+		if (nr_sites == PROFBUF_MAX_SITES)
+			return -ENOMEM;
+		site = profbuf_alloc(struct_size(site, values, nr_values(key)));
 		if (!site)
 			return -ENOMEM;
 		site->key = *key;
 		rb_add(&site->node, &sites->counts, site_less);
-		sites->nr_arcs += key->type == PROFBUF_RECORD_ARCS;
+		sites->nr_arcs += key->type != PROFBUF_RECORD_SAMPLES;
 		nr_sites++;
 	}
-	site->count += count;
+	site->values[0].now += slot->count;
 	if (key->type == PROFBUF_RECORD_SAMPLES)
-		sites->samples += count;
+		sites->samples += slot->count;
+	if (key->type == PROFBUF_RECORD_TIMES) {
+		site->values[1].now += timed->self;
+		site->values[2].now += timed->total;
+	}
 	return 0;
 }
 
@@ -80,12 +97,12 @@ static int add_sample(const struct profbuf_slot *slot)
 		return err;
 	key.section = place.section;
 	key.offset = place.offset;
-	return add_count(&place.load->image->sites, &key, slot->count);
+	return add_count(&place.load->image->sites, &key, slot);
 }
 
-static int add_arc(const struct profbuf_slot *slot)
+static int add_arc(const struct profbuf_slot *slot, u32 type)
 {
-	union site_key key = { .type = PROFBUF_RECORD_ARCS };
+	union site_key key = { .type = type };
 	struct profbuf_place callee, caller;
 	int err = profbuf_symbols_resolve(&callee, slot->to);
 
@@ -100,7 +117,7 @@ static int add_arc(const struct profbuf_slot *slot)
 		key.caller_section = caller.section;
 		key.caller_offset = caller.offset + 1;
 	}
-	return add_count(&callee.load->image->sites, &key, slot->count);
+	return add_count(&callee.load->image->sites, &key, slot);
 }
 
 /* ftrace lets a glob match in modules too, whose own hooks would count the call again. */
@@ -132,14 +149,22 @@ void profbuf_sites_add(enum profbuf_source source, const struct profbuf_slot *sl
 
 	if (source == PROFBUF_SOURCE_GLOBS && strayed(slot))
 		return;
-	if (add_arc(slot))
+	/* Those are the calls with which the hooks' cost was measured. */
+	if (source == PROFBUF_SOURCE_TIMING && within_module(slot->to, THIS_MODULE))
+		return;
+	if (add_arc(slot,
+		    source == PROFBUF_SOURCE_TIMING ? PROFBUF_RECORD_TIMES : PROFBUF_RECORD_ARCS))
 		losses[PROFBUF_LOSS_CALLS] += slot->count;
 }
 
 void profbuf_sites_mark(struct profbuf_sites *sites)
 {
-	for (struct rb_node *node = rb_first(&sites->counts); node; node = rb_next(node))
-		to_site(node)->marked = to_site(node)->count;
+	for (struct rb_node *node = rb_first(&sites->counts); node; node = rb_next(node)) {
+		struct site *site = to_site(node);
+
+		for (unsigned int i = 0; i < nr_values(&site->key); i++)
+			site->values[i].marked = site->values[i].now;
+	}
 }
 
 void profbuf_sites_clear(struct profbuf_sites *sites)
@@ -159,16 +184,33 @@ static u32 part_of(const struct site *site)
 	return profbuf_part_of(site->key.section, site->key.offset);
 }
 
-static void put_site(struct profbuf_encoder *enc, const union site_key *key, u64 count)
+static u64 value_of(const struct site *site, unsigned int index, u32 interval)
 {
-	if (key->type == PROFBUF_RECORD_ARCS) {
+	return site->values[index].now - (interval ? site->values[index].marked : 0);
+}
+
+static bool has_values(const struct site *site, u32 interval)
+{
+	for (unsigned int i = 0; i < nr_values(&site->key); i++) {
+		if (value_of(site, i, interval))
+			return true;
+	}
+	return false;
+}
+
+static void put_site(struct profbuf_encoder *enc, const struct site *site, u32 interval)
+{
+	const union site_key *key = &site->key;
+
+	if (key->type != PROFBUF_RECORD_SAMPLES) {
 		profbuf_put_uint(enc, key->caller_image);
 		profbuf_put_uint(enc, key->caller_section);
 		profbuf_put_uint(enc, key->caller_offset);
 	}
 	profbuf_put_uint(enc, key->section);
 	profbuf_put_uint(enc, key->offset);
-	profbuf_put_uint(enc, count);
+	for (unsigned int i = 0; i < nr_values(key); i++)
+		profbuf_put_uint(enc, value_of(site, i, interval));
 }
 
 void profbuf_sites_put(struct profbuf_encoder *enc, const struct profbuf_sites *sites, u32 image,
@@ -181,9 +223,8 @@ void profbuf_sites_put(struct profbuf_encoder *enc, const struct profbuf_sites *
 		profbuf_symbols_put(enc, &sites->symbols, image);
 	for (struct rb_node *node = rb_first(&sites->counts); node; node = rb_next(node)) {
 		const struct site *site = to_site(node);
-		u64 count = site->count - (interval ? site->marked : 0);
 
-		if (!count)
+		if (!has_values(site, interval))
 			continue;
 		if (!first || first->key.type != site->key.type ||
 		    part_of(first) != part_of(site)) {
@@ -194,8 +235,10 @@ void profbuf_sites_put(struct profbuf_encoder *enc, const struct profbuf_sites *
 					     part_of(site));
 			if (site->key.type == PROFBUF_RECORD_SAMPLES)
 				profbuf_put_uint(enc, profbuf_recording.rate);
+			if (site->key.type == PROFBUF_RECORD_TIMES)
+				profbuf_timing_put_head(enc);
 		}
-		put_site(enc, &site->key, count);
+		put_site(enc, site, interval);
 	}
 	if (first)
 		profbuf_record_end(enc);

@@ -146,6 +146,7 @@ void profbuf_snapshot_put_interval(struct profbuf_encoder *enc, u32 interval, co
 	number_snapshot(enc);
 	for_each_image(image) {
 		profbuf_coverage_put_interval(enc, &image->coverage, image->number, interval);
+		profbuf_scopes_put(enc, &image->scopes, image->number, interval);
 		if (!profbuf_recording.rearranging)
 			profbuf_sites_put(enc, &image->sites, image->number, interval);
 	}
@@ -165,6 +166,7 @@ static void put_snapshot(struct profbuf_encoder *enc, unsigned int flags,
 	}
 	for_each_image(image) {
 		profbuf_coverage_put_counts(enc, &image->coverage, image->number);
+		profbuf_scopes_put(enc, &image->scopes, image->number, 0);
 		if (!profbuf_recording.rearranging)
 			profbuf_sites_put(enc, &image->sites, image->number, 0);
 	}

@@ -16,6 +16,7 @@
 #include "image.h"
 #include "sampler.h"
 #include "tables.h"
+#include "timing.h"
 
 #define MIN_SLOTS 16
 #define MAX_SLOTS (1 << 20)
@@ -67,16 +68,17 @@ static int exchange_table(void *table)
 static void empty_table(struct profbuf_table *table, enum profbuf_source source, bool may_sleep)
 {
 	u64 *losses = profbuf_recording.losses;
+	unsigned int width = source == PROFBUF_SOURCE_TIMING ? PROFBUF_TIMED_WIDTH : 1;
 	bool samples = source == PROFBUF_SOURCE_TIMER;
 
 	losses[samples ? PROFBUF_LOSS_SAMPLES : PROFBUF_LOSS_CALLS] += table->dropped;
-	for (struct profbuf_slot *slot = table->slots; slot < table->slots + slots; slot++) {
+	for (struct profbuf_slot *slot = table->slots; slot < table->slots + slots; slot += width) {
 		if (!slot->to)
 			continue;
 		/* A panic can catch a slot that is claimed and has not counted yet. */
-		if (slot->count)
+		if (slot->count || (width > 1 && slot->from))
 			profbuf_sites_add(source, slot);
-		*slot = (struct profbuf_slot){};
+		memset(slot, 0, width * sizeof(*slot));
 		if (may_sleep)
 			cond_resched();
 	}
@@ -102,6 +104,16 @@ static void drain_table(unsigned int cpu, enum profbuf_source source)
 	smp_store_release(&profbuf_recording.rearranging, false); /* likewise */
 }
 
+static void drain_others(bool in_panic)
+{
+	struct profbuf_image *image;
+
+	profbuf_sampler_drain();
+	profbuf_timing_drain(in_panic);
+	for_each_image(image)
+		profbuf_scopes_drain(&image->scopes);
+}
+
 void profbuf_tables_drain(void)
 {
 	unsigned int cpu;
@@ -111,7 +123,7 @@ void profbuf_tables_drain(void)
 		for (int source = 0; source < PROFBUF_SOURCES; source++)
 			drain_table(cpu, source);
 	}
-	profbuf_sampler_drain();
+	drain_others(false);
 }
 
 /* The other CPUs are stopped, and a hook that this one calls runs to its end. */
@@ -127,7 +139,7 @@ void profbuf_tables_drain_in_panic(void)
 				empty_table(table, source, false);
 		}
 	}
-	profbuf_sampler_drain();
+	drain_others(true);
 }
 
 int profbuf_tables_init(void)

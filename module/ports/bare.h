@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
  * What ports for one core with no operating system have in common. A port supplies
- * profbuf_port_mask() and profbuf_port_unmask(), and then includes this.
+ * profbuf_port_mask(), _unmask() and _cycles(), and then includes this.
  */
 #ifndef PROFBUF_BARE_H
 #define PROFBUF_BARE_H
@@ -42,6 +42,40 @@ PROFBUF_INLINE uint64_t profbuf_port_take(uint64_t *count)
 	*count = 0;
 	profbuf_port_unmask(before);
 	return value;
+}
+
+PROFBUF_INLINE void profbuf_port_add(uint64_t *count, uint64_t amount)
+{
+	uintptr_t before = profbuf_port_mask();
+
+	*count += amount;
+	profbuf_port_unmask(before);
+}
+
+PROFBUF_INLINE void profbuf_port_raise(uint64_t *greatest, uint64_t value)
+{
+	uintptr_t before = profbuf_port_mask();
+
+	if (*greatest < value)
+		*greatest = value;
+	profbuf_port_unmask(before);
+}
+
+/* Widens the port's 32 bits, which must be read at least once each time round. */
+PROFBUF_INLINE uint64_t profbuf_port_clock(uint64_t *last)
+{
+	uintptr_t before = profbuf_port_mask();
+	uint64_t now = *last + (uint32_t)(profbuf_port_cycles() - (uint32_t)*last);
+
+	*last = now;
+	profbuf_port_unmask(before);
+	return now;
+}
+
+/* Only the application knows its tasks. */
+PROFBUF_INLINE uintptr_t profbuf_port_task(void)
+{
+	return 0;
 }
 
 PROFBUF_INLINE void profbuf_masked_increment(uint64_t *count)

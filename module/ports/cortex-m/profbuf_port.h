@@ -30,6 +30,32 @@ PROFBUF_INLINE void profbuf_port_unmask(uintptr_t before)
 	__asm__ __volatile__("msr primask, %0" : : "r"(before) : "memory");
 }
 
+#define PROFBUF_DWT_CONTROL (*(volatile uint32_t *)0xe0001000)
+#define PROFBUF_DWT_CYCLES (*(volatile uint32_t *)0xe0001004)
+#define PROFBUF_DEMCR (*(volatile uint32_t *)0xe000edfc)
+
+PROFBUF_INLINE uint32_t profbuf_port_cycles(void)
+{
+	return PROFBUF_DWT_CYCLES;
+}
+
+/* The counter is optional. Where it is missing, its enable bit stays clear. */
+PROFBUF_INLINE void profbuf_port_clock_start(uint64_t *rate)
+{
+	PROFBUF_DEMCR |= 1 << 24;
+	PROFBUF_DWT_CONTROL |= 1;
+	if (!(PROFBUF_DWT_CONTROL & 1))
+		*rate = 0;
+}
+
+PROFBUF_INLINE uintptr_t profbuf_port_interrupt(void)
+{
+	uintptr_t number;
+
+	__asm__("mrs %0, ipsr" : "=r"(number));
+	return number;
+}
+
 #include "../bare.h"
 
 /* A handler's return address is an EXC_RETURN value. */

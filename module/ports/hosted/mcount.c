@@ -46,7 +46,7 @@ PROFBUF_HOOK static struct profbuf_tally *find_table(void)
 
 	for (struct profbuf_source *source = &first->source; source; source = source->next) {
 		tally = (struct profbuf_tally *)source;
-		if (source->step == first->source.step && !tally->rate &&
+		if (source->step == first->source.step && !tally->rate && !tally->timed &&
 		    !__atomic_exchange_n(&tally->in_use, 1, __ATOMIC_ACQUIRE))
 			return tally;
 	}

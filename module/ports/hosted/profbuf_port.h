@@ -22,6 +22,11 @@ unsigned int profbuf_port_machine(void);
 size_t profbuf_port_build_id(const void **id);
 uintptr_t profbuf_port_address(uintptr_t address);
 uint64_t profbuf_port_copies(const uint64_t *counter);
+uint64_t profbuf_port_nanoseconds(void);
+void profbuf_port_clock_start(uint64_t *rate);
+uintptr_t profbuf_port_new_task(void);
+
+extern __thread uintptr_t profbuf_port_own_task;
 
 PROFBUF_INLINE bool profbuf_port_is_interrupt(uintptr_t return_address)
 {
@@ -46,6 +51,41 @@ PROFBUF_INLINE uint64_t profbuf_port_take(uint64_t *count)
 PROFBUF_INLINE void profbuf_port_increment(uint64_t *count)
 {
 	__atomic_fetch_add(count, 1, __ATOMIC_RELEASE);
+}
+
+PROFBUF_INLINE void profbuf_port_add(uint64_t *count, uint64_t amount)
+{
+	__atomic_fetch_add(count, amount, __ATOMIC_RELEASE);
+}
+
+PROFBUF_INLINE void profbuf_port_raise(uint64_t *greatest, uint64_t value)
+{
+	uint64_t old = __atomic_load_n(greatest, __ATOMIC_RELAXED);
+
+	while (old < value && !__atomic_compare_exchange_n(greatest, &old, value, true,
+							   __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+		;
+}
+
+PROFBUF_INLINE uint64_t profbuf_port_clock(uint64_t *last)
+{
+	(void)last;
+#ifdef __x86_64__
+	return __builtin_ia32_rdtsc();
+#else
+	return profbuf_port_nanoseconds();
+#endif
+}
+
+/* A signal's handler is timed as a call from whatever it interrupted. */
+PROFBUF_INLINE uintptr_t profbuf_port_interrupt(void)
+{
+	return 0;
+}
+
+PROFBUF_INLINE uintptr_t profbuf_port_task(void)
+{
+	return profbuf_port_own_task ? profbuf_port_own_task : profbuf_port_new_task();
 }
 
 PROFBUF_INLINE bool profbuf_port_claim(uintptr_t *word, uintptr_t value)

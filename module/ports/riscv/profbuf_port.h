@@ -16,9 +16,11 @@
 #ifdef PROFBUF_RISCV_SUPERVISOR
 #define PROFBUF_STATUS "0x100"
 #define PROFBUF_ENABLE 0x2
+#define PROFBUF_CYCLES "0xc00"
 #else
 #define PROFBUF_STATUS "0x300"
 #define PROFBUF_ENABLE 0x8
+#define PROFBUF_CYCLES "0xb00"
 #endif
 
 /* These are csrrc and csrs, spelled out so that -march need not name Zicsr. */
@@ -39,6 +41,27 @@ PROFBUF_INLINE void profbuf_port_unmask(uintptr_t before)
 			     :
 			     : "r"(before)
 			     : "memory");
+}
+
+/* This is csrr, of mcycle or of cycle. */
+PROFBUF_INLINE uint32_t profbuf_port_cycles(void)
+{
+	uintptr_t cycles;
+
+	__asm__ __volatile__(".insn i 0x73, 2, %0, zero, " PROFBUF_CYCLES " - 0x1000"
+			     : "=r"(cycles));
+	return cycles;
+}
+
+PROFBUF_INLINE void profbuf_port_clock_start(const uint64_t *rate)
+{
+	(void)rate;
+}
+
+/* No register says that a trap is being handled. */
+PROFBUF_INLINE uintptr_t profbuf_port_interrupt(void)
+{
+	return 0;
 }
 
 #include "../bare.h"

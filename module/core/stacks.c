@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Exits go missing with longjmp(), with Clang's exceptions and when a task dies. The
+ * machine's own stack, which grows down, shows that: no call can be in progress
+ * below the stack pointer. Inlined calls share one stack pointer and one return
+ * address, and only the place of their hook tells them apart.
+ */
+#include "stacks.h"
+#include "times.h"
+
+/* Bounds the search for a context's stack, and so the time of an outermost call. */
+#define MAX_PROBES 16
+
+_Static_assert(sizeof(struct profbuf_timed_arc) <=
+		       PROFBUF_TIMED_WIDTH * sizeof(struct profbuf_slot),
+	       "a timed arc overflows its slots");
+
+/* Only an interrupt on this CPU can look, so this is all the ordering there need be. */
+#define in_order() __atomic_signal_fence(__ATOMIC_SEQ_CST)
+
+PROFBUF_INLINE uint32_t hash(uintptr_t word, uint32_t range)
+{
+	return ((uint32_t)word * PROFBUF_HASH_FACTOR >> 16) * range >> 16;
+}
+
+/* The first of the context's few places that is its own, or with @claim, that is free. */
+PROFBUF_INLINE struct profbuf_stack *search(const struct profbuf_stacks *stacks, uintptr_t context,
+					    bool claim)
+{
+	uint32_t index = hash(context, stacks->count);
+
+	for (uint32_t probes = 0; probes < stacks->count && probes < MAX_PROBES; probes++) {
+		struct profbuf_stack *stack = profbuf_stack_at(stacks, index);
+		uintptr_t owner = __atomic_load_n(&stack->owner, __ATOMIC_RELAXED);
+
+		if (claim ? !owner && profbuf_port_claim(&stack->owner, context) : owner == context)
+			return stack;
+		if (++index == stacks->count)
+			index = 0;
+	}
+	return NULL;
+}
+
+PROFBUF_HOOK struct profbuf_stack *profbuf_stack_of(const struct profbuf_stacks *stacks,
+						    uintptr_t context)
+{
+	return search(stacks, context, false);
+}
+
+/*
+ * Fails for a signal that came during one of its own context's hooks. If that signal
+ * leaves by longjmp(), the stack pointer shows that the hook is over.
+ */
+PROFBUF_INLINE bool lock(struct profbuf_stack *stack, const struct profbuf_event *event)
+{
+	if (!stack->depth || event->sp < stack->busy)
+		return false;
+	stack->busy = event->sp;
+	in_order();
+	return true;
+}
+
+PROFBUF_INLINE void unlock(struct profbuf_stack *stack)
+{
+	in_order();
+	stack->busy = 0;
+	if (!stack->depth)
+		__atomic_store_n(&stack->owner, 0, __ATOMIC_RELEASE);
+}
+
+/* Nobody knows when those calls ended, so their own time goes to their caller. */
+PROFBUF_HOOK static void unwind(struct profbuf_stacks *stacks, struct profbuf_stack *stack,
+				uint32_t depth)
+{
+	profbuf_port_add(&stacks->unended, stack->depth - depth);
+	for (uint32_t i = depth; depth && i < stack->depth; i++)
+		stack->frames[depth - 1].children += stack->frames[i].children;
+	stack->depth = depth;
+	stack->skipped = 0;
+}
+
+/* How many of the frames can still be in progress at an entry. */
+PROFBUF_INLINE uint32_t depth_at(const struct profbuf_stack *stack,
+				 const struct profbuf_event *event)
+{
+	uint32_t depth = stack->depth;
+
+	for (uint32_t i = depth; i-- && stack->frames[i].entry.sp <= event->sp;) {
+		const struct profbuf_event *entry = &stack->frames[i].entry;
+
+		if (entry->site != event->site || entry->pc == event->pc)
+			depth = i;
+	}
+	return depth;
+}
+
+PROFBUF_INLINE bool is_inlined(const struct profbuf_frame *parent,
+			       const struct profbuf_event *event)
+{
+	return parent && parent->entry.site == event->site && parent->entry.pc != event->pc &&
+	       (parent->entry.function != event->function || parent->entry.sp == event->sp);
+}
+
+/* Return addresses know nothing of inlined functions, so calls to and from one get its parent. */
+PROFBUF_INLINE uintptr_t caller_of(const struct profbuf_frame *parent,
+				   const struct profbuf_event *event)
+{
+	if (parent && (parent->inlined || is_inlined(parent, event)))
+		return parent->entry.function + 2;
+	return event->site ? event->site : 1;
+}
+
+PROFBUF_INLINE void push(struct profbuf_stack *stack, const struct profbuf_event *event,
+			 uintptr_t from)
+{
+	struct profbuf_frame *frame = &stack->frames[stack->depth];
+	uint32_t seen = stack->depth ? frame[-1].seen : 0, bit = 1U << hash(event->function, 30);
+	bool recursive = false;
+
+	for (uint32_t i = stack->depth; seen & bit && !recursive && i--;)
+		recursive = stack->frames[i].entry.function == event->function;
+	frame->entry.function = event->function;
+	frame->entry.site = event->site;
+	frame->entry.sp = event->sp;
+	frame->entry.pc = event->pc;
+	frame->inlined = stack->depth && is_inlined(frame - 1, event);
+	frame->from = from;
+	frame->seen = seen | bit;
+	frame->recursive = recursive;
+	frame->children = 0;
+	stack->depth++;
+	frame->start = profbuf_timing_now();
+}
+
+PROFBUF_HOOK void profbuf_stacks_enter(struct profbuf_stacks *stacks, uintptr_t context,
+				       const struct profbuf_event *event)
+{
+	struct profbuf_stack *stack = profbuf_stack_of(stacks, context);
+	uintptr_t from;
+	uint32_t depth;
+
+	if (!stack) {
+		stack = search(stacks, context, true);
+		if (stack)
+			stack->busy = event->sp;
+		in_order();
+	} else if (!lock(stack, event)) {
+		stack = NULL;
+	}
+	if (!stack) {
+		profbuf_timing_count(caller_of(NULL, event), event->function);
+		profbuf_port_add(&stacks->untimed, 1);
+		return;
+	}
+
+	depth = depth_at(stack, event);
+	if (depth != stack->depth)
+		unwind(stacks, stack, depth);
+	from = caller_of(depth && !stack->skipped ? &stack->frames[depth - 1] : NULL, event);
+	profbuf_timing_count(from, event->function);
+	if (depth < stacks->depth) {
+		push(stack, event, from);
+	} else {
+		stack->skipped++;
+		profbuf_port_add(&stacks->untimed, 1);
+	}
+	unlock(stack);
+}
+
+PROFBUF_INLINE bool began_with(const struct profbuf_frame *frame, const struct profbuf_event *event)
+{
+	return frame->entry.function == event->function && frame->entry.site == event->site;
+}
+
+/* The frame that an exit ends, or NULL if its entry got none. */
+PROFBUF_INLINE struct profbuf_frame *frame_of(struct profbuf_stack *stack,
+					      const struct profbuf_event *event)
+{
+	/* A function that jumps to the hook has already moved up to its caller's stack pointer. */
+	uintptr_t sp = event->sp - (event->pc == event->site);
+	struct profbuf_frame *frame = &stack->frames[stack->depth - 1], *found = NULL;
+
+	if (stack->skipped &&
+	    (sp < frame->entry.sp || (sp == frame->entry.sp && !began_with(frame, event)))) {
+		stack->skipped--;
+		return NULL;
+	}
+	stack->skipped = 0;
+
+	/* In a recursion, several may fit. alloca() can put the right one above @sp. */
+	for (uint32_t i = stack->depth; i--;) {
+		frame = &stack->frames[i];
+		if (began_with(frame, event) &&
+		    (!found || (frame->entry.sp > found->entry.sp && frame->entry.sp <= sp)))
+			found = frame;
+		if (frame->entry.sp > sp)
+			break;
+	}
+	return found;
+}
+
+PROFBUF_HOOK uint64_t profbuf_stacks_exit(struct profbuf_stacks *stacks, uintptr_t context,
+					  const struct profbuf_event *event)
+{
+	struct profbuf_stack *stack = profbuf_stack_of(stacks, context);
+	struct profbuf_frame *frame;
+	uint64_t ticks = 0;
+
+	if (!stack || !lock(stack, event))
+		return 0;
+	frame = frame_of(stack, event);
+	if (frame) {
+		uint32_t depth = frame - stack->frames;
+
+		ticks = profbuf_ticks_since(frame->start, profbuf_timing_now());
+		if (depth + 1 != stack->depth)
+			unwind(stacks, stack, depth + 1);
+		if (!profbuf_timing_add(frame->from, event->function,
+					profbuf_ticks_since(frame->children, ticks),
+					frame->recursive ? 0 : ticks))
+			profbuf_port_add(&stacks->untimed, 1);
+		stack->depth = depth;
+		if (depth) {
+			frame[-1].children += ticks;
+			ticks = 0;
+		}
+	}
+	unlock(stack);
+	return ticks;
+}
+
+PROFBUF_HOOK void profbuf_stack_interrupted(struct profbuf_stack *stack, uint64_t ticks)
+{
+	if (stack && stack->depth && !stack->busy)
+		stack->frames[stack->depth - 1].children += ticks;
+}
+
+PROFBUF_HOOK void profbuf_stack_abandon(struct profbuf_stacks *stacks, struct profbuf_stack *stack)
+{
+	unwind(stacks, stack, 0);
+	unlock(stack);
+}
+
+PROFBUF_HOOK static void call_hooks(void)
+{
+	__cyg_profile_func_enter(call_hooks, __builtin_return_address(0));
+	__cyg_profile_func_exit(call_hooks, __builtin_return_address(0));
+}
+
+PROFBUF_HOOK uint64_t profbuf_stacks_cost(void)
+{
+	uint64_t cost;
+
+	/* Most calls are made with another in progress, and so find their stack at once. */
+	__cyg_profile_func_enter(profbuf_stacks_cost, __builtin_return_address(0));
+	cost = profbuf_cost_of(call_hooks, profbuf_timing_now);
+	__cyg_profile_func_exit(profbuf_stacks_cost, __builtin_return_address(0));
+	return cost;
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * Arithmetic on times, for scopes and for timed functions.
+ */
+#ifndef PROFBUF_TIMES_H
+#define PROFBUF_TIMES_H
+
+#include <profbuf/format.h>
+#include <profbuf/scope.h>
+
+#include "table.h"
+
+/* Two CPUs' clocks may disagree by a little. */
+PROFBUF_INLINE uint64_t profbuf_ticks_since(uint64_t start, uint64_t now)
+{
+	return (int64_t)(now - start) > 0 ? now - start : 0;
+}
+
+/* Safe against interrupts and other CPUs. The count comes last, as readers look at it first. */
+PROFBUF_INLINE void profbuf_times_add(struct profbuf_times *times, uint64_t ticks)
+{
+	unsigned int top_bit = ticks >> 32 ? 31 : 31 - __builtin_clz((uint32_t)ticks | 1);
+
+	profbuf_port_add(&times->total, ticks);
+	profbuf_port_raise(&times->least_inverted, ~ticks);
+	profbuf_port_raise(&times->greatest, ticks);
+	profbuf_port_add(&times->buckets[top_bit / 2], 1);
+}
+
+static inline bool profbuf_times_any(const struct profbuf_times *times)
+{
+	for (int i = 0; i < PROFBUF_BUCKETS; i++) {
+		if (profbuf_port_read(&times->buckets[i]))
+			return true;
+	}
+	return false;
+}
+
+/* Ticks for PROFBUF_COST_CALLS calls of @work, from the round that was least disturbed. */
+PROFBUF_INLINE uint64_t profbuf_cost_of(void (*work)(void), uint64_t (*now)(void))
+{
+	const unsigned int rounds = 8, calls = PROFBUF_COST_CALLS / rounds;
+	uint64_t least = ~0ULL;
+
+	for (unsigned int round = 0; round < rounds; round++) {
+		uint64_t start = now(), ticks;
+
+		for (unsigned int call = 0; call < calls; call++)
+			work();
+		ticks = profbuf_ticks_since(start, now());
+		if (ticks < least)
+			least = ticks;
+	}
+	return least * rounds;
+}
+
+#endif

@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * The hooks of -finstrument-functions in a statically linked program. Until
+ * profbuf_timing_start() they only count arcs, which they can on any machine.
+ */
+#include "clock.h"
+#include "stacks.h"
+#include "tally.h"
+
+#define SCRATCH_SLOTS 8
+
+/* The application's memory for stacks begins with this. */
+struct timing {
+	struct profbuf_source losses;
+	struct profbuf_clock *clock;
+	uintptr_t (*task)(void);
+	struct profbuf_table *table;
+	struct profbuf_stacks stacks;
+	struct profbuf_timed_head head;
+	uint64_t scratch[PROFBUF_TABLE_SIZE(SCRATCH_SLOTS) /
+			 8]; /* the table while @head is measured */
+};
+
+_Static_assert(sizeof(struct timing) <= 8 * PROFBUF_STACKS_WORDS(0, 0) &&
+		       PROFBUF_STACK_SIZE(9) <=
+			       8 * (PROFBUF_STACKS_WORDS(1, 9) - PROFBUF_STACKS_WORDS(0, 0)),
+	       "PROFBUF_STACKS_WORDS() is too small");
+
+static struct timing *timing;
+
+PROFBUF_HOOK uint64_t profbuf_timing_now(void)
+{
+	return profbuf_clock_read(timing->clock);
+}
+
+PROFBUF_HOOK void profbuf_timing_count(uintptr_t from, uintptr_t to)
+{
+	profbuf_timed_count(timing->table, from, to);
+}
+
+PROFBUF_HOOK bool profbuf_timing_add(uintptr_t from, uintptr_t to, uint64_t self, uint64_t total)
+{
+	return profbuf_timed_add(timing->table, from, to, self, total);
+}
+
+/* Interrupts have the contexts below this. */
+#define FIRST_TASK 1024
+
+PROFBUF_INLINE uintptr_t task_context(void)
+{
+	return FIRST_TASK + (timing->task ? timing->task() : profbuf_port_task());
+}
+
+PROFBUF_INLINE uintptr_t context(void)
+{
+	uintptr_t interrupt = profbuf_port_interrupt();
+
+	return interrupt ? interrupt : task_context();
+}
+
+/* Of the interrupts that have calls in progress, the one that came last; or else the task. */
+PROFBUF_HOOK static struct profbuf_stack *interrupted(void)
+{
+	struct profbuf_stack *latest = NULL;
+
+	for (uint32_t i = 0; i < timing->stacks.count; i++) {
+		struct profbuf_stack *stack = profbuf_stack_at(&timing->stacks, i);
+
+		if (stack->owner - 1 < FIRST_TASK - 1 &&
+		    (!latest || stack->frames->start > latest->frames->start))
+			latest = stack;
+	}
+	return latest ? latest : profbuf_stack_of(&timing->stacks, task_context());
+}
+
+PROFBUF_HOOK void __cyg_profile_func_enter(void *function, void *site)
+{
+	const struct profbuf_event event = PROFBUF_EVENT(function, site);
+
+	if (timing)
+		profbuf_stacks_enter(&timing->stacks, context(), &event);
+	else
+		profbuf_call(event.site, event.function);
+}
+
+PROFBUF_HOOK void __cyg_profile_func_exit(void *function, void *site)
+{
+	const struct profbuf_event event = PROFBUF_EVENT(function, site);
+	uint64_t ticks = timing ? profbuf_stacks_exit(&timing->stacks, context(), &event) : 0;
+
+	if (ticks && profbuf_port_interrupt())
+		profbuf_stack_interrupted(interrupted(), ticks);
+}
+
+void profbuf_task_ended(uintptr_t task)
+{
+	struct profbuf_stack *stack;
+
+	stack = timing ? profbuf_stack_of(&timing->stacks, FIRST_TASK + task) : NULL;
+	if (stack)
+		profbuf_stack_abandon(&timing->stacks, stack);
+}
+
+static bool step_losses(struct profbuf_source *source, struct profbuf_export *ex)
+{
+	struct profbuf_stacks *stacks = &((struct timing *)source)->stacks;
+	uint32_t phase = ex->phase++;
+
+	if (phase == 0) {
+		profbuf_record_begin(&ex->enc, PROFBUF_RECORD_LOSSES, PROFBUF_OWN_IMAGE,
+				     ex->interval, ex->position);
+		return true;
+	}
+	if (phase == 3) {
+		profbuf_record_end(&ex->enc);
+		return true;
+	}
+	if (phase > 3)
+		return false;
+	profbuf_put_byte(&ex->enc, phase == 1 ? PROFBUF_LOSS_UNTIMED : PROFBUF_LOSS_UNENDED);
+	profbuf_put_uint(&ex->enc, profbuf_export_count(ex, phase == 1 ? &stacks->untimed :
+									 &stacks->unended));
+	profbuf_put_byte(&ex->enc, 0);
+	return true;
+}
+
+int profbuf_timing_start(const struct profbuf_timing *setup)
+{
+	size_t words = setup->stacks_size / 8, head_words = PROFBUF_STACKS_WORDS(0, 0);
+	struct timing *new = (struct timing *)setup->stacks;
+	struct profbuf_tally *tally;
+
+	if (timing)
+		return PROFBUF_ERR_BUSY;
+	if (!setup->depth || words < PROFBUF_STACKS_WORDS(1, (size_t)setup->depth) ||
+	    !profbuf_clock_start(setup->clock))
+		return PROFBUF_ERR_INVALID;
+	tally = profbuf_tally_init(setup->table, setup->table_size, 0);
+	if (!tally)
+		return PROFBUF_ERR_INVALID;
+
+	profbuf_zero(setup->stacks, words);
+	new->losses.step = step_losses;
+	new->clock = setup->clock;
+	new->task = setup->task;
+	new->table = (struct profbuf_table *)new->scratch;
+	new->table->shift = 32 - __builtin_ctz(SCRATCH_SLOTS);
+	new->stacks.memory = setup->stacks + head_words;
+	new->stacks.depth = setup->depth;
+	new->stacks.count = (words - head_words) * 8 / PROFBUF_STACK_SIZE(setup->depth);
+	if (new->stacks.count > UINT16_MAX)
+		new->stacks.count = UINT16_MAX;
+	profbuf_port_claim((uintptr_t *)&timing, (uintptr_t) new);
+
+	new->head.rate = setup->clock->rate;
+	new->head.cost = profbuf_stacks_cost();
+	profbuf_port_take(&new->stacks.untimed);
+	tally->timed = &new->head;
+	__atomic_store_n(&new->table, &tally->table, __ATOMIC_RELEASE);
+	profbuf_source_add(&tally->source);
+	profbuf_source_add(&new->losses);
+	return 0;
+}

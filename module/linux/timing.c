@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The hooks of -finstrument-functions. A task's stack of calls follows it from CPU to
+ * CPU, and the times go to the table of the CPU on which a call ends.
+ */
+#include <linux/mm.h>
+#include <linux/moduleparam.h>
+#include <linux/pid_namespace.h>
+#include <linux/slab.h>
+#include <linux/timekeeping.h>
+
+#include "image.h"
+#include "stacks.h"
+#include "tables.h"
+#include "timing.h"
+
+#define MAX_POOL SZ_256M
+
+static ushort timing_stacks = 1024;
+module_param(timing_stacks, ushort, 0444);
+MODULE_PARM_DESC(timing_stacks, "Tasks and interrupts that can be in timed functions at once");
+
+static ushort timing_depth = 64;
+module_param(timing_depth, ushort, 0444);
+MODULE_PARM_DESC(timing_depth, "Timed calls that each can have in progress");
+
+static struct profbuf_stacks stacks;
+static u64 cost;
+
+/* As interrupt_context_level() counts them. */
+enum level {
+	TASK,
+	SOFTIRQ,
+	HARDIRQ,
+	NMI,
+	LEVELS
+};
+
+/* A context is its level and a number: a pid, or above those, a CPU. */
+static __always_inline uintptr_t context_at(enum level level)
+{
+	bool moves = level == TASK || (level == SOFTIRQ && IS_ENABLED(CONFIG_PREEMPT_RT));
+
+	if (moves && current->pid)
+		return current->pid * LEVELS + level;
+	return (PID_MAX_LIMIT + raw_smp_processor_id()) * LEVELS + level;
+}
+
+u64 notrace profbuf_timing_now(void)
+{
+	return ktime_get_mono_fast_ns();
+}
+
+void notrace profbuf_timing_count(uintptr_t from, uintptr_t to)
+{
+	preempt_disable_notrace();
+	profbuf_timed_count(raw_cpu_read(profbuf_tables[PROFBUF_SOURCE_TIMING]), from, to);
+	preempt_enable_notrace();
+}
+
+bool notrace profbuf_timing_add(uintptr_t from, uintptr_t to, u64 self, u64 total)
+{
+	bool added;
+
+	preempt_disable_notrace();
+	added = profbuf_timed_add(raw_cpu_read(profbuf_tables[PROFBUF_SOURCE_TIMING]), from, to,
+				  self, total);
+	preempt_enable_notrace();
+	return added;
+}
+
+void notrace __cyg_profile_func_enter(void *function, void *site)
+{
+	const struct profbuf_event event = PROFBUF_EVENT(function, site);
+
+	/* Pairs with profbuf_timing_prepare(), for a module that got the flag some other way. */
+	if (smp_load_acquire(&stacks.count))
+		profbuf_stacks_enter(&stacks, context_at(interrupt_context_level()), &event);
+}
+
+void notrace __cyg_profile_func_exit(void *function, void *site)
+{
+	const struct profbuf_event event = PROFBUF_EVENT(function, site);
+	enum level level = interrupt_context_level();
+	struct profbuf_stack *below = NULL;
+	u64 ticks;
+
+	if (!smp_load_acquire(&stacks.count)) /* likewise */
+		return;
+	ticks = profbuf_stacks_exit(&stacks, context_at(level), &event);
+	while (ticks && !below && level != TASK)
+		below = profbuf_stack_of(&stacks, context_at(--level));
+	profbuf_stack_interrupted(below, ticks);
+}
+
+int profbuf_timing_prepare(void)
+{
+	u64 size = (u64)timing_stacks * PROFBUF_STACK_SIZE(timing_depth);
+	int err;
+
+	if (stacks.count)
+		return 0;
+	if (!timing_stacks || !timing_depth || size > MAX_POOL) {
+		pr_err("timing_stacks and timing_depth must not be 0, nor take over %u MiB\n",
+		       MAX_POOL / SZ_1M);
+		return -EINVAL;
+	}
+	err = profbuf_tables_prepare(PROFBUF_SOURCE_TIMING);
+	if (err)
+		return err;
+	stacks.memory = kvzalloc(size, GFP_KERNEL);
+	if (!stacks.memory)
+		return -ENOMEM;
+	stacks.depth = timing_depth;
+	smp_store_release(&stacks.count, timing_stacks); /* for the hooks */
+
+	cost = profbuf_stacks_cost();
+	profbuf_port_take(&stacks.untimed);
+	return 0;
+}
+
+/* A pid that is free is not given out again for much longer than this takes. */
+static void abandon_if_dead(struct profbuf_stack *stack)
+{
+	uintptr_t owner;
+
+	rcu_read_lock();
+	preempt_disable();
+	owner = READ_ONCE(stack->owner);
+	if (owner && owner / LEVELS < PID_MAX_LIMIT && owner % LEVELS == TASK &&
+	    !pid_task(find_pid_ns(owner / LEVELS, &init_pid_ns), PIDTYPE_PID) &&
+	    READ_ONCE(stack->owner) == owner)
+		profbuf_stack_abandon(&stacks, stack);
+	preempt_enable();
+	rcu_read_unlock();
+}
+
+void profbuf_timing_drain(bool in_panic)
+{
+	for (u32 i = 0; i < stacks.count && !in_panic; i++)
+		abandon_if_dead(profbuf_stack_at(&stacks, i));
+	profbuf_recording.losses[PROFBUF_LOSS_UNTIMED] += profbuf_port_take(&stacks.untimed);
+	profbuf_recording.losses[PROFBUF_LOSS_UNENDED] += profbuf_port_take(&stacks.unended);
+}
+
+void profbuf_timing_put_head(struct profbuf_encoder *enc)
+{
+	profbuf_put_uint(enc, NSEC_PER_SEC);
+	profbuf_put_uint(enc, cost);
+}
+
+/* Timed modules depend on profbuf, so there is none. */
+void profbuf_timing_uninit(void)
+{
+	kvfree(stacks.memory);
+}
