@@ -7,6 +7,7 @@
 #include "lib/alloc.h"
 #include "lib/calls.h"
 #include "lib/elffile.h"
+#include "lib/ticks.h"
 
 /* Until resolve(), the graph's arcs and samples hold indexes into @mentions. */
 struct fold {
@@ -17,11 +18,6 @@ struct fold {
 	struct mention *mentions;
 	size_t mention_count;
 };
-
-static uint64_t add_counts(uint64_t a, uint64_t b)
-{
-	return a > UINT64_MAX - b ? UINT64_MAX : a + b;
-}
 
 /* Bit 0 of an Arm code address chooses Thumb, and is no part of the address. */
 static struct place code_place(const struct build *build, uint32_t section, uint64_t offset)
@@ -97,14 +93,24 @@ static void add_elf_symbols(struct fold *fold, const struct build *build)
 }
 
 static void read_arcs(struct fold *fold, const struct build *build, struct cursor *cursor,
-		      uint64_t recording)
+		      const struct key *key)
 {
+	bool timed = key->type == PROFBUF_RECORD_TIMES;
+	struct clock clock = timed ? clock_parse(cursor) : (struct clock){};
+
+	if (clock.cost > fold->graph->timing_cost)
+		fold->graph->timing_cost = clock.cost;
 	while (cursor->left) {
-		struct place caller = read_caller(cursor, fold->selection, recording);
+		struct place caller = read_caller(cursor, fold->selection, key->recording);
 		struct place callee = read_place(cursor, build);
 		struct arc arc = { .site = caller.offset, .count = cursor_uint(cursor) };
 
-		if (!arc.count)
+		if (timed) {
+			arc.timed = true;
+			arc.self = clock_nanoseconds(&clock, cursor_uint(cursor));
+			arc.total = clock_nanoseconds(&clock, cursor_uint(cursor));
+		}
+		if (!arc.count && !arc.self && !arc.total)
 			continue;
 		arc.caller = mention(fold, caller, false);
 		arc.callee = mention(fold, callee, true);
@@ -154,9 +160,11 @@ static void read_record(struct fold *fold, const struct build *build, const stru
 	if (record->key.type == PROFBUF_RECORD_SYMBOLS) {
 		what = "function names";
 		read_symbols(fold, build, &cursor);
-	} else if (record->key.type == PROFBUF_RECORD_ARCS && build->profiled) {
+	} else if ((record->key.type == PROFBUF_RECORD_ARCS ||
+		    record->key.type == PROFBUF_RECORD_TIMES) &&
+		   build->profiled) {
 		what = "calls";
-		read_arcs(fold, build, &cursor, record->key.recording);
+		read_arcs(fold, build, &cursor, &record->key);
 	} else if (record->key.type == PROFBUF_RECORD_SAMPLES && build->profiled) {
 		what = "samples";
 		read_samples(fold, build, &cursor);
@@ -232,6 +240,21 @@ static int sample_compare(const void *left, const void *right)
 	return compare_numbers(a->offset, b->offset);
 }
 
+/* ftrace or -pg may see the calls of a timed function too. */
+static void drop_doubled_arcs(struct call_graph *graph)
+{
+	bool *timed = xcalloc(graph->function_count, sizeof(*timed));
+	size_t kept = 0;
+
+	for (size_t i = 0; i < graph->arc_count; i++)
+		timed[graph->arcs[i].callee] |= graph->arcs[i].timed;
+	for (size_t i = 0; i < graph->arc_count; i++)
+		if (graph->arcs[i].timed == timed[graph->arcs[i].callee])
+			graph->arcs[kept++] = graph->arcs[i];
+	graph->arc_count = kept;
+	free(timed);
+}
+
 static void resolve_arcs(struct call_graph *graph, const struct mention *mentions)
 {
 	struct arc *arcs = graph->arcs;
@@ -241,12 +264,16 @@ static void resolve_arcs(struct call_graph *graph, const struct mention *mention
 		arcs[i].caller = mentions[arcs[i].caller].function;
 		arcs[i].callee = mentions[arcs[i].callee].function;
 	}
+	drop_doubled_arcs(graph);
 	qsort(arcs, graph->arc_count, sizeof(*arcs), arc_compare);
 	for (size_t i = 1; i < graph->arc_count; i++) {
-		if (arc_compare(&arcs[last], &arcs[i]))
+		if (arc_compare(&arcs[last], &arcs[i])) {
 			arcs[++last] = arcs[i];
-		else
-			arcs[last].count = add_counts(arcs[last].count, arcs[i].count);
+			continue;
+		}
+		arcs[last].count = add_counts(arcs[last].count, arcs[i].count);
+		arcs[last].self = add_counts(arcs[last].self, arcs[i].self);
+		arcs[last].total = add_counts(arcs[last].total, arcs[i].total);
 	}
 	graph->arc_count = last + 1;
 }

@@ -14,6 +14,8 @@ struct arc {
 	size_t callee;
 	uint64_t site; /* the offset of the call instruction's last byte */
 	uint64_t count;
+	bool timed;
+	uint64_t self, total; /* the callee's nanoseconds in these calls */
 };
 
 struct sample {
@@ -26,6 +28,7 @@ struct sample {
 struct call_graph {
 	struct target target;
 	uint32_t rate; /* samples a second on each CPU; 0 without samples */
+	double timing_cost; /* nanoseconds that the hooks of a timed call take */
 	struct function *functions; /* those that arcs and samples mention, by place */
 	size_t function_count;
 	struct arc *arcs; /* by caller, site and callee */

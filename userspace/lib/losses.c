@@ -22,6 +22,10 @@ static const struct cause {
 					  "start that module by its name" },
 	[PROFBUF_LOSS_UNRECORDED] = { "gaps in the calls and samples",
 				      "the target's log says why" },
+	[PROFBUF_LOSS_UNTIMED] = { "calls counted but not timed",
+				   "give the target more or deeper stacks, or a larger table" },
+	[PROFBUF_LOSS_UNENDED] = { "timed calls that never returned",
+				   "their own time is their callers', or is lost with their task" },
 };
 
 static const struct cause *find_cause(uint64_t cause)
