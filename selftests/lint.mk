@@ -49,9 +49,12 @@ $(lint-out)/%.warnings: % userspace/gcc-plugin/plugin.h
 $(lint-out)/%.shellcheck: % $(filter-out selftests/guest/% selftests/host/%,$(shell-files))
 	$(call step,SHELL,$<) shellcheck $< && touch $@
 
+# This file exports functions of the core, which knows nothing of Linux.
+$(lint-out)/module/linux/clang.c.checkpatch: checkpatch-flags = --ignore EXPORT_SYMBOL
+
 $(lint-out)/%.checkpatch: % .checkpatch.conf
 	$(call step,PATCH,$<) source=$$($(fetch-source)) && \
-		"$$source/scripts/checkpatch.pl" --file $< && touch $@
+		"$$source/scripts/checkpatch.pl" $(checkpatch-flags) --file $< && touch $@
 
 $(lint-out)/%.tidy: % $(headers) $(harness) $(filter %.clang-tidy,$(lint-files)) .clang-tidy
 	$(call step,TIDY,$<) clang-tidy --quiet $< -- $(tidy-cflags) -fno-caret-diagnostics && touch $@
