@@ -26,3 +26,6 @@ profbuf-clang = $(eval profbuf-clang := \
 # Coverage with Clang, which also needs clang.h. That names a local symbol in assembler,
 # which link-time optimisation could rename.
 profbuf-clang-flags = -fprofile-arcs -ftest-coverage -fprofile-update=atomic -fno-lto
+
+# For every file: one that the globs leave out has no scopes, but may set the callbacks.
+profbuf-callbacks-flags = $(if $(call profbuf-on,SCOPES TIMING),-DPROFBUF_CALLBACKS)

@@ -33,8 +33,7 @@ struct profbuf_callbacks {
 	void (*exit)(const char *name, void **data, uint64_t ticks);
 };
 
-#ifdef PROFBUF_SCOPES
-
+#if defined(PROFBUF_SCOPES) || defined(PROFBUF_CALLBACKS)
 /**
  * profbuf_scope_callbacks() - replace the callbacks
  * @callbacks: must stay valid until they are replaced; NULL for none
@@ -43,6 +42,9 @@ struct profbuf_callbacks {
  * with it. In firmware, call it after profbuf_scopes_start().
  */
 void profbuf_scope_callbacks(const struct profbuf_callbacks *callbacks);
+#else
+#define profbuf_scope_callbacks(callbacks) ((void)(callbacks))
+#endif
 
 /**
  * PROFBUF_SCOPE() - time the rest of the enclosing block
@@ -51,13 +53,12 @@ void profbuf_scope_callbacks(const struct profbuf_callbacks *callbacks);
  * This is a declaration. The time ends however control leaves the block, except by
  * longjmp(). No goto or case may jump past it into the block.
  */
+#ifdef PROFBUF_SCOPES
 #define PROFBUF_SCOPE(name) PROFBUF_SCOPE_EXPAND(name, __COUNTER__)
-
+#elif defined(__cplusplus)
+#define PROFBUF_SCOPE(name) static_assert(true, "")
 #else
-
-#define profbuf_scope_callbacks(callbacks) ((void)(callbacks))
-#define PROFBUF_SCOPE(name) struct profbuf_scope
-
+#define PROFBUF_SCOPE(name) __extension__ _Static_assert(1, "")
 #endif
 
 /**

@@ -79,11 +79,12 @@ function(profbuf_needs_gcc release feature)
 	endif()
 endfunction()
 
-# profbuf_instrument(TARGET [COVERAGE] [CONDITIONS] [PATHS] [CALLS] [INCLUDE GLOB...] [EXCLUDE GLOB...])
+# profbuf_instrument(TARGET [COVERAGE] [CONDITIONS] [PATHS] [CALLS] [SCOPES] [TIMING]
+#		     [INCLUDE GLOB...] [EXCLUDE GLOB...])
 #
 # Links TARGET with profbuf, and instruments the C and C++ sources that it has so far.
 function(profbuf_instrument target)
-	cmake_parse_arguments(PARSE_ARGV 1 arg "COVERAGE;CONDITIONS;PATHS;CALLS" "" "INCLUDE;EXCLUDE")
+	cmake_parse_arguments(PARSE_ARGV 1 arg "COVERAGE;CONDITIONS;PATHS;CALLS;SCOPES;TIMING" "" "INCLUDE;EXCLUDE")
 	if(arg_UNPARSED_ARGUMENTS)
 		message(FATAL_ERROR "profbuf_instrument: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
 	endif()
@@ -116,6 +117,14 @@ function(profbuf_instrument target)
 	if(arg_PATHS)
 		profbuf_needs_gcc(15 "path coverage")
 		list(APPEND flags -fpath-coverage -Wno-error=coverage-too-many-paths)
+	endif()
+	if(arg_SCOPES OR arg_TIMING)
+		list(APPEND flags -DPROFBUF_SCOPES)
+		# A file that the globs leave out has no scopes, but may set the callbacks.
+		target_compile_definitions(${target} PRIVATE PROFBUF_CALLBACKS)
+	endif()
+	if(arg_TIMING)
+		list(APPEND flags -DPROFBUF_TIMING -finstrument-functions)
 	endif()
 	if(arg_CALLS)
 		# Clang's driver drops -pg for bare metal, and does not say so.

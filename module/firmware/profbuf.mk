@@ -6,6 +6,8 @@
 # PROFBUF_CONDITIONS	y to add those and condition coverage
 # PROFBUF_PATHS		y to add those and prime path coverage
 # PROFBUF_CALLS		y to add -pg
+# PROFBUF_SCOPES	y to turn on the macros of <profbuf/scope.h>
+# PROFBUF_TIMING	y for that, and to time every function
 # PROFBUF_INCLUDE, PROFBUF_EXCLUDE	choose source files; see ../glob.mk
 # PROFBUF_PORT		a folder in ../ports, or the path of your own; CC decides if unset
 # PROFBUF_CFLAGS	what the library is compiled with; $(CFLAGS) if unset
@@ -63,9 +65,12 @@ endif
 profbuf-instrument = $(if $(call profbuf-on,COVERAGE CONDITIONS PATHS),$(profbuf-coverage-flags)) \
 	$(if $(call profbuf-on,CONDITIONS),$(profbuf-conditions-flags)) \
 	$(if $(call profbuf-on,PATHS),$(profbuf-paths-flags)) \
+	$(if $(call profbuf-on,SCOPES TIMING),-DPROFBUF_SCOPES) \
+	$(if $(call profbuf-on,TIMING),-DPROFBUF_TIMING -finstrument-functions) \
 	$(if $(filter y,$(PROFBUF_CALLS)),$(profbuf-calls-flags))
 
-PROFBUF_FLAGS = -I$(profbuf-include) $(if $(profbuf-globs-choose),$(profbuf-instrument))
+PROFBUF_FLAGS = -I$(profbuf-include) $(profbuf-callbacks-flags) \
+	$(if $(profbuf-globs-choose),$(profbuf-instrument))
 PROFBUF_CHOICE = $(PROFBUF_OUT)/choice
 PROFBUF_LIB = $(PROFBUF_OUT)/libprofbuf.a
 PROFBUF_LDFLAGS = -L$(profbuf-module)/firmware -Wl,--build-id

@@ -9,6 +9,8 @@
 # PROFBUF_COVERAGE	y to add coverage counters
 # PROFBUF_CONDITIONS	y to add those and condition coverage
 # PROFBUF_PATHS		y to add those and prime path coverage
+# PROFBUF_SCOPES	y to turn on the macros of <profbuf/scope.h>
+# PROFBUF_TIMING	y for that, and to time every function
 # PROFBUF_PER_CPU	y to make the counters per CPU, through the plugin
 # PROFBUF_PLUGINS	the folder that "make plugin" filled
 # PROFBUF_INCLUDE, PROFBUF_EXCLUDE	choose source files; see ../glob.mk
@@ -64,6 +66,19 @@ profbuf-cflags-conditions = $(profbuf-conditions-flags)
 
 profbuf-modes += $(if $(call profbuf-on,PATHS),paths)
 profbuf-cflags-paths = $(profbuf-paths-flags)
+
+profbuf-modes += $(if $(call profbuf-on,SCOPES TIMING),scopes)
+profbuf-cflags-scopes = -DPROFBUF_SCOPES
+
+# Only some architectures' "inline" keeps the hooks out of the kernel's headers.
+profbuf-modes += $(if $(call profbuf-on,TIMING),timing)
+profbuf-cflags-timing = -DPROFBUF_TIMING $(if $(profbuf-clang),-finstrument-functions-after-inlining, \
+	-finstrument-functions -finstrument-functions-exclude-file-list=$(profbuf-kernel-headers))
+profbuf-kernel-headers = $(srctree)/include/,$(srctree)/arch/$(SRCARCH)/include/
+
+# A file that is left out can still include <profbuf/scope.h>.
+profbuf-header-flags = -I$(abspath $(profbuf-dir)/../../include) $(profbuf-callbacks-flags)
+%.o: private c_flags += $(if $(and $(strip $(profbuf-modes)),$(part-of-module)),$(profbuf-header-flags))
 
 # On one CPU the kernel has no per-CPU segment, and atomic counters contend with nothing.
 profbuf-cflags += $(if $(and $(call profbuf-on,PER_CPU),$(CONFIG_SMP)),$(profbuf-per-cpu))

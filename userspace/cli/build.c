@@ -15,6 +15,8 @@ enum variable {
 	COVERAGE,
 	CONDITIONS,
 	PATHS,
+	TIMING,
+	SCOPES,
 	PER_CPU,
 	PLUGINS,
 	INCLUDE,
@@ -57,6 +59,8 @@ static const struct setting {
 	[COVERAGE] = { "PROFBUF_COVERAGE", "coverage", .mode = true },
 	[CONDITIONS] = { "PROFBUF_CONDITIONS", "conditions", .mode = true },
 	[PATHS] = { "PROFBUF_PATHS", "paths", .mode = true },
+	[TIMING] = { "PROFBUF_TIMING", "timing", .mode = true },
+	[SCOPES] = { "PROFBUF_SCOPES", "scopes", .mode = true },
 	[PER_CPU] = { "PROFBUF_PER_CPU", "per-cpu", .plugin = true },
 	[PLUGINS] = { .name = "PROFBUF_PLUGINS" },
 	[INCLUDE] = { "PROFBUF_INCLUDE", "include", .take = add_word },
@@ -150,6 +154,8 @@ const struct command build_command = {
 		"  --coverage      count lines and branches, with atomic counters\n"
 		"  --conditions    that, and each condition's outcomes (MC/DC); GCC 14 and later\n"
 		"  --paths         that, and the prime paths taken; GCC 15 and later\n"
+		"  --scopes        time each PROFBUF_SCOPE() and PROFBUF_FUNCTION()\n"
+		"  --timing        that, and every function, with exact arcs\n"
 		"\n"
 		"Options:\n"
 		"  --per-cpu       give each CPU its own counters, which is faster; x86-64 only,\n"
