@@ -8,6 +8,7 @@ profbuf-y += $(addprefix module/linux/,anchor.o buffer.o bulk.o command.o consol
 profbuf-y += module/core/clang.o module/linux/clang.o
 profbuf-y += module/core/stacks.o module/linux/scopes.o module/linux/timing.o
 profbuf-$(CONFIG_NET) += module/linux/netlink.o
+profbuf-y += module/core/values.o module/linux/hooks.o module/linux/lists.o
 
 # Calls and samples are of no use without names.
 ifdef CONFIG_KALLSYMS

@@ -5,6 +5,7 @@ define help
 make            the tool, the plugin, and profbuf.ko for KDIR (the running kernel's headers)
 make demo       coverage and a call graph of fs/fat, in a guest
 make demo-stream  the same guest streams to a collector, and then crashes
+make demo-pgo   trains fs/fat in a guest, and builds it again by the profile
 make demo-firmware  coverage and a call graph of a small RTOS, on an emulated Cortex-M3
 make size       the firmware library's flash, RAM and stack, against their limits
 make test       the tests, or those in TESTS=FILE..., on KERNELS="$(KERNELS)"
@@ -80,7 +81,7 @@ endif
 
 clean:
 	$(Q)rm -rf $(addprefix $(O)/,profbuf profbuf.ko userspace plugins target kernel selftests lint \
-		demo demo-stream demo-firmware size)
+		demo demo-stream demo-pgo demo-firmware size)
 
 help:
 	@:$(info $(help))

@@ -87,12 +87,12 @@ test-compilers:
 		gcc=$$($(scripts)/fetch-gcc.sh $$release) && $(MAKE) plugin PLUGIN_FOR="$$gcc" || exit; done
 	+$(Q)GCCS='$(GCCS)' GCCS_PER_CPU=y $(MAKE) test TESTS='$(wildcard selftests/*/compilers.sh)'
 
-demo demo-stream:
+demo demo-stream demo-pgo:
 	$(Q)$(scripts)/install-deps.sh
-	+$(Q)$(MAKE) $(parallel) -s $(O)/profbuf target-tool
+	+$(Q)$(MAKE) $(parallel) -s $(O)/profbuf target-tool $(if $(filter demo-pgo,$@),plugin)
 	+$(Q)$(call with-kernel,$(first-kernel),$(parallel) -s module)
 	$(Q)rm -rf $(O)/$@
 	$(Q)PATH="$(abspath $(O)):$$PATH" MAKEFLAGS= \
 		Documentation/samples/fat/$@.sh $(first-kernel) $(O)/$@
 
-.PHONY: test test-slow test-compilers demo demo-stream
+.PHONY: test test-slow test-compilers demo demo-stream demo-pgo

@@ -12,7 +12,7 @@ tidy-files := $(tool-sources) $(hosted-sources) $(unit-sources) $(kernel-test-so
 tidy-files += $(addprefix selftests/bench/,objects.c senders.c programs/calls.c programs/codec.c programs/threads.c)
 tidy-files += selftests/bench/read_all.c
 tidy-files += $(wildcard selftests/programs/*.c selftests/programs/core/*.c)
-tidy-files += $(wildcard selftests/programs/kinds/*.c)
+tidy-files += $(wildcard selftests/programs/kinds/*.c selftests/programs/values/*.c)
 
 # Firmware is analysed as its own machine's code.
 riscv-files := $(filter module/ports/riscv/%.c %/firmware/os/virt.c,$(c-files))

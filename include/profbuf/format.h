@@ -43,6 +43,10 @@
 /* SCOPE and TIMES records give what the hooks of this many calls cost. */
 #define PROFBUF_COST_CALLS 256
 
+/* A top-N site has this many counters in a layout, and at most this many values in a .gcda. */
+#define PROFBUF_SITE_COUNTERS 3
+#define PROFBUF_MAX_SITE_VALUES 32
+
 enum profbuf_record_type {
 	PROFBUF_RECORD_SEAL = 1,
 	PROFBUF_RECORD_TARGET = 2,
@@ -53,6 +57,7 @@ enum profbuf_record_type {
 	PROFBUF_RECORD_ARCS = 7,
 	PROFBUF_RECORD_SAMPLES = 8,
 	PROFBUF_RECORD_LOSSES = 9,
+	PROFBUF_RECORD_VALUES = 10,
 	PROFBUF_RECORD_SCOPE = 11,
 	PROFBUF_RECORD_TIMES = 12,
 };
@@ -103,6 +108,7 @@ enum profbuf_loss {
 	PROFBUF_LOSS_SAMPLES_LATE = 6,
 	PROFBUF_LOSS_GLOB_IN_MODULE = 7,
 	PROFBUF_LOSS_UNRECORDED = 8,
+	PROFBUF_LOSS_VALUES = 9,
 	PROFBUF_LOSS_UNTIMED = 10,
 	PROFBUF_LOSS_UNENDED = 11,
 };

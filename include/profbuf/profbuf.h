@@ -199,6 +199,20 @@ int profbuf_calls_start(uint64_t *table, size_t size);
  */
 int profbuf_samples_start(uint64_t *table, size_t size, uint32_t rate);
 
+/* The words that hold this many distinct values, over all top-N sites and indirect calls. */
+#define PROFBUF_VALUES_WORDS(values) (16 + (values) * (2 + sizeof(void *) / 4))
+
+/**
+ * profbuf_values_start() - keep the value profiles of code built with the GCC plugin
+ * @memory: PROFBUF_VALUES_WORDS() words, which profbuf keeps for good
+ * @size: of @memory, in bytes
+ *
+ * Events whose value finds @memory full are counted as lost.
+ *
+ * Return: as for profbuf_calls_start().
+ */
+int profbuf_values_start(uint64_t *memory, size_t size);
+
 /**
  * profbuf_sample() - count one sample, from a timer's interrupt
  * @pc: the address of the instruction that was interrupted

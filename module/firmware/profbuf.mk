@@ -5,6 +5,9 @@
 # PROFBUF_COVERAGE	y to add coverage counters
 # PROFBUF_CONDITIONS	y to add those and condition coverage
 # PROFBUF_PATHS		y to add those and prime path coverage
+# PROFBUF_PGO_GENERATE	y to record a profile for GCC to optimise by
+# PROFBUF_PGO_USE	the absolute path of what "profbuf extract" made of that
+# PROFBUF_PLUGINS	the folder that "make plugin" filled
 # PROFBUF_CALLS		y to add -pg
 # PROFBUF_SCOPES	y to turn on the macros of <profbuf/scope.h>
 # PROFBUF_TIMING	y for that, and to time every function
@@ -25,6 +28,7 @@ profbuf-module := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))/..)
 profbuf-include := $(abspath $(profbuf-module)/../include)
 include $(profbuf-module)/glob.mk
 include $(profbuf-module)/modes.mk
+include $(profbuf-module)/pgo.mk
 
 ifndef PROFBUF_PORT
 profbuf-machine := $(shell $(CC) $(CFLAGS) -dumpmachine)
@@ -62,8 +66,10 @@ endif
 ifneq ($(and $(profbuf-clang),$(call profbuf-on,CALLS),$(filter cortex-m riscv,$(PROFBUF_PORT))),)
 $(error profbuf: calls in firmware need GCC, which $(CC) is not; leave out PROFBUF_CALLS)
 endif
-profbuf-instrument = $(if $(call profbuf-on,COVERAGE CONDITIONS PATHS),$(profbuf-coverage-flags)) \
+profbuf-instrument = $(if $(call profbuf-on,COVERAGE CONDITIONS PATHS PGO_GENERATE),$(profbuf-coverage-flags)) \
 	$(if $(call profbuf-on,CONDITIONS),$(profbuf-conditions-flags)) \
+	$(if $(call profbuf-on,PGO_GENERATE),$(profbuf-pgo-generate-flags)) \
+	$(if $(PROFBUF_PGO_USE),$(profbuf-pgo-use-flags)) \
 	$(if $(call profbuf-on,PATHS),$(profbuf-paths-flags)) \
 	$(if $(call profbuf-on,SCOPES TIMING),-DPROFBUF_SCOPES) \
 	$(if $(call profbuf-on,TIMING),-DPROFBUF_TIMING -finstrument-functions) \
@@ -75,7 +81,8 @@ PROFBUF_CHOICE = $(PROFBUF_OUT)/choice
 PROFBUF_LIB = $(PROFBUF_OUT)/libprofbuf.a
 PROFBUF_LDFLAGS = -L$(profbuf-module)/firmware -Wl,--build-id
 
-profbuf-settings = $(call profbuf-quote,$(profbuf-instrument) : $(PROFBUF_INCLUDE) : $(PROFBUF_EXCLUDE))
+profbuf-settings = $(call profbuf-quote,$(profbuf-instrument) : $(PROFBUF_INCLUDE) : $(PROFBUF_EXCLUDE) \
+	$(if $(PROFBUF_PGO_USE),$(profbuf-pgo-checksum)))
 
 $(PROFBUF_CHOICE): profbuf-always
 	@mkdir -p $(@D); echo $(profbuf-settings) | cmp -s - $@ || echo $(profbuf-settings) >$@

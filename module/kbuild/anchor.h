@@ -55,6 +55,12 @@ __profbuf_nothing(void)
 #define PROFBUF_TIMED "0"
 #endif
 
+#ifdef PROFBUF_VALUES
+#define PROFBUF_TARGETS ".Lprofbuf_targets, .Lprofbuf_targets_end"
+#else
+#define PROFBUF_TARGETS "0, 0"
+#endif
+
 /* clang-format off */
 asm(
 	/* The compiler adds a pointer to its table between these, if there is any code. */
@@ -79,6 +85,7 @@ asm(
 	PROFBUF_ALIGN
 	".Lprofbuf_anchor: .dc.a .Lprofbuf_begin, .Lprofbuf_end, " PROFBUF_BLOCK "\n"
 	".dc.a .Lprofbuf_sites, .Lprofbuf_sites_end, " PROFBUF_TIMED "\n"
+	".dc.a " PROFBUF_TARGETS "\n"
 	".Lprofbuf_name: .asciz \"profbuf=object\"\n"
 	".popsection\n"
 

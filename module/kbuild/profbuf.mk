@@ -11,6 +11,8 @@
 # PROFBUF_PATHS		y to add those and prime path coverage
 # PROFBUF_SCOPES	y to turn on the macros of <profbuf/scope.h>
 # PROFBUF_TIMING	y for that, and to time every function
+# PROFBUF_PGO_GENERATE	y to record a profile for GCC to optimise by
+# PROFBUF_PGO_USE	the absolute path of what "profbuf extract" made of that
 # PROFBUF_PER_CPU	y to make the counters per CPU, through the plugin
 # PROFBUF_PLUGINS	the folder that "make plugin" filled
 # PROFBUF_INCLUDE, PROFBUF_EXCLUDE	choose source files; see ../glob.mk
@@ -27,9 +29,11 @@ PROFBUF_PLUGINS ?= $(abspath $(profbuf-dir)/../../build/plugins)
 
 include $(profbuf-dir)/../glob.mk
 include $(profbuf-dir)/../modes.mk
+include $(profbuf-dir)/../pgo.mk
 
 # Files that Kbuild generates for the final link are not part of any module yet.
-profbuf-eligible = $(and $(strip $(profbuf-modes)),$(part-of-module), \
+profbuf-eligible = $(and $(strip $(profbuf-modes)),$(profbuf-countable))
+profbuf-countable = $(and $(part-of-module), \
 	$(filter %/Makefile.build,$(MAKEFILE_LIST)),$(profbuf-allowed))
 profbuf-allowed = $(filter-out n,$(firstword $(GCOV_PROFILE_$(target-stem).o) $(GCOV_PROFILE) y))
 
@@ -79,6 +83,14 @@ profbuf-kernel-headers = $(srctree)/include/,$(srctree)/arch/$(SRCARCH)/include/
 # A file that is left out can still include <profbuf/scope.h>.
 profbuf-header-flags = -I$(abspath $(profbuf-dir)/../../include) $(profbuf-callbacks-flags)
 %.o: private c_flags += $(if $(and $(strip $(profbuf-modes)),$(part-of-module)),$(profbuf-header-flags))
+
+profbuf-modes += $(if $(call profbuf-on,PGO_GENERATE),pgo-generate)
+profbuf-cflags-pgo-generate = $(profbuf-cflags-coverage) $(profbuf-pgo-generate-flags)
+
+# This is no mode: the result has no anchor, and needs no profbuf.ko.
+profbuf-optimised = $(and $(PROFBUF_PGO_USE),$(profbuf-countable),$(profbuf-globs-choose))
+%.o: private c_flags += $(if $(profbuf-optimised),$(profbuf-pgo-use-flags) \
+	$(call profbuf-pgo-check,$(or $(filter /%,$(KBUILD_EXTMOD)),$(profbuf-pwd))))
 
 # On one CPU the kernel has no per-CPU segment, and atomic counters contend with nothing.
 profbuf-cflags += $(if $(and $(call profbuf-on,PER_CPU),$(CONFIG_SMP)),$(profbuf-per-cpu))

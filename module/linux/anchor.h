@@ -6,6 +6,7 @@
 
 #include <profbuf/scope.h>
 
+struct profbuf_call_target;
 struct profbuf_load;
 
 /* An object's per-CPU counters, from the plugin. There is a pointer for each chunk. */
@@ -23,6 +24,7 @@ struct profbuf_anchor {
 	const struct profbuf_site *sites;
 	const struct profbuf_site *sites_end;
 	unsigned long timed; /* it was built with -finstrument-functions */
+	const struct profbuf_call_target *targets, *targets_end; /* none without value profiles */
 };
 
 const struct profbuf_anchor *profbuf_anchor_next(const struct profbuf_load *load, size_t *index);

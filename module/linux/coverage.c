@@ -9,6 +9,7 @@
 #include "bulk.h"
 #include "clang.h"
 #include "coverage.h"
+#include "lists.h"
 #include "live.h"
 #include "load.h"
 #include "object.h"
@@ -184,6 +185,7 @@ static int collect(struct profbuf_coverage *coverage, const struct profbuf_load 
  */
 int profbuf_coverage_init(struct profbuf_coverage *coverage, const struct profbuf_load *load)
 {
+	struct profbuf_lists *lists;
 	size_t nr_runs;
 
 	*coverage = (struct profbuf_coverage){};
@@ -199,6 +201,10 @@ int profbuf_coverage_init(struct profbuf_coverage *coverage, const struct profbu
 	if (!coverage->objects || !coverage->live || !coverage->base || !coverage->total ||
 	    !coverage->marked)
 		return -ENOMEM;
+	lists = profbuf_lists_alloc(load);
+	if (IS_ERR(lists))
+		return PTR_ERR(lists);
+	coverage->lists = lists;
 	return collect(coverage, load);
 }
 
@@ -227,6 +233,7 @@ void profbuf_coverage_prepare(struct profbuf_coverage *coverage, u32 image)
 
 void profbuf_coverage_uninit(struct profbuf_coverage *coverage)
 {
+	profbuf_lists_free(coverage->lists);
 	kvfree(coverage->marked);
 	kvfree(coverage->total);
 	kvfree(coverage->base);
@@ -247,12 +254,14 @@ bool profbuf_coverage_same_build(const struct profbuf_coverage *a, const struct 
 void profbuf_coverage_resume(struct profbuf_coverage *coverage, struct profbuf_coverage *reloaded)
 {
 	swap(coverage->live, reloaded->live);
+	profbuf_lists_resume(coverage->lists, reloaded->lists);
 	profbuf_coverage_uninit(reloaded);
 }
 
 /* The module has run its last instruction, and its memory is about to go. */
 void profbuf_coverage_retire(struct profbuf_coverage *coverage)
 {
+	profbuf_lists_retire(coverage->lists);
 	profbuf_coverage_copy(coverage);
 	profbuf_coverage_settle(coverage);
 	/* In this order, a panic at any point still finds the right counts. */

@@ -7,6 +7,7 @@
 #include "buffer.h"
 
 struct profbuf_covered_object;
+struct profbuf_lists;
 struct profbuf_live;
 struct profbuf_load;
 
@@ -25,6 +26,7 @@ struct profbuf_load;
  * @total: the counts as they were last read
  * @marked: @total at the last mark
  * @live: the module's own counters, or NULL while it is not loaded
+ * @lists: its top-N lists and time order, or NULL
  *
  * The module's own sums are never written, so there is no update to lose. Its bit sets
  * are emptied into @total at each read. They have no @base, and @marked lacks the bits
@@ -44,6 +46,7 @@ struct profbuf_coverage {
 	u64 *total;
 	u64 *marked;
 	struct profbuf_live *live;
+	struct profbuf_lists *lists;
 };
 
 int profbuf_coverage_init(struct profbuf_coverage *coverage, const struct profbuf_load *load);

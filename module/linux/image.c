@@ -12,6 +12,7 @@
 #include "anchor.h"
 #include "image.h"
 #include "interval.h"
+#include "lists.h"
 #include "load.h"
 #include "panic.h"
 #include "vmlinux.h"
@@ -225,6 +226,7 @@ void profbuf_recording_restart(void)
 		}
 		profbuf_coverage_reset(&image->coverage);
 		profbuf_scopes_reset(&image->scopes);
+		profbuf_lists_reset(image->coverage.lists);
 		profbuf_sites_clear(&image->sites);
 		image->loads = 1;
 	}

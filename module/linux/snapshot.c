@@ -9,6 +9,7 @@
 
 #include "image.h"
 #include "interval.h"
+#include "lists.h"
 #include "snapshot.h"
 #include "tables.h"
 
@@ -167,6 +168,7 @@ static void put_snapshot(struct profbuf_encoder *enc, unsigned int flags,
 	for_each_image(image) {
 		profbuf_coverage_put_counts(enc, &image->coverage, image->number);
 		profbuf_scopes_put(enc, &image->scopes, image->number, 0);
+		profbuf_lists_put(enc, image->coverage.lists, image->number);
 		if (!profbuf_recording.rearranging)
 			profbuf_sites_put(enc, &image->sites, image->number, 0);
 	}

@@ -17,6 +17,8 @@ enum variable {
 	PATHS,
 	TIMING,
 	SCOPES,
+	PGO_GENERATE,
+	PGO_USE,
 	PER_CPU,
 	PLUGINS,
 	INCLUDE,
@@ -44,6 +46,19 @@ static void add_path(enum variable variable, char *path)
 	free(path);
 }
 
+static void take_profile(enum variable variable, const char *folder)
+{
+	char *counts = xasprintf("%s/gcda/", folder);
+
+	if (values[variable])
+		usage_error("--pgo-use takes one folder; give profbuf extract all the captures");
+	if (access(counts, R_OK))
+		die("%s: %s; give --pgo-use the folder that profbuf extract -o wrote", counts,
+		    strerror(errno));
+	free(counts);
+	add_path(variable, must(realpath(folder, NULL)));
+}
+
 /* What getopt gives for a variable's option, clear of the characters that it uses itself. */
 #define OPTION_OF(variable) (0x100 + (variable))
 
@@ -61,6 +76,8 @@ static const struct setting {
 	[PATHS] = { "PROFBUF_PATHS", "paths", .mode = true },
 	[TIMING] = { "PROFBUF_TIMING", "timing", .mode = true },
 	[SCOPES] = { "PROFBUF_SCOPES", "scopes", .mode = true },
+	[PGO_GENERATE] = { "PROFBUF_PGO_GENERATE", "pgo-generate", .mode = true, .plugin = true },
+	[PGO_USE] = { "PROFBUF_PGO_USE", "pgo-use", .take = take_profile, .mode = true },
 	[PER_CPU] = { "PROFBUF_PER_CPU", "per-cpu", .plugin = true },
 	[PLUGINS] = { .name = "PROFBUF_PLUGINS" },
 	[INCLUDE] = { "PROFBUF_INCLUDE", "include", .take = add_word },
@@ -130,6 +147,8 @@ static int run(int argc, char **argv)
 	}
 	if (!mode)
 		usage_error("say what to build in, such as --coverage");
+	if (values[PGO_USE] && values[PGO_GENERATE])
+		usage_error("--pgo-generate and --pgo-use are two builds; give one");
 	if (print == (optind < argc))
 		usage_error("give either a command after --, or --print-flags");
 
@@ -156,6 +175,9 @@ const struct command build_command = {
 		"  --paths         that, and the prime paths taken; GCC 15 and later\n"
 		"  --scopes        time each PROFBUF_SCOPE() and PROFBUF_FUNCTION()\n"
 		"  --timing        that, and every function, with exact arcs\n"
+		"  --pgo-generate  record a profile for GCC to optimise by; with profbuf's GCC\n"
+		"                  plugin, it has values and indirect calls too\n"
+		"  --pgo-use DIR   optimise by the profile that profbuf extract wrote to DIR\n"
 		"\n"
 		"Options:\n"
 		"  --per-cpu       give each CPU its own counters, which is faster; x86-64 only,\n"

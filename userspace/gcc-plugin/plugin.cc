@@ -5,7 +5,7 @@
 
 int plugin_is_GPL_compatible;
 
-static bool per_cpu;
+static bool per_cpu, values;
 
 static const pass_data pass_description = {
 	GIMPLE_PASS, "profbuf", OPTGROUP_NONE, TV_NONE, PROP_cfg | PROP_ssa, 0, 0, 0, 0,
@@ -23,7 +23,10 @@ struct rewriting_pass : gimple_opt_pass {
 
 	unsigned int execute(function *fun) override
 	{
-		if (!per_cpu || !percpu_rewrite(fun))
+		bool changed = values && values_rewrite(fun);
+
+		changed |= per_cpu && percpu_rewrite(fun);
+		if (!changed)
 			return 0;
 		cgraph_edge::rebuild_edges();
 		return TODO_update_ssa_only_virtuals;
@@ -34,6 +37,8 @@ static void start_unit(void *, void *)
 {
 	const char *obstacle = per_cpu ? percpu_obstacle() : NULL;
 
+	if (values && flag_lto)
+		obstacle = "value profiles do not work with -flto";
 	if (obstacle)
 		fatal_error(UNKNOWN_LOCATION, "profbuf: %s", obstacle);
 }
@@ -42,6 +47,8 @@ static void finish_unit(void *, void *)
 {
 	if (per_cpu && !seen_error())
 		percpu_finish();
+	if (values && !seen_error())
+		values_finish();
 }
 
 /* A toolchain that was moved, as conda's are, differs from its headers in the paths it names. */
@@ -59,6 +66,10 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
 		return 1;
 	}
 	for (int i = 0; i < plugin->argc; i++) {
+		if (!strcmp(plugin->argv[i].key, "values")) {
+			values = true;
+			continue;
+		}
 		if (strcmp(plugin->argv[i].key, "percpu")) {
 			error("profbuf: the plugin has no option %qs", plugin->argv[i].key);
 			return 1;
@@ -75,6 +86,7 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
 
 	register_callback(plugin->base_name, PLUGIN_PASS_MANAGER_SETUP, NULL, &place);
 	register_callback(plugin->base_name, PLUGIN_START_UNIT, start_unit, NULL);
+	register_callback(plugin->base_name, PLUGIN_ALL_PASSES_START, values_note_target, NULL);
 	register_callback(plugin->base_name, PLUGIN_FINISH_UNIT, finish_unit, NULL);
 	return 0;
 }

@@ -33,4 +33,13 @@ bool percpu_rewrite(function *fun);
 /* Emits the object's counters and their table. */
 void percpu_finish(void);
 
+/* Returns whether it changed the function. */
+bool values_rewrite(function *fun);
+
+/* A callback for each function that is about to be emitted. */
+void values_note_target(void *, void *);
+
+/* Emits the object's list of call targets, and what else libgcov would have defined. */
+void values_finish(void);
+
 #endif

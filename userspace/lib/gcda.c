@@ -4,6 +4,7 @@
 
 #include "lib/alloc.h"
 #include "lib/gcda.h"
+#include "lib/values.h"
 
 /* All that differs between releases. */
 static const struct dialect {
@@ -20,6 +21,7 @@ struct writer {
 	struct buffer *file;
 	const struct dialect *dialect;
 	const uint64_t *values; /* the next to write; NULL if all are zero */
+	struct value_reader reader;
 };
 
 /* A version word reads like "B22*": tens from 'A', units, minor version, phase. */
@@ -72,7 +74,7 @@ static void put_counters(struct writer *writer, struct kind kind, uint32_t count
 {
 	const uint64_t *values = writer->values;
 	int32_t bytes = (int32_t)count * 8;
-	bool any = false;
+	bool any = kind.rule == PROFBUF_RULE_TOPN; /* which libgcov never shortens */
 
 	if (values) {
 		for (uint32_t i = 0; i < count && !any; i++)
@@ -81,10 +83,36 @@ static void put_counters(struct writer *writer, struct kind kind, uint32_t count
 	}
 	/* A negative length stands for that many zeros. */
 	put_tag(writer, GCDA_TAG_COUNTERS(kind.index), any ? bytes : -bytes);
-	for (uint32_t i = 0; any && i < count; i++) {
+	for (uint32_t i = 0; any && values && i < count; i++) {
 		put_word(writer, values[i]);
 		put_word(writer, values[i] >> 32);
 	}
+}
+
+/* A site is its total, its length and its pairs. This is the one place that cuts a list. */
+static void put_entries(struct writer *writer, struct kind kind, uint32_t counters)
+{
+	struct writer own = *writer;
+	uint64_t *words = NULL;
+	size_t count = 0;
+
+	for (uint32_t left = value_entries(kind, counters); left; left--) {
+		struct value_entry entry = value_reader_next(&writer->reader, kind);
+
+		if (entry.length > PROFBUF_MAX_SITE_VALUES)
+			entry.length = PROFBUF_MAX_SITE_VALUES;
+		*append(words, count) = entry.total;
+		if (kind.rule == PROFBUF_RULE_TOPN)
+			*append(words, count) = entry.length;
+		for (size_t i = 0; i < entry.length; i++) {
+			*append(words, count) = entry.list[i].value;
+			*append(words, count) = entry.list[i].count;
+		}
+		free(entry.list);
+	}
+	own.values = words;
+	put_counters(&own, kind, count);
+	free(words);
 }
 
 static void put_functions(struct writer *writer, const struct layout *layout)
@@ -102,6 +130,8 @@ static void put_functions(struct writer *writer, const struct layout *layout)
 		for (uint32_t k = 0; k < layout->kind_count; k++)
 			if (kind_in_counts(layout->kinds[k]))
 				put_counters(writer, layout->kinds[k], function.counters[k]);
+			else
+				put_entries(writer, layout->kinds[k], function.counters[k]);
 	}
 }
 
@@ -129,7 +159,9 @@ bool gcda_write(struct buffer *file, const struct object *object)
 
 	values = object_values(object);
 	writer.values = values;
+	value_reader_init(&writer.reader, object->counts, object->count_records);
 	put_functions(&writer, layout);
+	value_reader_free(&writer.reader);
 	put_word(&writer, 0);
 	free(values);
 	return true;

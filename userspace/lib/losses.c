@@ -22,6 +22,8 @@ static const struct cause {
 					  "start that module by its name" },
 	[PROFBUF_LOSS_UNRECORDED] = { "gaps in the calls and samples",
 				      "the target's log says why" },
+	[PROFBUF_LOSS_VALUES] = { "profiled values dropped",
+				  "give them more memory, or instrument fewer files" },
 	[PROFBUF_LOSS_UNTIMED] = { "calls counted but not timed",
 				   "give the target more or deeper stacks, or a larger table" },
 	[PROFBUF_LOSS_UNENDED] = { "timed calls that never returned",

@@ -4,6 +4,7 @@
 
 #include "lib/alloc.h"
 #include "lib/objects.h"
+#include "lib/values.h"
 
 /* An object as one image of one recording has it. With no runs, its counts are lost. */
 struct copy {
@@ -36,7 +37,8 @@ uint64_t *object_values(const struct object *object)
 		return NULL;
 	values = xcalloc(object->layout.value_count, sizeof(*values));
 	for (size_t i = 0; i < object->count_records; i++)
-		counts_combine(object->counts[i], &object->layout, values);
+		if (object->counts[i]->key.type == PROFBUF_RECORD_COUNTS)
+			counts_combine(object->counts[i], &object->layout, values);
 	return values;
 }
 
@@ -51,8 +53,10 @@ static void report(struct gatherer *gatherer, enum severity severity, const stru
 		   const char *problem)
 {
 	struct cursor cursor = record_cursor(record);
-	char *path = path_remap(cursor_string(&cursor), gatherer->remaps);
 	const struct key *key = &record->key;
+	char *path = key->type == PROFBUF_RECORD_VALUES ?
+			     must(strdup("")) :
+			     path_remap(cursor_string(&cursor), gatherer->remaps);
 
 	if (*path)
 		findings_add(gatherer->findings, severity, "%s: %s", path, problem);
@@ -65,15 +69,25 @@ static void report(struct gatherer *gatherer, enum severity severity, const stru
 	free(path);
 }
 
-/* Takes the COUNTS among @records, which follow the layout. Returns whether they are usable. */
+static bool fits(const struct record *record, const struct layout *layout)
+{
+	if (record->key.type == PROFBUF_RECORD_VALUES)
+		return values_fit(record, layout);
+	return record->key.type == PROFBUF_RECORD_COUNTS && counts_fit(record, layout);
+}
+
+/* Takes the COUNTS and VALUES, which follow the layout. Returns whether they are usable. */
 static bool take_counts(struct gatherer *gatherer, struct copy *copy,
 			const struct record *const *records, size_t count)
 {
 	enum verdict verdict = copy->instance->recording->verdict;
 	struct object *object = &copy->object;
+	bool counted = false;
 
+	for (size_t i = 1; i < count; i++)
+		counted |= records[i]->key.type != PROFBUF_RECORD_VALUES;
 	/* Where nothing is lost, only a closed interval can have left the counts out: as zeros. */
-	if (count == 1 && verdict > VERDICT_PATCHED) {
+	if (!counted && verdict > VERDICT_PATCHED) {
 		report(gatherer, verdict == VERDICT_LOST ? FINDING_PARTIAL : FINDING_WARNING,
 		       records[0],
 		       verdict == VERDICT_LOST ? "its counts are lost" :
@@ -81,8 +95,7 @@ static bool take_counts(struct gatherer *gatherer, struct copy *copy,
 		return false;
 	}
 	for (size_t i = 1; i < count; i++) {
-		if (records[i]->key.type != PROFBUF_RECORD_COUNTS ||
-		    !counts_fit(records[i], &object->layout)) {
+		if (!fits(records[i], &object->layout)) {
 			report(gatherer, FINDING_PARTIAL, records[0],
 			       "its counts do not fit its layout");
 			return false;
@@ -154,7 +167,8 @@ static void gather_build(struct gatherer *gatherer, const struct build *build)
 	for (size_t i = 0; i < build->record_count; i++) {
 		uint32_t type = build->records[i]->key.type;
 
-		if (type == PROFBUF_RECORD_LAYOUT || type == PROFBUF_RECORD_COUNTS)
+		if (type == PROFBUF_RECORD_LAYOUT || type == PROFBUF_RECORD_COUNTS ||
+		    type == PROFBUF_RECORD_VALUES)
 			*append(records, count) = build->records[i];
 	}
 	sort_array(records, count, by_owner);

@@ -17,7 +17,7 @@ struct object {
 	const struct build *build; /* the newest that holds it */
 	uint32_t runs; /* one for each image in each recording */
 	uint64_t sum_max; /* over those runs, the greatest arc counter of the whole image */
-	const struct record **counts;
+	const struct record **counts; /* COUNTS and VALUES */
 	size_t count_records;
 };
 

@@ -2,8 +2,9 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2034 # the demos use "guest"
 #
-# How both demos start. Given VERSION and FOLDER, it enters the new FOLDER, builds
+# How the demos start. Given VERSION and FOLDER, it enters the new FOLDER, builds
 # fs/fat there, and sets "guest" to the options with which "profbuf vm" loads it.
+# "mode" says what to build in, if not --coverage, and "make_fat" is the bare build.
 
 here=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
 fetch_kernel=$here/../../../selftests/scripts/fetch-kernel.sh
@@ -17,9 +18,10 @@ heading() {
 	printf '\n== %s\n' "$1"
 }
 
-heading "Building fs/fat, unedited, with coverage"
-profbuf build --coverage -- make -s -j"$(nproc)" -C "$kernel/build" M="$PWD/fat" \
-	CONFIG_FAT_FS=m CONFIG_VFAT_FS=m CONFIG_MSDOS_FS=
+heading "Building fs/fat, unedited, with ${mode:=--coverage}"
+make_fat=(make -s -j"$(nproc)" -C "$kernel/build" M="$PWD/fat" \
+	CONFIG_FAT_FS=m CONFIG_VFAT_FS=m CONFIG_MSDOS_FS=)
+profbuf build "$mode" -- "${make_fat[@]}"
 
 guest=(--kernel "$kernel/vmlinuz" --module fat/fat.ko --module fat/vfat.ko
 	--module loop --module nls_ascii --module nls_cp437 --file "$here/workload.sh")

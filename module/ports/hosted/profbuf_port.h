@@ -93,4 +93,17 @@ PROFBUF_INLINE bool profbuf_port_claim(uintptr_t *word, uintptr_t value)
 	return __sync_bool_compare_and_swap(word, 0, value);
 }
 
+PROFBUF_INLINE void profbuf_port_add(uint64_t *count, uint64_t amount)
+{
+	__atomic_fetch_add(count, amount, __ATOMIC_RELAXED);
+}
+
+PROFBUF_INLINE void profbuf_port_or(uint64_t *set, uint64_t bits)
+{
+	__atomic_fetch_or(set, bits, __ATOMIC_RELAXED);
+}
+
+#define profbuf_port_publish profbuf_port_claim
+#define profbuf_port_follow(word) __atomic_load_n(word, __ATOMIC_ACQUIRE)
+
 #endif

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Top-N sites and time order in a statically linked program. A site lives in its own
+ * counters. One for an indirect call lists addresses, which become ids on the way out.
+ */
+#include "export.h"
+#include "table.h"
+#include "values.h"
+
+extern const void *const __start_profbuf_objects[] __attribute__((weak));
+extern const void *const __stop_profbuf_objects[] __attribute__((weak));
+extern const struct profbuf_call_target __start_profbuf_targets[] __attribute__((weak));
+extern const struct profbuf_call_target __stop_profbuf_targets[] __attribute__((weak));
+
+enum phase {
+	BETWEEN_RECORDS,
+	BETWEEN_ENTRIES,
+	NODE_COUNT,
+	NODE_VALUE,
+	LOSSES_COUNT,
+	LOSSES_END,
+	FINISHED,
+};
+
+/* It begins the application's memory, and the nodes follow. The rest is the export's place. */
+struct value_source {
+	struct profbuf_source source;
+	struct profbuf_pool pool;
+	struct profbuf_object object;
+	struct profbuf_cursor cursor;
+	uint32_t index;
+	const uintptr_t *link;
+	uint64_t value;
+};
+
+_Static_assert(sizeof(struct value_source) <= 8 * PROFBUF_VALUES_WORDS(0) &&
+		       sizeof(struct profbuf_node) <=
+			       8 * (PROFBUF_VALUES_WORDS(1) - PROFBUF_VALUES_WORDS(0)),
+	       "PROFBUF_VALUES_WORDS() is too small");
+
+static uintptr_t started_pool;
+
+PROFBUF_HOOK void profbuf_value_topn(uint64_t *counters, uint64_t value)
+{
+	profbuf_topn_count((struct profbuf_topn *)counters,
+			   (struct profbuf_pool *)profbuf_port_follow(&started_pool), value);
+}
+
+PROFBUF_HOOK void profbuf_value_call(uint64_t *counters, uintptr_t target)
+{
+	profbuf_value_topn(counters, target);
+}
+
+/* 0 for a function that is not instrumented. */
+static uintptr_t id_of(uintptr_t address)
+{
+	for (const struct profbuf_call_target *target = __start_profbuf_targets;
+	     target != __stop_profbuf_targets; target++) {
+		if (target->address == address)
+			return target->id;
+	}
+	return 0;
+}
+
+static enum phase begin_record(struct value_source *values, struct profbuf_export *ex)
+{
+	if (__start_profbuf_objects + ex->index == __stop_profbuf_objects) {
+		if (!profbuf_port_read(&values->pool.dropped))
+			return FINISHED;
+		profbuf_record_begin(&ex->enc, PROFBUF_RECORD_LOSSES, PROFBUF_OWN_IMAGE,
+				     ex->interval, ex->position);
+		profbuf_put_byte(&ex->enc, PROFBUF_LOSS_VALUES);
+		return LOSSES_COUNT;
+	}
+	if (!profbuf_object_open(&values->object, __start_profbuf_objects[ex->index++]) ||
+	    !(values->object.kinds >> PROFBUF_KIND_TIME & 1))
+		return BETWEEN_RECORDS;
+	values->cursor.function = 0;
+	profbuf_record_begin(&ex->enc, PROFBUF_RECORD_VALUES, PROFBUF_OWN_IMAGE, ex->interval,
+			     ex->index - 1);
+	return BETWEEN_ENTRIES;
+}
+
+static enum phase begin_entry(struct value_source *values, struct profbuf_export *ex)
+{
+	uint64_t *counters = profbuf_values_next(&values->object, &values->cursor, &values->index);
+	struct profbuf_topn *site = (struct profbuf_topn *)counters;
+
+	if (!counters) {
+		profbuf_record_end(&ex->enc);
+		return BETWEEN_RECORDS;
+	}
+	/* A mark does not clear the time order: the least of its copies is the same. */
+	if (values->cursor.kind - 1 == PROFBUF_KIND_TIME) {
+		profbuf_put_uint(&ex->enc, profbuf_port_read(counters));
+		return BETWEEN_ENTRIES;
+	}
+	profbuf_put_uint(&ex->enc, profbuf_export_count(ex, &site->others));
+	values->link = &site->first;
+	return NODE_COUNT;
+}
+
+static enum phase begin_node(struct value_source *values, struct profbuf_export *ex)
+{
+	struct profbuf_node *node = profbuf_node_at(values->link);
+	uint64_t count;
+
+	if (!node) {
+		profbuf_put_byte(&ex->enc, 0);
+		return BETWEEN_ENTRIES;
+	}
+	values->link = &node->next;
+	values->value = node->value;
+	if (values->cursor.kind - 1 == PROFBUF_KIND_CALLS) {
+		values->value = id_of(node->value);
+		if (!values->value)
+			return NODE_COUNT;
+	}
+	count = profbuf_export_count(ex, &node->count);
+	if (!count)
+		return NODE_COUNT;
+	profbuf_put_uint(&ex->enc, count);
+	return NODE_VALUE;
+}
+
+static enum phase next_phase(struct value_source *values, struct profbuf_export *ex)
+{
+	switch (ex->phase) {
+	case BETWEEN_RECORDS:
+		return begin_record(values, ex);
+	case BETWEEN_ENTRIES:
+		return begin_entry(values, ex);
+	case NODE_COUNT:
+		return begin_node(values, ex);
+	case NODE_VALUE:
+		profbuf_put_uint(&ex->enc, values->value);
+		return NODE_COUNT;
+	case LOSSES_COUNT:
+		profbuf_put_uint(&ex->enc, profbuf_export_count(ex, &values->pool.dropped));
+		profbuf_put_byte(&ex->enc, 0);
+		return LOSSES_END;
+	default:
+		profbuf_record_end(&ex->enc);
+		return FINISHED;
+	}
+}
+
+static bool step(struct profbuf_source *source, struct profbuf_export *ex)
+{
+	ex->phase = next_phase((struct value_source *)source, ex);
+	return ex->phase != FINISHED;
+}
+
+int profbuf_values_start(uint64_t *memory, size_t size)
+{
+	struct value_source *values = (struct value_source *)memory;
+
+	if (started_pool)
+		return PROFBUF_ERR_BUSY;
+	if (size < 8 * PROFBUF_VALUES_WORDS(1))
+		return PROFBUF_ERR_INVALID;
+	for (size_t i = 0; i < size / 8; i++) {
+		memory[i] = 0;
+		/* As in tally.c, there may be no memset(). */
+		__asm__("" : : : "memory");
+	}
+	values->source.step = step;
+	values->pool.nodes = (struct profbuf_node *)(memory + PROFBUF_VALUES_WORDS(0));
+	values->pool.size = (size - 8 * PROFBUF_VALUES_WORDS(0)) / sizeof(struct profbuf_node);
+	profbuf_source_add(&values->source);
+	profbuf_port_publish(&started_pool, (uintptr_t)&values->pool);
+	return 0;
+}

@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * Value profiles: the hooks that the GCC plugin calls, and the lists of values that
+ * top-N sites keep. Any number of CPUs and interrupts may be in a hook at once.
+ *
+ * A list only grows, by one atomic write of a finished node to its last link, and a
+ * node never changes its value. So each event adds one to exactly one count, and
+ * that count is never another value's.
+ */
+#ifndef PROFBUF_VALUES_H
+#define PROFBUF_VALUES_H
+
+#include "object.h"
+
+/* GCC's numbers for the kinds that a VALUES record holds. */
+#define PROFBUF_KIND_TOPN 3
+#define PROFBUF_KIND_CALLS 4
+#define PROFBUF_KIND_TIME 7
+
+struct profbuf_node {
+	uint64_t value;
+	uint64_t count;
+	uintptr_t next;
+	uintptr_t taken;
+};
+
+/**
+ * struct profbuf_pool - zeroed nodes, for the sites of one image
+ * @nodes: of which those before @hint are taken
+ * @size: of @nodes
+ * @hint: where to look for a free one; it may lag
+ * @dropped: events whose site had room for their value, when the pool had none
+ */
+struct profbuf_pool {
+	struct profbuf_node *nodes;
+	uint32_t size;
+	uint32_t hint;
+	uint64_t dropped;
+};
+
+/**
+ * struct profbuf_topn - one site; it fits in the counters that GCC gives a site
+ * @others: events whose value is not in the list
+ * @first: the list's first node
+ */
+struct profbuf_topn {
+	uint64_t others;
+	uintptr_t first;
+};
+
+/* The plugin lists these in the section "profbuf_targets". */
+struct profbuf_call_target {
+	uintptr_t address;
+	uintptr_t id;
+};
+
+/* Follows a link. What the node was given before it was linked is visible. */
+PROFBUF_INLINE struct profbuf_node *profbuf_node_at(const uintptr_t *link)
+{
+	return (struct profbuf_node *)profbuf_port_follow(link);
+}
+
+/* With no @pool, a value that is new counts among the others. */
+void profbuf_topn_count(struct profbuf_topn *site, struct profbuf_pool *pool, uint64_t value);
+
+/*
+ * The counters of the next site or time order that belongs in a VALUES record, or
+ * NULL at the end. @index starts at 0. The kind is then one less than @cursor's.
+ */
+uint64_t *profbuf_values_next(const struct profbuf_object *object, struct profbuf_cursor *cursor,
+			      uint32_t *index);
+
+/* The arguments are GCC's. Linux and firmware each have their own _topn() and _call(). */
+void profbuf_value_interval(uint64_t *counters, int64_t value, int start, unsigned int steps);
+void profbuf_value_pow2(uint64_t *counters, uint64_t value);
+void profbuf_value_average(uint64_t *counters, uint64_t value);
+void profbuf_value_bits(uint64_t *counters, uint64_t address);
+void profbuf_value_topn(uint64_t *counters, uint64_t value);
+void profbuf_value_call(uint64_t *counters, uintptr_t target);
+
+#endif
