@@ -10,6 +10,7 @@
 #include "lib/files.h"
 #include "lib/gcda.h"
 #include "lib/gcno.h"
+#include "lib/progress.h"
 
 struct check {
 	struct input input;
@@ -128,6 +129,7 @@ static void check_gcda(struct check *job, const char *path, const char *origin)
 	struct counters counters;
 	struct notes notes = {};
 
+	progress("checking object %zu, %s", job->objects + job->unchecked + 1, path);
 	if (!counters_parse(&counters, (struct span){ job->gcda.data, job->gcda.size }))
 		cannot_read(job, path, counters.problem);
 	if (!gcno_path)
@@ -316,6 +318,7 @@ static int run(int argc, char **argv)
 	if (job.unmatched)
 		findings_add(&job.input.findings, FINDING_NOTE,
 			     "rebuild and run again, or give the matching tree with --build-dir");
+	progress_clear();
 	summarise(&job);
 	if (job.worst > job.input.findings.worst)
 		job.input.findings.worst = job.worst;

@@ -12,6 +12,7 @@
 #include "lib/gmon.h"
 #include "lib/labels.h"
 #include "lib/output.h"
+#include "lib/progress.h"
 
 struct extraction {
 	struct input input;
@@ -118,8 +119,11 @@ static void extract_objects(struct extraction *job)
 	struct objects objects;
 
 	objects_init(&objects, job->selection, &job->remaps, &job->input.findings);
-	for (size_t i = 0; i < objects.count; i++)
+	for (size_t i = 0; i < objects.count; i++) {
+		progress("writing object %zu of %zu%s%s", i + 1, objects.count,
+			 job->subfolder ? " in " : "", job->subfolder ?: "");
 		extract_object(job, &objects.list[i]);
+	}
 	objects_free(&objects);
 }
 

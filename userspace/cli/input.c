@@ -2,12 +2,15 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/input.h"
 #include "lib/alloc.h"
+#include "lib/progress.h"
 #include "lib/reader.h"
 
 static void add_id(struct words *words, const char *option)
@@ -79,6 +82,19 @@ void input_option(struct input *input, int option)
 		add_dump(input);
 }
 
+/* Only a regular file has a size. A capture that is being pasted shows its own progress. */
+static void show_reading(int fd, const char *name, uint64_t bytes)
+{
+	struct stat status;
+
+	if (fstat(fd, &status) || (S_ISCHR(status.st_mode) && fd == STDIN_FILENO))
+		return;
+	if (S_ISREG(status.st_mode) && status.st_size)
+		progress("read %" PRIu64 "%% of %s", 100 * bytes / status.st_size, name);
+	else
+		progress("read %" PRIu64 " KiB of %s", bytes >> 10, name);
+}
+
 static void read_one(struct input *input, const char *path)
 {
 	bool standard = !strcmp(path, "-");
@@ -93,8 +109,10 @@ static void read_one(struct input *input, const char *path)
 	if (standard && isatty(fd))
 		message("reading a capture from the terminal; end it with Ctrl-D");
 	reader_init(&reader, &input->capture);
-	while ((size = read(fd, block, sizeof(block))) > 0)
+	while ((size = read(fd, block, sizeof(block))) > 0) {
 		decoder_feed(&reader.decoder, block, size);
+		show_reading(fd, name, reader.decoder.bytes);
+	}
 	if (size < 0)
 		die("cannot read %s: %s", name, strerror(errno));
 	reader_finish(&reader, name, &input->findings);
@@ -131,6 +149,7 @@ void input_read(struct input *input, int argc, char **argv)
 		read_one(input, "-");
 	for (int i = optind; i < argc; i++)
 		read_one(input, argv[i]);
+	progress_clear();
 	if (!input->capture.count)
 		give_up(input);
 }
@@ -146,6 +165,7 @@ int input_finish(struct input *input)
 	const struct findings *findings = &input->findings;
 	bool partial = findings->worst >= (input->strict ? FINDING_WARNING : FINDING_PARTIAL);
 
+	progress_clear();
 	fflush(stdout);
 	for (size_t i = 0; i < findings->count; i++)
 		message("%s%s", findings->list[i].severity == FINDING_WARNING ? "warning: " : "",

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
@@ -6,24 +7,40 @@
 
 #include "lib/message.h"
 
-void put_text(FILE *out, const char *text)
+#define ESCAPE_COLUMNS 4
+
+void (*before_line)(void);
+
+int put_fitted(FILE *out, const char *text, int columns)
 {
 	size_t left = strlen(text);
+	int used = 0;
 
 	while (left) {
 		mbstate_t state = { 0 };
 		wchar_t character;
 		size_t size = mbrtowc(&character, text, left, &state);
+		int width = size <= left && iswprint(character) ? wcwidth(character) : -1;
 
-		if (size <= left && iswprint(character)) {
+		if ((width < 0 ? ESCAPE_COLUMNS : width) > columns - used)
+			break;
+		if (width >= 0) {
 			fwrite(text, 1, size, out);
 		} else {
 			fprintf(out, "\\x%02x", (unsigned char)*text);
 			size = 1;
+			width = ESCAPE_COLUMNS;
 		}
+		used += width;
 		text += size;
 		left -= size;
 	}
+	return used;
+}
+
+void put_text(FILE *out, const char *text)
+{
+	put_fitted(out, text, INT_MAX);
 }
 
 __attribute__((format(printf, 3, 0))) static void vprint_line(FILE *out, const char *prefix,
@@ -32,6 +49,8 @@ __attribute__((format(printf, 3, 0))) static void vprint_line(FILE *out, const c
 	char line[16384]; /* not from the heap: this also reports a lack of memory */
 
 	vsnprintf(line, sizeof(line), format, args);
+	if (before_line)
+		before_line();
 	fputs(prefix, out);
 	put_text(out, line);
 	fputc('\n', out);

@@ -12,6 +12,12 @@
 /* Writes @text with nothing in it that a terminal would act on. */
 void put_text(FILE *out, const char *text);
 
+/* The same, cut to @columns of a terminal. Returns how many it took. */
+int put_fitted(FILE *out, const char *text, int columns);
+
+/* If set, this runs before the functions below print, to take its own text off the terminal. */
+extern void (*before_line)(void);
+
 /* Formats one line and writes it as put_text() does, with a newline. */
 void print_line(FILE *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
