@@ -79,13 +79,13 @@ test test-slow:
 	+$(Q)$(MAKE) $(parallel) -s $(test-needs)
 	$(Q)PROFBUF_BUILD=$(abspath $(O)) KERNELS='$(KERNELS)' $(scripts)/run-tests.sh $(TESTS)
 
-# The two files that "make test" runs with Debian's releases, with every release.
+# The files that "make test" runs with Debian's releases, with every release.
 test-compilers: GCCS = 11 12 13 14 15 16
 test-compilers:
 	$(Q)$(scripts)/install-deps.sh compilers
 	+$(Q)for release in $(GCCS); do \
 		gcc=$$($(scripts)/fetch-gcc.sh $$release) && $(MAKE) plugin PLUGIN_FOR="$$gcc" || exit; done
-	+$(Q)GCCS='$(GCCS)' GCCS_PER_CPU=y $(MAKE) test TESTS='$(wildcard selftests/*/compilers.sh)'
+	+$(Q)GCCS='$(GCCS)' GCCS_PER_CPU=y $(MAKE) test TESTS='$(wildcard selftests/*/compilers.sh) selftests/host/pgo.sh'
 
 demo demo-stream demo-pgo:
 	$(Q)$(scripts)/install-deps.sh

@@ -1,26 +1,27 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Value profiles through the hosted port, against libgcov. PGO_CC names another GCC.
+# Value profiles through the hosted port, against libgcov.
 
 # shellcheck source=selftests/ktap.sh
 source "$(dirname "$0")/../ktap.sh"
+# shellcheck source=selftests/compilers.sh
+source "$root/selftests/compilers.sh"
 # shellcheck source=selftests/programs/values/lib.sh
 source "$root/selftests/programs/values/lib.sh"
 
-cc=${PGO_CC:-gcc}
-GCOV_DUMP=${cc%gcc*}gcov-dump${cc##*gcc}
+gcc=gcc
 sources=$root/selftests/programs/values
 
 # A profile is for one path, so every build is made in $shared.
 make_kinds() {
-	make -s -C "$shared" -f "$sources/Makefile" CC="$cc" PROFBUF_PLUGINS="$build/plugins" "$@"
+	make -s -C "$shared" -f "$sources/Makefile" CC="$gcc" PROFBUF_PLUGINS="$build/plugins" "$@"
 }
 
 setup() {
-	make -s -C "$root" O="$build" plugin PLUGIN_FOR="$cc"
-	"$cc" -O2 -frandom-seed=1 -fprofile-generate -fprofile-update=atomic -c "$sources/kinds.c"
-	"$cc" -fprofile-generate -o with-libgcov kinds.o
+	make -s -C "$root" O="$build" plugin PLUGIN_FOR="$gcc"
+	"$gcc" -O2 -frandom-seed=1 -fprofile-generate -fprofile-update=atomic -c "$sources/kinds.c"
+	"$gcc" -fprofile-generate -o with-libgcov kinds.o
 	make_kinds PROFBUF_PGO_GENERATE=y
 	cp kinds with-profbuf
 }
@@ -30,7 +31,10 @@ train() {
 	"$shared/with-profbuf" "${@:2}" >"$1.pbuf"
 }
 
-test_each_kind_equals_libgcov_over_one_run_and_two() {
+each_kind_equals_libgcov_over_one_run_and_two() {
+	local shared=$PWD
+
+	setup
 	for rounds in 600 6000; do
 		"$shared/with-libgcov" "$rounds" 5000000000 4
 		train "$rounds" "$rounds" 5000000000 4
@@ -42,6 +46,7 @@ test_each_kind_equals_libgcov_over_one_run_and_two() {
 		[[ $(profile_of out "${kind%:*}" "${kind#*:}") == *[1-9]* ]] || fail "$kind is empty"
 	done
 }
+for_each_gcc 11 each_kind_equals_libgcov_over_one_run_and_two
 
 # 32 is the least common value of each run, and the commonest of both.
 test_lists_merge_in_any_order_and_are_cut_last() {

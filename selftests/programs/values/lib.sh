@@ -8,7 +8,7 @@ profile_of() {
 	local gcda
 
 	gcda=$(find "$1/gcda" -name '*.gcda')
-	"${GCOV_DUMP:-gcov-dump}" -l "$gcda" | cut -d : -f 2- |
+	"${gcov_dump:-gcov-dump}" -l "$gcda" | cut -d : -f 2- |
 		awk -v ident="ident=$(ident_of "$1" "$2")," -v kind="COUNTERS $3 " '
 			/FUNCTION/ { inside = index($0, ident); wanted = 0; next }
 			/COUNTERS/ { wanted = inside && index($0, kind); next }
@@ -17,6 +17,6 @@ profile_of() {
 
 # ident_of FOLDER FUNCTION: GCC's number for it, by which indirect calls name it too
 ident_of() {
-	find "$1/gcda" -name '*.gcno' -exec "${GCOV_DUMP:-gcov-dump}" {} + |
+	find "$1/gcda" -name '*.gcno' -exec "${gcov_dump:-gcov-dump}" {} + |
 		sed -n "s/.*FUNCTION ident=\([0-9]*\),.*\`$2'.*/\1/p" | grep .
 }
