@@ -97,14 +97,6 @@ PROFBUF_INLINE bool profbuf_masked_claim(uintptr_t *word, uintptr_t value)
 	return vacant;
 }
 
-PROFBUF_INLINE void profbuf_port_add(uint64_t *count, uint64_t amount)
-{
-	uintptr_t before = profbuf_port_mask();
-
-	*count += amount;
-	profbuf_port_unmask(before);
-}
-
 PROFBUF_INLINE void profbuf_port_or(uint64_t *set, uint64_t bits)
 {
 	uintptr_t before = profbuf_port_mask();

@@ -93,11 +93,6 @@ PROFBUF_INLINE bool profbuf_port_claim(uintptr_t *word, uintptr_t value)
 	return __sync_bool_compare_and_swap(word, 0, value);
 }
 
-PROFBUF_INLINE void profbuf_port_add(uint64_t *count, uint64_t amount)
-{
-	__atomic_fetch_add(count, amount, __ATOMIC_RELAXED);
-}
-
 PROFBUF_INLINE void profbuf_port_or(uint64_t *set, uint64_t bits)
 {
 	__atomic_fetch_or(set, bits, __ATOMIC_RELAXED);
