@@ -41,6 +41,7 @@ extern const struct command inspect_command;
 extern const struct command keygen_command;
 extern const struct command mark_command;
 extern const struct command merge_command;
+extern const struct command report_command;
 extern const struct command reset_command;
 extern const struct command run_command;
 extern const struct command snapshot_command;

@@ -72,21 +72,10 @@ static bool write_in_place(struct extraction *job)
 
 static bool find_gcno(struct extraction *job, const char *path, uint32_t stamp)
 {
-	enum gcno_status status = gcno_find(&job->finder, path, stamp);
-	const struct gcno_finder *finder = &job->finder;
-	struct findings *findings = &job->input.findings;
+	bool found = gcno_require(&job->finder, path, stamp, &job->input.findings);
 
-	if (status == GCNO_STALE)
-		findings_add(findings, FINDING_PARTIAL,
-			     "%s is from another build (stamp %08x, capture has %08x)",
-			     finder->path, finder->stamp, stamp);
-	else if (status == GCNO_MISSING && finder->build_dir)
-		findings_add(findings, FINDING_WARNING, "%s is missing from %s", path,
-			     finder->build_dir);
-	else if (status == GCNO_MISSING)
-		findings_add(findings, FINDING_WARNING, "%s is missing: %s", path, finder->problem);
-	job->unmatched += status != GCNO_FOUND;
-	return status == GCNO_FOUND;
+	job->unmatched += !found;
+	return found;
 }
 
 static void extract_object(struct extraction *job, const struct object *object)
@@ -127,30 +116,13 @@ static void extract_objects(struct extraction *job)
 	objects_free(&objects);
 }
 
-static void suggest_elf(const struct call_graph *graph, struct findings *findings)
-{
-	const struct build *last = NULL;
-
-	for (size_t i = 0; i < graph->function_count; i++) {
-		const struct build *build = graph->functions[i].start.build;
-
-		if (build && build != last && build->flags & PROFBUF_IMAGE_ELF_ADDRESSES &&
-		    !build->elf)
-			findings_add(
-				findings, FINDING_NOTE,
-				"%s: its calls and samples have only addresses; --elf with its ELF file would name them",
-				build->name);
-		last = build;
-	}
-}
-
 static void extract_calls(struct extraction *job)
 {
 	struct buffer gmon = {}, elf = {};
 	struct call_graph graph;
 
 	calls_fold(&graph, job->selection, NULL, &job->input.findings);
-	suggest_elf(&graph, &job->input.findings);
+	calls_suggest_elf(&graph, &job->input.findings);
 	if (graph.function_count && gmon_encode(&graph, &gmon, &elf, &job->input.findings))
 		job->gmon |= write_output(job, "", "symbols.elf", &elf) &&
 			     write_output(job, "", "gmon.out", &gmon);

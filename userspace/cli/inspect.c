@@ -173,14 +173,6 @@ static json_t *object_json(const struct object *object, size_t hit)
 			 "counters", count_json(layout->value_count),
 			 "not_zero", count_json(hit));
 }
-
-static json_t *loss_json(const struct loss *loss)
-{
-	return json_pack("{so,ss,so}",
-			 "cause", count_json(loss->cause),
-			 "what", loss_name(loss->cause),
-			 "count", count_json(loss->count));
-}
 /* clang-format on */
 
 static void add_json(json_t *root, const char *list, json_t *item)

@@ -7,6 +7,7 @@
 
 #include "lib/alloc.h"
 #include "lib/findings.h"
+#include "lib/losses.h"
 #include "lib/message.h"
 
 /* JSON has no way to write bytes that are not UTF-8, so such text goes as it does to a terminal. */
@@ -43,6 +44,12 @@ static inline json_t *finding_json(const struct finding *finding)
 
 	return json_pack("{ss so}", "severity", names[finding->severity], "text",
 			 text_json(finding->text));
+}
+
+static inline json_t *loss_json(const struct loss *loss)
+{
+	return json_pack("{so ss so}", "cause", count_json(loss->cause), "what",
+			 loss_name(loss->cause), "count", count_json(loss->count));
 }
 
 /* Prints @json as ASCII, which no terminal acts on, and releases it. */

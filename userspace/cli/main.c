@@ -19,6 +19,7 @@ static const struct command *const commands[] = {
 #ifndef TARGET_ONLY
 	&build_command,
 	&extract_command,
+	&report_command,
 	&inspect_command,
 	&check_command,
 	&merge_command,

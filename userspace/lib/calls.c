@@ -349,3 +349,20 @@ void calls_free(struct call_graph *graph)
 	free(graph->samples);
 	*graph = (struct call_graph){ 0 };
 }
+
+void calls_suggest_elf(const struct call_graph *graph, struct findings *findings)
+{
+	const struct build *last = NULL;
+
+	for (size_t i = 0; i < graph->function_count; i++) {
+		const struct build *build = graph->functions[i].start.build;
+
+		if (build && build != last && build->flags & PROFBUF_IMAGE_ELF_ADDRESSES &&
+		    !build->elf)
+			findings_add(
+				findings, FINDING_NOTE,
+				"%s: its calls and samples have only addresses; --elf with its ELF file would name them",
+				build->name);
+		last = build;
+	}
+}

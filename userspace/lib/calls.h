@@ -46,4 +46,7 @@ void calls_fold(struct call_graph *graph, const struct selection *selection,
 		const struct symbols *symbols, struct findings *findings);
 void calls_free(struct call_graph *graph);
 
+/* Adds a note for each firmware whose functions have no names. */
+void calls_suggest_elf(const struct call_graph *graph, struct findings *findings);
+
 #endif

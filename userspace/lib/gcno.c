@@ -91,6 +91,23 @@ enum gcno_status gcno_find(struct gcno_finder *finder, const char *path, uint32_
 	return best;
 }
 
+bool gcno_require(struct gcno_finder *finder, const char *path, uint32_t stamp,
+		  struct findings *findings)
+{
+	enum gcno_status status = gcno_find(finder, path, stamp);
+
+	if (status == GCNO_STALE)
+		findings_add(findings, FINDING_PARTIAL,
+			     "%s is from another build (stamp %08x, capture has %08x)",
+			     finder->path, finder->stamp, stamp);
+	else if (status == GCNO_MISSING && finder->build_dir)
+		findings_add(findings, FINDING_WARNING, "%s is missing from %s", path,
+			     finder->build_dir);
+	else if (status == GCNO_MISSING)
+		findings_add(findings, FINDING_WARNING, "%s is missing: %s", path, finder->problem);
+	return status == GCNO_FOUND;
+}
+
 void gcno_finder_free(struct gcno_finder *finder)
 {
 	free(finder->path);

@@ -6,6 +6,7 @@
 #define PROFBUF_GCNO_H
 
 #include "lib/buffer.h"
+#include "lib/findings.h"
 
 /* From worst to best. */
 enum gcno_status {
@@ -29,6 +30,10 @@ struct gcno_finder {
 
 /* Looks at @path or, with a build folder, at each ending of @path within that. */
 enum gcno_status gcno_find(struct gcno_finder *finder, const char *path, uint32_t stamp);
+
+/* The same, with a finding unless it is found. */
+bool gcno_require(struct gcno_finder *finder, const char *path, uint32_t stamp,
+		  struct findings *findings);
 
 void gcno_finder_free(struct gcno_finder *finder);
 

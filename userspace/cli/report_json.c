@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/report_json.h"
+
+static void add(json_t *list, json_t *item)
+{
+	if (json_array_append_new(list, item))
+		must(NULL);
+}
+
+static json_t *with(json_t *object, const char *key, json_t *value)
+{
+	return must(json_object_set_new(object, key, value) ? NULL : object);
+}
+
+static json_t *named(const char *key, const char *text)
+{
+	return with(json_object(), key, text_json(text));
+}
+
+static json_t *with_tallies(json_t *object, const struct tally *tallies)
+{
+	for (int kind = 0; kind < POINT_KINDS; kind++)
+		with(object, point_plurals[kind],
+		     json_pack("{so so}", "hit", count_json(tallies[kind].hit), "total",
+			       count_json(tallies[kind].total)));
+	return object;
+}
+
+static json_t *coverage_json(const struct sources *sources)
+{
+	json_t *images = json_array();
+
+	for (size_t i = 0; i < sources->image_count; i++) {
+		const struct covered_image *image = &sources->images[i];
+		json_t *files = json_array();
+
+		for (size_t k = 0; k < image->count; k++)
+			add(files, with_tallies(named("path", image->sources[k].path),
+						image->sources[k].tallies));
+		add(images,
+		    with(with_tallies(named("name", image->name), image->tallies), "files", files));
+	}
+	return with(with_tallies(json_object(), sources->tallies), "images", images);
+}
+
+/* A time that was not measured is null, which is not the same as no time. */
+static json_t *with_calls(json_t *object, const struct figures *figures)
+{
+	with(object, "calls", count_json(figures->calls));
+	with(object, "self_ns", figures->timed ? count_json(figures->self) : json_null());
+	return with(object, "total_ns", figures->timed ? count_json(figures->total) : json_null());
+}
+
+static json_t *with_figures(json_t *object, const struct profile *profile,
+			    const struct figures *figures)
+{
+	with(with_calls(object, figures), "samples", count_json(figures->samples));
+	return with(object, "sampled_ns",
+		    count_json(profile_sampled_time(profile, figures->samples)));
+}
+
+static json_t *identity_json(const char *name, const char *image)
+{
+	return with(named("name", name), "image", image ? text_json(image) : json_null());
+}
+
+static json_t *neighbours_json(const struct summary *summary, const struct neighbours *neighbours,
+			       bool callers)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < neighbours->count; i++) {
+		const struct edge *edge = neighbours->list[i];
+		const struct ranked *other =
+			&summary->functions[callers ? edge->caller : edge->callee];
+
+		add(list, with_calls(identity_json(other->name, other->image), &edge->figures));
+	}
+	return list;
+}
+
+static json_t *functions_json(const struct summary *summary)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < summary->count; i++) {
+		const struct ranked *function = summary->order[i];
+		json_t *json = identity_json(function->name, function->image);
+
+		with_figures(json, &summary->profile, function->figures);
+		with(json, "callers", neighbours_json(summary, &function->callers, true));
+		with(json, "callees", neighbours_json(summary, &function->callees, false));
+		add(list, json);
+	}
+	return list;
+}
+
+static json_t *time_json(double nanoseconds)
+{
+	return count_json(whole_nanoseconds(nanoseconds));
+}
+
+static json_t *timer_json(const struct scope *scope)
+{
+	json_t *json = identity_json(scope->name, scope->build->name), *histogram = json_array();
+
+	for (unsigned int i = 0; i < PROFBUF_BUCKETS; i++)
+		add(histogram,
+		    json_pack("{so so}", "below_ns",
+			      i + 1 < PROFBUF_BUCKETS ? time_json(scope_bound(scope, i)) :
+							json_null(),
+			      "calls", count_json(scope->buckets[i])));
+	with(json, "file", text_json(scope->file));
+	with(json, "line", count_json(scope->line));
+	with(json, "calls", count_json(scope->calls));
+	with(json, "total_ns", count_json(scope->total));
+	with(json, "least_ns", count_json(scope->least));
+	with(json, "greatest_ns", count_json(scope->greatest));
+	with(json, "cost_per_call_ns", time_json(scope->cost));
+	return with(json, "histogram", histogram);
+}
+
+static json_t *hooks_json(const struct summary *summary)
+{
+	if (!summary->profile.sum.timed)
+		return json_null();
+	return json_pack("{so so so}", "calls", count_json(summary->timed_calls),
+			 "cost_per_call_ns", time_json(summary->profile.graph.timing_cost),
+			 "cost_ns", count_json(summary->hooks_time));
+}
+
+static json_t *losses_json(const struct selection *selection)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < selection->loss_count; i++)
+		add(list, loss_json(&selection->losses[i]));
+	return list;
+}
+
+static json_t *with_findings(json_t *object, const struct findings *findings)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < findings->count; i++)
+		add(list, finding_json(&findings->list[i]));
+	return with(object, "findings", list);
+}
+
+json_t *summary_json(const struct summary *summary, const struct findings *findings)
+{
+	static const char *const ranks[] = {
+		[RANK_SELF] = "self_ns",
+		[RANK_SAMPLES] = "samples",
+		[RANK_CALLS] = "calls",
+	};
+	const struct profile *profile = &summary->profile;
+	json_t *root = json_object(), *timers = json_array();
+
+	for (size_t i = 0; i < profile->scopes.count; i++)
+		add(timers, timer_json(summary->timers[i]));
+	with(root, "coverage", coverage_json(&summary->sources));
+	with(root, "totals", with_figures(json_object(), profile, &profile->sum));
+	with(root, "sample_rate", count_json(profile->graph.rate));
+	with(root, "hooks", hooks_json(summary));
+	with(root, "ranked_by", json_string(ranks[summary->rank]));
+	with(root, "functions", functions_json(summary));
+	with(root, "timers", timers);
+	with(root, "losses", losses_json(summary->selection));
+	return with_findings(root, findings);
+}
