@@ -32,6 +32,6 @@ mount -t vfat -o loop /tmp/fat.img /mnt
 df /mnt >/dev/null
 cmp /tmp/log /mnt/day-3.log
 [ "$(cat "/mnt/index/day 4, entry 42")" = 42 ]
-rm -r /mnt/*
+rm -r /mnt/index /mnt/*.log
 umount /mnt
 echo $(($(now) - start))
