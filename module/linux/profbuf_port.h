@@ -56,8 +56,7 @@ PROFBUF_INLINE bool profbuf_port_claim(uintptr_t *word, uintptr_t value)
 	return !cmpxchg(word, 0, value);
 }
 
-/* Unlike the two above, these hold across CPUs. */
-#define profbuf_port_add(count, amount) atomic64_add(amount, (atomic64_t *)(count))
+/* For value profiles. Unlike a claim, these hold across CPUs. */
 #define profbuf_port_or(set, bits) atomic64_or(bits, (atomic64_t *)(set))
 #define profbuf_port_publish(word, value) (!cmpxchg(word, 0, value))
 #define profbuf_port_follow(word) READ_ONCE(*(word))
