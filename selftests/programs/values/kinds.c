@@ -50,7 +50,7 @@ int main(int argc, char **argv)
 	char *memory = mmap(ADDRESS, SIZE, PROT_READ | PROT_WRITE,
 			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
 	long rounds, first, divisors;
-	volatile long result;
+	volatile long result = 0;
 
 	if (argc != 4 || memory != ADDRESS)
 		return EXIT_FAILURE;
