@@ -28,8 +28,10 @@ $(harness):
 $(sanitized-objects): $(O)/selftests/sanitized/%.o: %.c
 	$(call step,CC) $(CC) $(unit-cflags) $(sanitizers) $(compile)
 
+$(O)/selftests/sanitized/userspace/lib/pprof.o: $(generated)/pprof.pb-c.h
+
 # An archive, so that a test links only what it uses and can bring its own port.
-$(O)/selftests/sanitized.a: $(sanitized-objects)
+$(O)/selftests/sanitized.a: $(sanitized-objects) $(generated)/pprof.pb-c.o
 	$(call step,AR) $(archive)
 
 $(unit-tests:=.o): $(O)/%.o: %.c $(harness)

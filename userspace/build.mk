@@ -5,13 +5,15 @@ TARGET_CC ?= $(if $(CROSS_COMPILE),$(CROSS_COMPILE)gcc,$(CC))
 TARGET_PKG_CONFIG ?= $(CROSS_COMPILE)$(PKG_CONFIG)
 
 tool-packages := jansson libnl-genl-3.0 libelf zlib libevent_core libevent_openssl openssl
+tool-packages += libdw libprotobuf-c
 target-packages := jansson libnl-genl-3.0 zlib libevent_openssl libevent_core openssl
 
+generated := $(O)/userspace/generated
 data-dir := $(shell realpath -m --relative-to=$(O) .)
 user-cflags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Werror -D_GNU_SOURCE \
 	-DVERSION='"$(VERSION)"' -DDATA_DIR_FROM_PROGRAM='"$(data-dir)"' \
 	-DLIB_DIR_FROM_PROGRAM='"."' -Iinclude -Iuserspace
-tool-cflags = $(user-cflags) $(shell $(PKG_CONFIG) --cflags $(tool-packages))
+tool-cflags = $(user-cflags) -isystem $(generated) $(shell $(PKG_CONFIG) --cflags $(tool-packages))
 tool-libs = $(shell $(PKG_CONFIG) --libs $(tool-packages))
 target-cflags = $(user-cflags) -DTARGET_ONLY \
 	$(shell $(TARGET_PKG_CONFIG) --cflags $(target-packages))
@@ -36,8 +38,16 @@ archive = rm -f $@; $(AR) qcs $@ $^
 $(O)/profbuf: $(cli-sources:%.c=$(O)/%.o) $(O)/userspace/lib.a
 	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(tool-libs)
 
-$(O)/userspace/lib.a: $(lib-sources:%.c=$(O)/%.o)
+$(O)/userspace/lib.a: $(lib-sources:%.c=$(O)/%.o) $(generated)/pprof.pb-c.o
 	$(call step,AR) $(archive)
+
+$(generated)/%.pb-c.c $(generated)/%.pb-c.h: userspace/lib/%.proto
+	$(call step,PROTO,$<) protoc-c --proto_path=$(<D) --c_out=$(@D) $<
+
+$(generated)/pprof.pb-c.o: $(generated)/pprof.pb-c.c
+	$(call step,CC) $(CC) $(tool-cflags) $(compile)
+
+$(O)/userspace/lib/pprof.o: $(generated)/pprof.pb-c.h
 
 $(tool-objects): $(O)/%.o: %.c
 	$(call step,CC) $(CC) $(tool-cflags) $(compile)

@@ -18,13 +18,16 @@ build_needs=(
 	binutils:gprof
 	pkgconf:pkg-config
 	libc6-dev:/usr/include/stdio.h
+	libdw-dev:libdw.pc
 	libelf-dev:libelf.pc
 	libevent-dev:libevent_openssl.pc
 	libjansson-dev:jansson.pc
 	libnl-genl-3-dev:libnl-genl-3.0.pc
+	libprotobuf-c-dev:libprotobuf-c.pc
 	libssl-dev:openssl.pc
 	zlib1g-dev:zlib.pc
 	pahole:pahole
+	protobuf-c-compiler:protoc-c
 	xz-utils:xz
 )
 test_needs=(
@@ -42,6 +45,7 @@ test_needs=(
 	gcc-riscv64-unknown-elf:riscv64-unknown-elf-gcc
 	gcc-s390x-linux-gnu:s390x-linux-gnu-gcc
 	gcovr:gcovr
+	golang-go:go
 	jq:jq
 	kmod:modinfo
 	lcov:lcov
@@ -59,6 +63,7 @@ test_needs=(
 	qemu-user:qemu-ppc
 	socat:socat
 	time:/usr/bin/time
+	valgrind:callgrind_annotate
 	xxd:xxd
 )
 compilers_needs=(

@@ -53,11 +53,16 @@ static inline json_t *loss_json(const struct loss *loss)
 }
 
 /* Prints @json as ASCII, which no terminal acts on, and releases it. */
+static inline void write_json(json_t *json, FILE *out)
+{
+	json_dumpf(must(json), out, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+	fputc('\n', out);
+	json_decref(json);
+}
+
 static inline void print_json(json_t *json)
 {
-	json_dumpf(must(json), stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
-	putchar('\n');
-	json_decref(json);
+	write_json(json, stdout);
 }
 
 #endif

@@ -20,6 +20,7 @@ static const struct command *const commands[] = {
 	&build_command,
 	&extract_command,
 	&report_command,
+	&export_command,
 	&inspect_command,
 	&check_command,
 	&merge_command,

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/export_json.h"
+#include "cli/input.h"
+#include "cli/save.h"
+
+struct job {
+	struct input input;
+	struct locator locator;
+	struct source_options sources;
+	const char *path;
+	void (*write)(const struct export *export, FILE *out); /* NULL for JSON */
+};
+
+/* A linked program also chooses its build and names its functions, as it does elsewhere. */
+static void add_elf(struct job *job)
+{
+	struct debuginfo *file = append(job->locator.files, job->locator.file_count);
+	const char *error = debuginfo_open(file, optarg);
+
+	if (error)
+		die("cannot use --elf %s: %s", optarg, error);
+	if (file->relocatable)
+		return;
+	if (job->input.filter.elf)
+		usage_error("--elf takes any number of modules, but only one linked program");
+	input_option(&job->input, OPTION_ELF);
+}
+
+static void choose_format(struct job *job, const char *format)
+{
+	if (!format)
+		usage_error("export needs --format pprof, callgrind or json");
+	if (!strcmp(format, "pprof"))
+		job->write = pprof_write;
+	else if (!strcmp(format, "callgrind"))
+		job->write = callgrind_write;
+	else if (strcmp(format, "json") != 0)
+		usage_error("--format takes pprof, callgrind or json, not '%s'", format);
+	if (job->write == pprof_write && !strcmp(job->path, "-") && isatty(STDOUT_FILENO))
+		usage_error("pprof's format is not for a terminal; name a file with -o");
+}
+
+static void parse(struct job *job, int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "format", required_argument, NULL, 'f' },
+		{ "output", required_argument, NULL, 'o' },
+		{ "build-dir", required_argument, NULL, 'b' },
+		{ "remap", required_argument, NULL, 'r' },
+		ELF_OPTION,
+		MEMORY_OPTION,
+		FILTER_OPTIONS,
+		STRICT_OPTION,
+		{},
+	};
+	const char *format = NULL;
+	int option;
+
+	while ((option = next_option(argc, argv, "o:", options)) != -1) {
+		if (option == 'f')
+			format = optarg;
+		else if (option == 'o')
+			job->path = optarg;
+		else if (option == 'b')
+			job->sources.build_dir = optarg;
+		else if (option == 'r')
+			add_remap(&job->sources.remaps, optarg);
+		else if (option == OPTION_ELF)
+			add_elf(job);
+		else
+			input_option(&job->input, option);
+	}
+	choose_format(job, format);
+	if (job->write && (job->sources.build_dir || job->sources.remaps.count))
+		usage_error("--build-dir and --remap are for coverage, which only json holds");
+}
+
+static bool convert_profile(struct job *job, struct export export, FILE *out)
+{
+	struct findings *findings = &job->input.findings;
+	struct profile profile;
+	bool good;
+
+	profile_init(&profile, export.selection, findings);
+	export.profile = &profile;
+	good = profile.graph.function_count || profile.scopes.count;
+	if (!good)
+		findings_add(
+			findings, FINDING_PARTIAL,
+			"there are no calls, samples or timers to export; record some with 'profbuf start --calls --samples'");
+	good = good && locator_bind(&job->locator, export.selection, &profile.graph, findings);
+	if (good)
+		job->write(&export, out);
+	profile_free(&profile);
+	return good;
+}
+
+static bool convert_summary(struct job *job, struct export export, FILE *out)
+{
+	struct findings *findings = &job->input.findings;
+	struct summary summary;
+	bool good;
+
+	summary_init(&summary, export.selection, &job->sources, findings);
+	export.profile = &summary.profile;
+	good = !summary_is_empty(&summary);
+	if (!good)
+		findings_add(
+			findings, FINDING_PARTIAL,
+			"there is nothing to export; 'profbuf inspect' lists what the capture holds");
+	good = good &&
+	       locator_bind(&job->locator, export.selection, &summary.profile.graph, findings);
+	if (good)
+		write_json(export_json(&export, &summary), out);
+	summary_free(&summary);
+	return good;
+}
+
+static int run(int argc, char **argv)
+{
+	struct job job = { .path = "-" };
+	const struct export export = {
+		.selection = &job.input.selection,
+		.locator = &job.locator,
+		.findings = &job.input.findings,
+	};
+	size_t size;
+	char *bytes;
+	int status;
+	bool good;
+	FILE *out;
+
+	parse(&job, argc, argv);
+	input_read(&job.input, argc, argv);
+	input_select(&job.input);
+	out = must(open_memstream(&bytes, &size));
+	good = job.write ? convert_profile(&job, export, out) : convert_summary(&job, export, out);
+	if (ferror(out) || fclose(out))
+		die("the export does not fit in memory; choose less with --image");
+	locator_free(&job.locator);
+	free(job.sources.remaps.list);
+	status = input_finish(&job.input);
+	if (good)
+		write_output(job.path, &(struct buffer){ .data = (uint8_t *)bytes, .size = size });
+	free(bytes);
+	return good ? status : EXIT_FAILED;
+}
+
+/* clang-format off */
+const struct command export_command = {
+	.name = "export",
+	.summary = "convert calls, samples and timers for pprof, KCachegrind or a script",
+	.help = "usage: profbuf export --format FORMAT [-o FILE] [OPTION...] [CAPTURE...]\n"
+		"\n"
+		"Write the figures of the captures, or of standard input, for another tool.\n"
+		"\n"
+		"  --format pprof     for pprof and the servers that take its files\n"
+		"  --format callgrind for KCachegrind and callgrind_annotate\n"
+		"  --format json      what 'profbuf report --json' prints, and every address\n"
+		"  -o, --output FILE  where to write (default: standard output)\n"
+		"  --elf FILE         add files, lines and inlined functions from a firmware's or\n"
+		"                     program's ELF file, or a module's .ko; repeat it for each module\n"
+		MEMORY_HELP
+		"  --build-dir DIR    for json: look for .gcno files in a tree that has moved to DIR\n"
+		"  --remap OLD=NEW    for json: replace the leading folders OLD of object paths\n"
+		FILTER_HELP
+		STRICT_HELP,
+	.run = run,
+};
+/* clang-format on */
