@@ -52,6 +52,8 @@ $(O)/userspace/lib/pprof.o: $(generated)/pprof.pb-c.h
 $(tool-objects): $(O)/%.o: %.c
 	$(call step,CC) $(CC) $(tool-cflags) $(compile)
 
+$(O)/userspace/lib/page.o: userspace/lib/page.css userspace/lib/page.js
+
 # Static, so that it can be copied to a target that has none of its libraries. glibc
 # warns of every name look-up in them, though it has the hosts file and DNS built in.
 $(O)/target/profbuf: $(target-objects)

@@ -46,6 +46,7 @@ test_needs=(
 	gcc-s390x-linux-gnu:s390x-linux-gnu-gcc
 	gcovr:gcovr
 	golang-go:go
+	graphviz:dot
 	jq:jq
 	kmod:modinfo
 	lcov:lcov

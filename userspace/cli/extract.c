@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "cli/input.h"
 #include "lib/alloc.h"
@@ -187,15 +186,6 @@ static void extract(struct extraction *job)
 	buffer_free(&job->gcda);
 }
 
-static void check_folder(const char *path)
-{
-	struct stat status;
-	int error = stat(path, &status) ? errno : 0;
-
-	if (error || !S_ISDIR(status.st_mode))
-		die("cannot use --build-dir %s: %s", path, strerror(error ? error : ENOTDIR));
-}
-
 static void parse_options(struct extraction *job, int argc, char **argv)
 {
 	enum {
@@ -237,7 +227,7 @@ static void parse_options(struct extraction *job, int argc, char **argv)
 	if (job->in_place && job->input.filter.intervals)
 		usage_error("--in-place has room for one result; use --label in place of --split");
 	if (job->finder.build_dir)
-		check_folder(job->finder.build_dir);
+		check_build_dir(job->finder.build_dir);
 }
 
 static void summarise(const struct extraction *job)

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/input.h"
@@ -60,6 +61,15 @@ void add_remap(struct remaps *remaps, char *text)
 		usage_error("--remap takes OLD=NEW, not '%s'", text);
 	*equals = 0;
 	*append(remaps->list, remaps->count) = (struct remap){ text, equals + 1 };
+}
+
+void check_build_dir(const char *path)
+{
+	struct stat status;
+	int error = stat(path, &status) ? errno : 0;
+
+	if (error || !S_ISDIR(status.st_mode))
+		die("cannot use --build-dir %s: %s", path, strerror(error ? error : ENOTDIR));
 }
 
 void input_option(struct input *input, int option)

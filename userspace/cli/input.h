@@ -60,6 +60,9 @@ enum input_option {
 /* Handles --remap. @remaps points into @text. */
 void add_remap(struct remaps *remaps, char *text);
 
+/* Exits unless the @path of --build-dir is a folder. */
+void check_build_dir(const char *path);
+
 /* Handles one of the options above. */
 void input_option(struct input *input, int option);
 

@@ -15,14 +15,10 @@ static inline json_t *text_json(const char *text)
 {
 	json_t *json = json_string(text);
 	char *escaped;
-	size_t size;
-	FILE *out;
 
 	if (json)
 		return json;
-	out = must(open_memstream(&escaped, &size));
-	put_text(out, text);
-	fclose(out);
+	escaped = printable_text(text);
 	json = json_string(escaped);
 	free(escaped);
 	return json;

@@ -1,46 +1,268 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <locale.h>
+#include <string.h>
+#include <unistd.h>
+
 #include "cli/input.h"
 #include "cli/report_json.h"
-#include "lib/summary_sheet.h"
+#include "lib/comparison_sheet.h"
+#include "lib/page.h"
 
-static int run(int argc, char **argv)
+static const struct extent terminal_extent = { .rows = 15, .detailed = 5, .neighbours = 3 };
+static const struct extent page_extent = { .rows = 2000, .detailed = 2000, .neighbours = 50 };
+
+struct report {
+	struct input input;
+	struct source_options sources;
+	struct extent extent;
+	const char *output;
+	bool json, html, diff;
+};
+
+/* One side of a comparison. */
+struct operand {
+	const char *name;
+	struct capture capture; /* unless it is a label of the input's */
+	struct selection selection;
+	struct summary summary;
+};
+
+static void set_extent(struct report *job, size_t limit, const char *pattern)
+{
+	job->extent = job->html ? page_extent : terminal_extent;
+	job->extent.pattern = pattern;
+	if (limit)
+		job->extent.rows = limit;
+	if (limit || pattern)
+		job->extent.detailed = SIZE_MAX;
+	if (limit == SIZE_MAX || pattern)
+		job->extent.neighbours = SIZE_MAX;
+}
+
+static void parse_options(struct report *job, int argc, char **argv)
 {
 	enum {
-		OPTION_JSON = OPTION_OWN
+		OPTION_JSON = OPTION_OWN,
+		OPTION_HTML,
+		OPTION_DIFF,
+		OPTION_ALL,
+		OPTION_FUNCTION,
+		OPTION_INCLUDE,
+		OPTION_REMAP,
+		OPTION_BUILD_DIR
 	};
 	static const struct option options[] = {
+		{ "output", required_argument, NULL, 'o' },
+		{ "limit", required_argument, NULL, 'n' },
 		{ "json", no_argument, NULL, OPTION_JSON },
+		{ "html", no_argument, NULL, OPTION_HTML },
+		{ "diff", no_argument, NULL, OPTION_DIFF },
+		{ "all", no_argument, NULL, OPTION_ALL },
+		{ "function", required_argument, NULL, OPTION_FUNCTION },
+		{ "include", required_argument, NULL, OPTION_INCLUDE },
+		{ "remap", required_argument, NULL, OPTION_REMAP },
+		{ "build-dir", required_argument, NULL, OPTION_BUILD_DIR },
 		ELF_OPTION,
 		MEMORY_OPTION,
 		FILTER_OPTIONS,
 		STRICT_OPTION,
 		{},
 	};
-	struct source_options sources = {};
-	struct input input = {};
-	struct sheet sheet = {};
-	struct summary summary;
-	bool json = false;
+	struct words *patterns = &job->sources.patterns;
+	const char *function = NULL;
+	size_t limit = 0;
 	int option;
 
-	while ((option = next_option(argc, argv, "", options)) != -1) {
-		if (option == OPTION_JSON)
-			json = true;
+	while ((option = next_option(argc, argv, "o:n:", options)) != -1) {
+		if (option == 'o')
+			job->output = optarg;
+		else if (option == 'n')
+			limit = parse_number("--limit", optarg, 1, INT32_MAX);
+		else if (option == OPTION_JSON)
+			job->json = true;
+		else if (option == OPTION_HTML)
+			job->html = true;
+		else if (option == OPTION_DIFF)
+			job->diff = true;
+		else if (option == OPTION_ALL)
+			limit = SIZE_MAX;
+		else if (option == OPTION_FUNCTION)
+			function = optarg;
+		else if (option == OPTION_INCLUDE)
+			*append(patterns->list, patterns->count) = optarg;
+		else if (option == OPTION_REMAP)
+			add_remap(&job->sources.remaps, optarg);
+		else if (option == OPTION_BUILD_DIR)
+			job->sources.build_dir = optarg;
 		else
-			input_option(&input, option);
+			input_option(&job->input, option);
 	}
-	input_read(&input, argc, argv);
-	input_select(&input);
-	summary_init(&summary, &input.selection, &sources, &input.findings);
-	if (json) {
-		print_json(summary_json(&summary, &input.findings));
+	if (job->json && job->html)
+		usage_error("give --json or --html, not both");
+	if (job->json && (function || (limit && limit != SIZE_MAX)))
+		usage_error("--json prints everything, so it takes neither --limit nor --function");
+	if (job->html && !job->output && isatty(STDOUT_FILENO))
+		usage_error("--html writes a page; name it with -o FILE");
+	if (job->sources.build_dir)
+		check_build_dir(job->sources.build_dir);
+	set_extent(job, limit, function);
+}
+
+/* Only once there is a report, so that bad input leaves an old one as it was. */
+static void open_output(const struct report *job)
+{
+	if (job->output && strcmp(job->output, "-") != 0 && !freopen(job->output, "w", stdout))
+		die("cannot write %s: %s", job->output, strerror(errno));
+}
+
+/* @summary, if not NULL, gives a page its call graph. */
+static void show(struct report *job, struct sheet *sheet, const struct summary *summary)
+{
+	struct drawing drawing = {};
+
+	if (job->html) {
+		/* A page is UTF-8, whatever the terminal is. */
+		char *terminal = must(strdup(setlocale(LC_CTYPE, NULL)));
+
+		setlocale(LC_CTYPE, "C.UTF-8");
+		if (summary)
+			drawing_init(&drawing, summary, &job->extent, &job->input.findings);
+		page_write(stdout, sheet, &drawing, &job->input.findings);
+		setlocale(LC_CTYPE, terminal);
+		free(terminal);
 	} else {
-		sheet_add_summary(&sheet, &summary, &(struct extent){ 15, 5, 3, NULL });
-		sheet_print(&sheet, stdout);
+		sheet_print(sheet, stdout);
 	}
-	sheet_free(&sheet);
+	drawing_free(&drawing);
+	sheet_free(sheet);
+}
+
+static _Noreturn void give_up_empty(struct report *job)
+{
+	input_finish(&job->input);
+	message("there is nothing to report: no counters, calls, samples or timers were found");
+	die("load a module built with 'profbuf build --coverage' after profbuf.ko, or use 'profbuf start'");
+}
+
+static void report_one(struct report *job, int argc, char **argv)
+{
+	struct input *input = &job->input;
+	struct sheet sheet = {};
+	struct summary summary;
+
+	input_read(input, argc, argv);
+	input_select(input);
+	summary_init(&summary, &input->selection, &job->sources, &input->findings);
+	if (summary_is_empty(&summary))
+		give_up_empty(job);
+	open_output(job);
+	if (job->json) {
+		print_json(summary_json(&summary, &input->findings));
+	} else {
+		sheet.title = summary_title(&summary, &input->filter.labels);
+		sheet_add_summary(&sheet, &summary, &job->extent);
+		show(job, &sheet, &summary);
+	}
 	summary_free(&summary);
-	return input_finish(&input);
+}
+
+/* Moves the input's capture to @side, so that the input can read the next. */
+static void read_capture(struct input *input, struct operand *side, char **argv)
+{
+	if (strcmp(side->name, "-") != 0 && access(side->name, F_OK))
+		die("cannot open %s: %s; for two labels, use --diff A B CAPTURE", side->name,
+		    strerror(errno));
+	input_read(input, optind + 1, argv);
+	side->capture = input->capture;
+	input->capture = (struct capture){};
+}
+
+static void summarise_side(struct report *job, struct operand *side, bool label)
+{
+	struct input *input = &job->input;
+	struct filter filter = input->filter;
+	struct findings findings = {};
+	bool matched;
+
+	if (label)
+		filter.labels = (struct words){ &side->name, 1 };
+	matched = selection_init(&side->selection, label ? &input->capture : &side->capture,
+				 &filter, &findings);
+	if (matched)
+		summary_init(&side->summary, &side->selection, &job->sources, &findings);
+	for (size_t i = 0; i < findings.count; i++)
+		findings_add(&input->findings, findings.list[i].severity, "%s%s%s",
+			     label ? "" : side->name, label ? "" : ": ", findings.list[i].text);
+	findings_free(&findings);
+	findings_drop_repeats(&input->findings);
+	if (!matched) {
+		input_finish(input);
+		exit(EXIT_FAILED);
+	}
+}
+
+static void read_sides(struct report *job, struct operand *sides, int argc, char **argv)
+{
+	bool labels = argc - optind > SIDES;
+
+	if (argc - optind < SIDES)
+		usage_error("--diff takes two captures, or two labels and their captures");
+	if (labels && job->input.filter.labels.count)
+		usage_error(
+			"--diff A B CAPTURE compares the labels A and B, so it takes no --label");
+	if (job->input.memory.count)
+		usage_error("--diff compares captures, so it takes no --memory");
+	for (int i = 0; i < SIDES; i++, optind++) {
+		sides[i].name = argv[optind];
+		if (!labels)
+			read_capture(&job->input, &sides[i], argv);
+	}
+	if (labels)
+		input_read(&job->input, argc, argv);
+	for (int i = 0; i < SIDES; i++)
+		summarise_side(job, &sides[i], labels);
+}
+
+static void report_two(struct report *job, int argc, char **argv)
+{
+	struct findings *findings = &job->input.findings;
+	struct operand sides[SIDES] = {};
+	struct comparison comparison;
+	struct sheet sheet = {};
+
+	read_sides(job, sides, argc, argv);
+	if (summary_is_empty(&sides[BEFORE].summary) && summary_is_empty(&sides[AFTER].summary))
+		give_up_empty(job);
+	comparison_init(&comparison, &sides[BEFORE].summary, &sides[AFTER].summary, findings);
+	open_output(job);
+	if (job->json) {
+		print_json(comparison_json(&comparison, findings));
+	} else {
+		sheet.title = xasprintf("From %s to %s", sides[BEFORE].name, sides[AFTER].name);
+		sheet_add_comparison(&sheet, &comparison, &job->extent);
+		show(job, &sheet, NULL);
+	}
+	comparison_free(&comparison);
+	for (int i = 0; i < SIDES; i++) {
+		summary_free(&sides[i].summary);
+		selection_free(&sides[i].selection);
+		capture_free(&sides[i].capture);
+	}
+}
+
+static int run(int argc, char **argv)
+{
+	struct report job = {};
+
+	parse_options(&job, argc, argv);
+	if (job.diff)
+		report_two(&job, argc, argv);
+	else
+		report_one(&job, argc, argv);
+	free(job.sources.remaps.list);
+	free(job.sources.patterns.list);
+	return input_finish(&job.input);
 }
 
 /* clang-format off */
@@ -48,12 +270,28 @@ const struct command report_command = {
 	.name = "report",
 	.summary = "show coverage, the hottest functions, timers and losses",
 	.help = "usage: profbuf report [OPTION...] [CAPTURE...]\n"
+		"       profbuf report [OPTION...] --diff CAPTURE_A CAPTURE_B\n"
+		"       profbuf report [OPTION...] --diff LABEL_A LABEL_B CAPTURE...\n"
 		"\n"
+		"Show coverage by image and file, the hottest functions with their callers and\n"
+		"callees, timers and losses. The default is standard input.\n"
+		"\n"
+		"  --diff             show what changed from A to B\n"
+		"  --html             write one offline page; Graphviz's dot draws its call graph\n"
 		"  --json             print all the facts as JSON\n"
+		"  -o, --output FILE  write there, in place of standard output\n"
+		"  -n, --limit N      N rows in each table (default: 15, or 2000 in a page)\n"
+		"  --all              every row, caller and callee\n"
+		"  --function PATTERN only these functions and timers, with all callers and callees\n"
+		"  --include PATTERN  coverage of only these sources, such as '*/fat/*'; can be repeated\n"
+		"  --build-dir DIR    look for .gcno files in a tree that has moved to DIR\n"
+		"  --remap OLD=NEW    replace the leading folders OLD of object paths; can be repeated\n"
 		ELF_HELP
 		MEMORY_HELP
 		FILTER_HELP
-		STRICT_HELP,
+		STRICT_HELP
+		"\n"
+		"Exit status: 0 done, 1 failed, 2 wrong usage, 3 partial (the rest is named).\n",
 	.run = run,
 };
 /* clang-format on */

@@ -169,3 +169,93 @@ json_t *summary_json(const struct summary *summary, const struct findings *findi
 	with(root, "losses", losses_json(summary->selection));
 	return with_findings(root, findings);
 }
+
+static json_t *point_json(const struct point *point)
+{
+	if (point->kind == POINT_FUNCTION)
+		return text_json(point->name);
+	if (point->kind == POINT_BRANCH)
+		return json_pack("{so so}", "line", count_json(point->line), "branch",
+				 count_json(point->index));
+	return count_json(point->kind == POINT_LINE ? point->line : point->index);
+}
+
+static json_t *points_json(const struct difference_set *set)
+{
+	json_t *json = json_object();
+
+	for (int kind = 0; kind < POINT_KINDS; kind++)
+		with(json, point_plurals[kind], json_array());
+	for (size_t i = 0; i < set->count; i++)
+		add(json_object_get(json, point_plurals[set->points[i]->kind]),
+		    point_json(set->points[i]));
+	return json;
+}
+
+static json_t *counts_json(const uint64_t *counts)
+{
+	json_t *json = json_object();
+
+	for (int kind = 0; kind < POINT_KINDS; kind++)
+		with(json, point_plurals[kind], count_json(counts[kind]));
+	return json;
+}
+
+static json_t *coverage_changes_json(const struct comparison *comparison)
+{
+	json_t *files = json_array();
+
+	for (size_t i = 0; i < comparison->file_count; i++) {
+		const struct file_change *file = &comparison->files[i];
+
+		add(files, json_pack("{so so so so}", "path", text_json(file->source->path),
+				     "image", text_json(file->source->image), "gained",
+				     points_json(&file->gained), "lost", points_json(&file->lost)));
+	}
+	return json_pack("{so so so}", "gained", counts_json(comparison->gained), "lost",
+			 counts_json(comparison->lost), "files", files);
+}
+
+static const char *const side_names[SIDES] = { "before", "after" };
+
+static json_t *changes_json(const struct comparison *comparison, const struct changes *changes)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < changes->count; i++) {
+		json_t *json = identity_json(changes->list[i].name, changes->list[i].image);
+
+		for (int side = 0; side < SIDES; side++) {
+			const struct figures *figures = &changes->list[i].figures[side];
+
+			with(json, side_names[side],
+			     changes == &comparison->timers ?
+				     json_pack("{so so}", "calls", count_json(figures->calls),
+					       "total_ns", count_json(figures->total)) :
+				     with_figures(json_object(), &comparison->sides[side]->profile,
+						  figures));
+		}
+		add(list, json);
+	}
+	return list;
+}
+
+json_t *comparison_json(const struct comparison *comparison, const struct findings *findings)
+{
+	json_t *root = json_object();
+
+	for (int side = 0; side < SIDES; side++) {
+		const struct summary *summary = comparison->sides[side];
+
+		with(root, side_names[side],
+		     json_pack(
+			     "{so so so}", "coverage",
+			     with_tallies(json_object(), summary->sources.tallies), "totals",
+			     with_figures(json_object(), &summary->profile, &summary->profile.sum),
+			     "losses", losses_json(summary->selection)));
+	}
+	with(root, "coverage", coverage_changes_json(comparison));
+	with(root, "functions", changes_json(comparison, &comparison->functions));
+	with(root, "timers", changes_json(comparison, &comparison->timers));
+	return with_findings(root, findings);
+}

@@ -43,6 +43,19 @@ void put_text(FILE *out, const char *text)
 	put_fitted(out, text, INT_MAX);
 }
 
+char *printable_text(const char *text)
+{
+	char *printable = NULL;
+	size_t size;
+	FILE *out = open_memstream(&printable, &size);
+
+	if (out)
+		put_text(out, text);
+	if (!out || fclose(out))
+		die("out of memory");
+	return printable;
+}
+
 __attribute__((format(printf, 3, 0))) static void vprint_line(FILE *out, const char *prefix,
 							      const char *format, va_list args)
 {

@@ -18,6 +18,9 @@ int put_fitted(FILE *out, const char *text, int columns);
 /* If set, this runs before the functions below print, to take its own text off the terminal. */
 extern void (*before_line)(void);
 
+/* The same as a string, which the caller frees. */
+char *printable_text(const char *text);
+
 /* Formats one line and writes it as put_text() does, with a newline. */
 void print_line(FILE *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

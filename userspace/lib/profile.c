@@ -5,7 +5,7 @@
 #include "lib/profile.h"
 #include "lib/ticks.h"
 
-static void add_figures(struct figures *sum, const struct figures *part)
+void figures_add(struct figures *sum, const struct figures *part)
 {
 	sum->calls = add_counts(sum->calls, part->calls);
 	sum->samples = add_counts(sum->samples, part->samples);
@@ -39,7 +39,7 @@ static void find_edges(struct profile *profile)
 	sort_array(edges, graph->arc_count, by_ends);
 	for (size_t i = 0; i < graph->arc_count; i++) {
 		if (kept && !by_ends(&edges[kept - 1], &edges[i]))
-			add_figures(&edges[kept - 1].figures, &edges[i].figures);
+			figures_add(&edges[kept - 1].figures, &edges[i].figures);
 		else
 			edges[kept++] = edges[i];
 	}
@@ -59,13 +59,13 @@ void profile_init(struct profile *profile, const struct selection *selection,
 
 	profile->functions = xcalloc(graph->function_count, sizeof(*profile->functions));
 	for (size_t i = 0; i < profile->edge_count; i++)
-		add_figures(&profile->functions[profile->edges[i].callee],
+		figures_add(&profile->functions[profile->edges[i].callee],
 			    &profile->edges[i].figures);
 	for (size_t i = 0; i < graph->sample_count; i++)
-		add_figures(&profile->functions[graph->samples[i].function],
+		figures_add(&profile->functions[graph->samples[i].function],
 			    &(struct figures){ .samples = graph->samples[i].count });
 	for (size_t i = 0; i < graph->function_count; i++)
-		add_figures(&profile->sum, &profile->functions[i]);
+		figures_add(&profile->sum, &profile->functions[i]);
 	profile->sum.total = profile->sum.self;
 }
 

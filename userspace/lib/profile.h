@@ -37,6 +37,8 @@ void profile_init(struct profile *profile, const struct selection *selection,
 		  struct findings *findings);
 void profile_free(struct profile *profile);
 
+void figures_add(struct figures *sum, const struct figures *part);
+
 /* The time that so many samples stand for. */
 uint64_t profile_sampled_time(const struct profile *profile, uint64_t samples);
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "lib/alloc.h"
 #include "lib/message.h"
@@ -26,6 +27,17 @@ struct row *table_add_row(struct table *table, const char *name, const char *asi
 			     .aside = aside ? must(strdup(aside)) : NULL,
 			     .cells = xcalloc(MAX_COLUMNS, sizeof(*row->cells)) };
 	return row;
+}
+
+/* The name is the file and its own folder, which is short and mostly enough. */
+void table_add_path(struct table *table, const char *path, const char *aside)
+{
+	const char *slash = strrchr(path, '/');
+	struct row *row;
+
+	slash = slash ? memrchr(path, '/', slash - path) : NULL;
+	row = table_add_row(table, slash ? slash + 1 : path, aside);
+	row->folder = slash ? must(strndup(path, slash + 1 - path)) : NULL;
 }
 
 void table_set(struct table *table, const char *column, struct cell cell)
@@ -111,6 +123,18 @@ struct cell signed_cell(struct cell size, bool fall)
 	return cell;
 }
 
+/* A path in the current folder is shown from there, and any other whole. */
+static void put_folder(FILE *out, const char *folder)
+{
+	char *here = getcwd(NULL, 0);
+	size_t length = here ? strlen(here) : 0;
+
+	if (length && !strncmp(folder, here, length) && folder[length] == '/')
+		folder += length + 1;
+	put_text(out, folder);
+	free(here);
+}
+
 static void print_row(const struct table *table, const struct row *row, const int *widths,
 		      FILE *out)
 {
@@ -124,6 +148,8 @@ static void print_row(const struct table *table, const struct row *row, const in
 	fputs("  ", out);
 	if (row->relation)
 		fprintf(out, "  %-5s ", row->relation);
+	if (row->folder)
+		put_folder(out, row->folder);
 	put_text(out, row->name);
 	if (row->aside) {
 		fputs(" (", out);
@@ -180,6 +206,7 @@ void sheet_free(struct sheet *sheet)
 		for (size_t k = 0; k < table->row_count; k++) {
 			free(table->rows[k].name);
 			free(table->rows[k].aside);
+			free(table->rows[k].folder);
 			free(table->rows[k].cells);
 		}
 		free(table->rows);

@@ -10,7 +10,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#define MAX_COLUMNS 10
+#define MAX_COLUMNS 5
 
 /* One figure, in plain ASCII. All zeros is an empty cell. */
 struct cell {
@@ -24,13 +24,14 @@ struct cell {
 	} bar;
 };
 
-/* @name and @aside may hold anything, and the sheet frees them. */
+/* @name, @aside and @folder may hold anything, and the sheet frees them. */
 struct row {
 	char *name;
 	char *aside; /* where it is, or NULL */
+	char *folder; /* of a file, or NULL */
 	const char *relation; /* for a detail of the last row that has none, such as "from" */
 	size_t function; /* 1 + the rank of the function that @name is, or 0 */
-	struct cell *cells; /* one for each column */
+	struct cell *cells; /* MAX_COLUMNS of them */
 };
 
 /* Names come after the figures in a terminal, where their width then does not matter. */
@@ -59,9 +60,10 @@ struct sheet {
 	size_t table_count;
 };
 
-/* The results of these two last until the next call for the same sheet or table. */
+/* The results of these last until the next call for the same sheet or table. */
 struct table *sheet_add_table(struct sheet *sheet, const char *title, const char *subject);
 struct row *table_add_row(struct table *table, const char *name, const char *aside);
+void table_add_path(struct table *table, const char *path, const char *aside);
 
 /* Sets the cell of the last row under @column, which is added if it is new. */
 void table_set(struct table *table, const char *column, struct cell cell);

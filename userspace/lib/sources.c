@@ -7,6 +7,7 @@
 #include "lib/alloc.h"
 #include "lib/coverage.h"
 #include "lib/gcda.h"
+#include "lib/progress.h"
 #include "lib/sources.h"
 
 const char *const point_plurals[POINT_KINDS] = { "lines", "functions", "branches", "counters" };
@@ -286,8 +287,11 @@ void sources_init(struct sources *sources, const struct selection *selection,
 	struct objects objects;
 
 	objects_init(&objects, selection, &options->remaps, findings);
-	for (size_t i = 0; i < objects.count; i++)
+	for (size_t i = 0; i < objects.count; i++) {
+		progress("counting lines: object %zu of %zu", i + 1, objects.count);
 		add_object(&gatherer, &objects.list[i]);
+	}
+	progress_clear();
 	objects_free(&objects);
 	gcno_finder_free(&gatherer.finder);
 	buffer_free(&gatherer.gcda);

@@ -7,6 +7,8 @@
 #include "lib/losses.h"
 #include "lib/summary_sheet.h"
 
+#define TITLE_IMAGES 4
+
 bool extent_includes(const struct extent *extent, const char *name)
 {
 	return !extent->pattern || !strcmp(extent->pattern, name) ||
@@ -73,36 +75,19 @@ static int by_missed(const void *a, const void *b)
 	return compare_numbers(missed(b), missed(a)) ?: source_compare(a, b);
 }
 
-/* The length of the folders that all of the paths begin with. */
-static int shared_folder(const struct source *list, size_t count)
-{
-	const char *slash = strrchr(list->path, '/');
-	int length = slash ? (int)(slash - list->path) + 1 : 0;
-
-	for (size_t i = 1; i < count; i++)
-		while (length && (list->path[length - 1] != '/' ||
-				  strncmp(list->path, list[i].path, length) != 0))
-			length--;
-	return length > 1 ? length : 0;
-}
-
 static void add_files(struct sheet *sheet, const struct sources *sources, size_t limit)
 {
 	struct table *table = sheet_add_table(sheet, "Coverage by file, most missed first", "file");
 	struct source *list = xcalloc(sources->count, sizeof(*list));
 	size_t count = table_fit(table, sources->count, limit);
-	int shared;
 
 	memcpy(list, sources->list, sources->count * sizeof(*list));
 	sort_array(list, sources->count, by_missed);
-	shared = shared_folder(list, count);
 	for (size_t i = 0; i < count; i++) {
-		table_add_row(table, list[i].path + shared,
-			      sources->image_count > 1 ? list[i].image : NULL);
+		table_add_path(table, list[i].path,
+			       sources->image_count > 1 ? list[i].image : NULL);
 		set_tallies(table, sources, list[i].tallies);
 	}
-	if (shared)
-		table->note = xasprintf("These are in %.*s", shared, list->path);
 	free(list);
 }
 
@@ -277,4 +262,33 @@ void sheet_add_summary(struct sheet *sheet, const struct summary *summary,
 		add_timers(sheet, summary, extent);
 	if (summary->selection->loss_count)
 		add_losses(sheet, summary->selection);
+}
+
+/* A capture also names the images that its callers are in. */
+static bool has_figures(const struct build *build)
+{
+	for (size_t i = 0; build->chosen && i < build->record_count; i++)
+		if (build->records[i]->key.type != PROFBUF_RECORD_SYMBOLS &&
+		    build->records[i]->key.type != PROFBUF_RECORD_IMAGE &&
+		    build->records[i]->key.type != PROFBUF_RECORD_LOSSES)
+			return true;
+	return false;
+}
+
+char *summary_title(const struct summary *summary, const struct words *labels)
+{
+	const struct selection *selection = summary->selection;
+	size_t size, images = 0;
+	char *title;
+	FILE *out = must(open_memstream(&title, &size));
+
+	for (size_t i = 0; i < selection->build_count; i++)
+		if (has_figures(&selection->builds[i]) && images++ < TITLE_IMAGES)
+			fprintf(out, "%s%s", images > 1 ? ", " : "", selection->builds[i].name);
+	if (images > TITLE_IMAGES)
+		fprintf(out, " and %zu more", images - TITLE_IMAGES);
+	for (size_t i = 0; i < labels->count; i++)
+		fprintf(out, "%s%s", i ? ", " : ": ", labels->list[i]);
+	fclose(out);
+	return title;
 }

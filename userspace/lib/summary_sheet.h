@@ -19,6 +19,9 @@ struct extent {
 void sheet_add_summary(struct sheet *sheet, const struct summary *summary,
 		       const struct extent *extent);
 
+/* Names the images, and the @labels that chose its intervals. The caller frees it. */
+char *summary_title(const struct summary *summary, const struct words *labels);
+
 bool extent_includes(const struct extent *extent, const char *name);
 
 #endif

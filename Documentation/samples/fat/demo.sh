@@ -25,9 +25,13 @@ lcov --quiet --capture --directory out/gcda --include "$PWD/fat/*" \
 	sed '/^Subroutine .* redefined/d' >&2
 genhtml --branch-coverage --title fs/fat --output-directory report fat.info | sed -n '/^Overall/,$p'
 
+heading "Making one page of all of it with profbuf report"
+profbuf report --html --include "$PWD/fat/*" -o report.html capture.pbuf
+
 heading "The top of gprof's flat profile"
 gprof --brief --flat-profile out/symbols.elf out/gmon.out | sed -n 1,25p
 
 echo
 echo "Call graph:      gprof $PWD/out/symbols.elf $PWD/out/gmon.out"
 echo "Coverage report: $PWD/report/index.html"
+echo "Both, in a page: $PWD/report.html"
