@@ -17,7 +17,8 @@ make lint       formatting and static analysis; make format mends the former
 make guest      all that guests need, for each of KERNELS
 make module     only $(O)/kernel/RELEASE/profbuf.ko, for KDIR
 make plugin     the GCC plugin, for the compiler in PLUGIN_FOR (gcc)
-make target-tool  $(O)/target/profbuf, with only the commands for a target
+make target-tool  $(O)/target/profbuf, with only the commands for a target;
+                TOP=n leaves out "top" and ncurses
 make clean
 
 O=DIR builds elsewhere and V=1 shows commands. ARCH and CROSS_COMPILE apply to

@@ -7,6 +7,7 @@ TARGET_PKG_CONFIG ?= $(CROSS_COMPILE)$(PKG_CONFIG)
 tool-packages := jansson libnl-genl-3.0 libelf zlib libevent_core libevent_openssl openssl
 tool-packages += libdw libprotobuf-c
 target-packages := jansson libnl-genl-3.0 zlib libevent_openssl libevent_core openssl
+tool-packages += ncursesw
 
 generated := $(O)/userspace/generated
 data-dir := $(shell realpath -m --relative-to=$(O) .)
@@ -19,6 +20,10 @@ target-cflags = $(user-cflags) -DTARGET_ONLY \
 	$(shell $(TARGET_PKG_CONFIG) --cflags $(target-packages))
 target-libs = $(shell $(TARGET_PKG_CONFIG) --static --libs $(target-packages))
 
+# For a target with no terminfo files. Nearly every terminal takes the codes of "screen".
+spare-terminal = -DSPARE_TERM='"screen"' -DSPARE_TERMINFO='"$(shell infocmp -0 -q -Q2 screen)"'
+%/lib/screen.o %/lib/screen.c.tidy: user-cflags += $(spare-terminal)
+
 lib-sources := $(wildcard userspace/lib/*.c)
 cli-sources := $(wildcard userspace/cli/*.c)
 tool-sources := $(lib-sources) $(cli-sources)
@@ -27,6 +32,17 @@ target-sources := $(addprefix userspace/lib/,alloc.c message.c) \
 target-sources += $(addprefix userspace/cli/,save.c snapshot.c stream.c) \
 	$(addprefix userspace/lib/,address.c backlog.c buffer.c capture.c cursor.c decoder.c \
 		destination.c files.c frame.c netlink.c record.c streamer.c tls.c uplink.c)
+
+# TOP=n leaves "top", and with it ncurses, out of the tool for a target.
+ifeq ($(TOP),n)
+target-cflags += -DWITHOUT_TOP
+else
+target-packages += ncursesw
+target-sources += userspace/cli/top.c $(addprefix userspace/lib/,builds.c calls.c choice.c \
+	dashboard.c elfranges.c filter.c findings.c functions.c gcda.c gcda_clang.c groups.c \
+	layout.c losses.c objects.c paths.c profile.c reading.c scopes.c screen.c selection.c \
+	grid.c sheet.c survey.c values.c views.c)
+endif
 
 tool-objects := $(tool-sources:%.c=$(O)/%.o)
 target-objects := $(target-sources:%.c=$(O)/target/%.o)
@@ -62,6 +78,12 @@ $(O)/target/profbuf: $(target-objects)
 
 $(target-objects): $(O)/target/%.o: %.c
 	$(call step,CC) $(TARGET_CC) $(target-cflags) $(compile)
+
+# A change of TOP builds the table of commands again.
+top-stamp := $(O)/target/top-$(if $(filter n,$(TOP)),n,y)
+$(O)/target/userspace/cli/main.o: $(top-stamp)
+$(top-stamp):
+	$(Q)mkdir -p $(@D) && rm -f $(@D)/top-? && touch $@
 
 target-tool: $(O)/target/profbuf
 .PHONY: target-tool

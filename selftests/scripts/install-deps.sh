@@ -22,6 +22,7 @@ build_needs=(
 	libelf-dev:libelf.pc
 	libevent-dev:libevent_openssl.pc
 	libjansson-dev:jansson.pc
+	libncurses-dev:ncursesw.pc
 	libnl-genl-3-dev:libnl-genl-3.0.pc
 	libprotobuf-c-dev:libprotobuf-c.pc
 	libssl-dev:openssl.pc
@@ -65,6 +66,7 @@ test_needs=(
 	socat:socat
 	time:/usr/bin/time
 	valgrind:callgrind_annotate
+	tmux:tmux
 	xxd:xxd
 )
 compilers_needs=(

@@ -10,6 +10,10 @@
 #include "lib/alloc.h"
 #include "lib/destination.h"
 
+/* In milliseconds */
+#define MIN_TIME 10
+#define MAX_TIME (24 * 3600e3)
+
 const struct command *this_command;
 
 void usage_error(const char *format, ...)
@@ -65,6 +69,25 @@ uint64_t parse_number(const char *option, const char *text, uint64_t least, uint
 		usage_error("%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'", option,
 			    least, most, text);
 	return value;
+}
+
+unsigned int parse_time(const char *option, const char *text)
+{
+	static const struct {
+		const char *suffix;
+		double milliseconds;
+	} units[] = { { "ms", 1 }, { "", 1e3 }, { "s", 1e3 }, { "m", 60e3 }, { "h", 3600e3 } };
+	char *end;
+	double number = strtod(text, &end);
+
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
+		double time = number * units[i].milliseconds;
+
+		if (!strcmp(end, units[i].suffix) && time >= MIN_TIME && time <= MAX_TIME)
+			return (unsigned int)time;
+	}
+	usage_error("%s takes a time from 10ms to 24h, such as 500ms, 2s or 1m, not '%s'", option,
+		    text);
 }
 
 speed_t parse_baud(const char *text)

@@ -50,6 +50,7 @@ extern const struct command start_command;
 extern const struct command status_command;
 extern const struct command stop_command;
 extern const struct command stream_command;
+extern const struct command top_command;
 extern const struct command vm_command;
 
 /* The command that is running. */
@@ -69,6 +70,9 @@ _Noreturn void usage_error(const char *format, ...) __attribute__((format(printf
 
 /* The value of a decimal @option from @least to @most; anything else is a usage error. */
 uint64_t parse_number(const char *option, const char *text, uint64_t least, uint64_t most);
+
+/* The milliseconds in a time such as "2s"; anything else is a usage error. */
+unsigned int parse_time(const char *option, const char *text);
 
 /* The speed that --baud names; anything else is a usage error. */
 speed_t parse_baud(const char *text);

@@ -16,6 +16,9 @@ static const struct command *const commands[] = {
 	&run_command,
 	&snapshot_command,
 	&stream_command,
+#ifndef WITHOUT_TOP
+	&top_command,
+#endif
 #ifndef TARGET_ONLY
 	&build_command,
 	&extract_command,

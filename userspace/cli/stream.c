@@ -8,10 +8,6 @@
 #include "lib/alloc.h"
 #include "lib/streamer.h"
 
-/* In milliseconds */
-#define MIN_TIME 10
-#define MAX_TIME (24 * 3600e3)
-
 #define MAX_BACKLOG_KIB (2 << 20)
 
 struct request {
@@ -19,25 +15,6 @@ struct request {
 	const char *key;
 	bool insecure;
 };
-
-static unsigned int parse_time(const char *option, const char *text)
-{
-	static const struct {
-		const char *suffix;
-		double milliseconds;
-	} units[] = { { "ms", 1 }, { "", 1e3 }, { "s", 1e3 }, { "m", 60e3 }, { "h", 3600e3 } };
-	char *end;
-	double number = strtod(text, &end);
-
-	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
-		double time = number * units[i].milliseconds;
-
-		if (!strcmp(end, units[i].suffix) && time >= MIN_TIME && time <= MAX_TIME)
-			return (unsigned int)time;
-	}
-	usage_error("%s takes a time from 10ms to 24h, such as 500ms, 2s or 1m, not '%s'", option,
-		    text);
-}
 
 static void parse_options(struct request *request, int argc, char **argv)
 {

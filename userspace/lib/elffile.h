@@ -5,7 +5,7 @@
 #ifndef PROFBUF_ELFFILE_H
 #define PROFBUF_ELFFILE_H
 
-#include <libelf.h>
+#include <elf.h>
 
 #include "lib/buffer.h"
 #include "lib/record.h"
@@ -42,7 +42,7 @@ struct elf_file {
 	size_t function_count;
 
 	struct buffer contents;
-	Elf *handle;
+	struct Elf *handle;
 };
 
 /* Returns NULL, or why @path cannot be used. @elf must be closed either way. */

@@ -40,6 +40,11 @@ const char *loss_name(uint64_t cause)
 	return find_cause(cause)->name;
 }
 
+const char *loss_remedy(uint64_t cause)
+{
+	return find_cause(cause)->remedy;
+}
+
 void losses_add(struct loss **losses, size_t *count, const struct record *record,
 		struct findings *findings)
 {

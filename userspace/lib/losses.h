@@ -18,4 +18,7 @@ void losses_finish(struct loss *losses, size_t *count, struct findings *findings
 /* A few words for what @cause counts. */
 const char *loss_name(uint64_t cause);
 
+/* What to do about it, or NULL if nothing wanted was lost. */
+const char *loss_remedy(uint64_t cause);
+
 #endif

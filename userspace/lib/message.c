@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <limits.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
@@ -21,16 +22,18 @@ int put_fitted(FILE *out, const char *text, int columns)
 		wchar_t character;
 		size_t size = mbrtowc(&character, text, left, &state);
 		int width = size <= left && iswprint(character) ? wcwidth(character) : -1;
+		bool plain = width >= 0;
 
-		if ((width < 0 ? ESCAPE_COLUMNS : width) > columns - used)
-			break;
-		if (width >= 0) {
-			fwrite(text, 1, size, out);
-		} else {
-			fprintf(out, "\\x%02x", (unsigned char)*text);
+		if (!plain) {
 			size = 1;
 			width = ESCAPE_COLUMNS;
 		}
+		if (width > columns - used)
+			break;
+		if (out && plain)
+			fwrite(text, 1, size, out);
+		else if (out)
+			fprintf(out, "\\x%02x", (unsigned char)*text);
 		used += width;
 		text += size;
 		left -= size;

@@ -12,7 +12,7 @@
 /* Writes @text with nothing in it that a terminal would act on. */
 void put_text(FILE *out, const char *text);
 
-/* The same, cut to @columns of a terminal. Returns how many it took. */
+/* The same, cut to @columns of a terminal. Returns how many it took. @out may be NULL. */
 int put_fitted(FILE *out, const char *text, int columns);
 
 /* If set, this runs before the functions below print, to take its own text off the terminal. */

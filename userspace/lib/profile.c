@@ -14,7 +14,7 @@ void figures_add(struct figures *sum, const struct figures *part)
 	sum->timed |= part->timed;
 }
 
-static int by_ends(const void *a, const void *b)
+int edge_compare(const void *a, const void *b)
 {
 	const struct edge *x = a, *y = b;
 
@@ -36,9 +36,9 @@ static void find_edges(struct profile *profile)
 					  arc->callee,
 					  { arc->count, 0, arc->self, arc->total, arc->timed } };
 	}
-	sort_array(edges, graph->arc_count, by_ends);
+	sort_array(edges, graph->arc_count, edge_compare);
 	for (size_t i = 0; i < graph->arc_count; i++) {
-		if (kept && !by_ends(&edges[kept - 1], &edges[i]))
+		if (kept && !edge_compare(&edges[kept - 1], &edges[i]))
 			figures_add(&edges[kept - 1].figures, &edges[i].figures);
 		else
 			edges[kept++] = edges[i];

@@ -39,6 +39,9 @@ void profile_free(struct profile *profile);
 
 void figures_add(struct figures *sum, const struct figures *part);
 
+/* The order of the edges, for bsearch(). */
+int edge_compare(const void *a, const void *b);
+
 /* The time that so many samples stand for. */
 uint64_t profile_sampled_time(const struct profile *profile, uint64_t samples);
 

@@ -42,7 +42,7 @@ static const char *base_name(const char *path)
 }
 
 /* Each source file may reach a header by another path. */
-static int by_site(const void *a, const void *b)
+int scope_compare(const void *a, const void *b)
 {
 	const struct scope *x = a, *y = b;
 	int order = strcmp(x->build->name, y->build->name);
@@ -100,9 +100,9 @@ void scopes_init(struct scopes *scopes, const struct selection *selection,
 		if (selection->builds[i].profiled)
 			gather(scopes, &selection->builds[i], findings);
 
-	sort_array(scopes->list, scopes->count, by_site);
+	sort_array(scopes->list, scopes->count, scope_compare);
 	for (size_t i = 0; i < scopes->count; i++) {
-		if (kept && !by_site(&scopes->list[kept - 1], &scopes->list[i]))
+		if (kept && !scope_compare(&scopes->list[kept - 1], &scopes->list[i]))
 			absorb(&scopes->list[kept - 1], &scopes->list[i]);
 		else
 			scopes->list[kept++] = scopes->list[i];

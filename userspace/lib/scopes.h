@@ -31,6 +31,9 @@ void scopes_init(struct scopes *scopes, const struct selection *selection,
 		 struct findings *findings);
 void scopes_free(struct scopes *scopes);
 
+/* The order of the list, for bsearch(). */
+int scope_compare(const void *a, const void *b);
+
 /* The times in a bucket are below this, except in the last, which has no bound. */
 double scope_bound(const struct scope *scope, unsigned int bucket);
 
