@@ -42,6 +42,14 @@ test_gcovr_reads_every_file() {
 	expect_match stdout '^namei_vfat\.c,[0-9]+,[1-9][0-9]+,'
 }
 
+test_report_agrees_with_lcov() {
+	sed -n 's/^  [a-z]*\.*: .*(\([0-9]*\) of \([0-9]*\) \(.*\))/\3 \1 \2/p' "$shared/stdout" >expected
+	profbuf report --json --include "$shared/demo/fat/*" "$shared/demo/capture.pbuf" |
+		jq -r '("lines", "functions", "branches") as $kind |
+			.coverage[$kind] | "\($kind) \(.hit) \(.total)"' | diff expected -
+	expect_match "$(sed -n 's/^Both, in a page: //p' "$shared/stdout")" 'class="node heat4"'
+}
+
 test_gprof_counts_the_mounts() {
 	expect_exit 0 gprof --brief --flat-profile "$shared"/demo/out/{symbols.elf,gmon.out}
 	expect_equal "calls of fat_fill_super in gprof" \

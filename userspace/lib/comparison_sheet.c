@@ -194,12 +194,18 @@ static void add_steps(struct sheet *sheet, const char *title, const struct compa
 	free(steps);
 }
 
+/* Both sides must be timed, but one on which nothing ran fits any measure. */
+static bool by_self_time(const struct summary *a, const struct summary *b)
+{
+	return (a->profile.sum.timed && (b->profile.sum.timed || !b->count)) ||
+	       (b->profile.sum.timed && !a->count);
+}
+
 void sheet_add_comparison(struct sheet *sheet, const struct comparison *comparison,
 			  const struct extent *extent)
 {
 	const struct changes *functions = &comparison->functions, *timers = &comparison->timers;
-	bool timed = comparison->sides[BEFORE]->profile.sum.timed ||
-		     comparison->sides[AFTER]->profile.sum.timed;
+	bool timed = by_self_time(comparison->sides[BEFORE], comparison->sides[AFTER]);
 
 	if (!extent->pattern)
 		add_coverage(sheet, comparison);

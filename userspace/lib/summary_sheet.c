@@ -208,11 +208,11 @@ static void add_timer(struct table *table, const struct scope *scope)
 	double mean = scope->calls ? (double)scope->total / (double)scope->calls : 0;
 
 	table_add_row(table, scope->name, site);
+	table_set(table, "calls", count_cell(scope->calls));
 	table_set(table, "total", time_cell((double)scope->total));
 	table_set(table, "least", time_cell((double)scope->least));
 	table_set(table, "mean", time_cell(mean));
 	table_set(table, "greatest", time_cell((double)scope->greatest));
-	table_set(table, "calls", count_cell(scope->calls));
 	free(site);
 }
 
