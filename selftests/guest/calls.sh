@@ -5,6 +5,8 @@
 
 # shellcheck source=selftests/modules/lib.sh
 source "$(dirname "$0")/../modules/lib.sh"
+# shellcheck source=selftests/programs/export/lib.sh
+source "$root/selftests/programs/export/lib.sh"
 
 guest_start_over() {
 	profbuf stop
@@ -185,6 +187,14 @@ test_init_text_that_is_used_again_counts_once() {
 test_glob_that_matches_in_a_module_says_so() {
 	expect_exit 1 profbuf extract -o out "$shared/stray_glob.pbuf"
 	expect_match stderr 'start that module by its name'
+}
+
+test_export_places_init_text() {
+	export_all --strict --elf "$pbtest_plain/pbtest.ko" "$shared/init.pbuf"
+	expect_sources addr2line "$pbtest_plain/pbtest.ko" pbtest
+	expect_equal "the head of the init function" \
+		"$(jq -r '.functions[] | select(.section == "init" and .image == "pbtest").source[0].line' as.json)" \
+		"$(grep -n '__init pbtest_init' "$root/selftests/modules/pbtest/pbtest.c" | cut -d : -f 1)"
 }
 
 run_tests "$@"

@@ -6,10 +6,15 @@
 
 # shellcheck source=selftests/modules/lib.sh
 source "$(dirname "$0")/../modules/lib.sh"
+# shellcheck source=selftests/programs/export/lib.sh
+source "$root/selftests/programs/export/lib.sh"
 
 in_guest() {
 	profbuf start --samples --rate 10000 pbtest
+	sleep 1
+	profbuf mark idle
 	act burn 2500
+	profbuf mark busy
 	profbuf stop
 	keep burn
 	act burn 200
@@ -41,6 +46,27 @@ test_time_goes_to_the_function_that_burns_it() {
 	expect_share burn_most 70 80
 	expect_share burn_rest 20 30
 	expect_match flat "Each sample counts as 0.0001 seconds"
+}
+
+test_export_has_the_modules_lines() {
+	profbuf report --json "$shared/burn.pbuf" >report.json
+	export_all --strict --elf "$pbtest_plain/pbtest.ko" "$shared/burn.pbuf"
+	expect_totals samples samples Samples
+	expect_sources addr2line "$pbtest_plain/pbtest.ko" pbtest
+	pprof -top >top
+	expect_match top ' spin \(inline\)'
+
+	expect_exit 1 profbuf export --format json --elf "$pbtest_coverage/pbtest.ko" "$shared/burn.pbuf"
+	expect_match stderr 'the capture has [0-9a-f]+ for pbtest'
+}
+
+test_export_lasts_as_long_as_its_interval() {
+	export_all --label busy "$shared/burn.pbuf"
+	pprof -top >top
+	expect_match top '^Duration: .*Total samples = .*\( *([89][0-9][.0-9]*|10[0-9][.0-9]*)%\)'
+	export_all "$shared/burn.pbuf"
+	pprof -top >top
+	expect_match top '^Duration: [1-9][.0-9]*s'
 }
 
 test_stop_ends_sampling() {

@@ -20,6 +20,8 @@ static void add_elf(struct job *job)
 	struct debuginfo *file = append(job->locator.files, job->locator.file_count);
 	const char *error = debuginfo_open(file, optarg);
 
+	if (!error && file->relocatable && !*file->id)
+		error = "it has no build id, so it is cut short or no module; give the whole .ko";
 	if (error)
 		die("cannot use --elf %s: %s", optarg, error);
 	if (file->relocatable)

@@ -112,7 +112,7 @@ static void refuse(const struct debuginfo *file, const struct selection *selecti
 		   struct findings *findings)
 {
 	findings_add(findings, FINDING_PARTIAL, "%s is no build that the capture holds (id %s)",
-		     file->path, *file->id ? file->id : "none");
+		     file->path, file->id);
 	for (size_t i = 0; i < selection->build_count; i++) {
 		const struct build *build = &selection->builds[i];
 		size_t size = strlen(build->name);
@@ -138,7 +138,7 @@ static bool bind_file(struct locator *locator, const struct debuginfo *file,
 		if (!file->relocatable && build->elf)
 			*append(locator->regions, locator->region_count) =
 				(struct region){ { .build = build }, UINT64_MAX, file, 0 };
-		else if (file->relocatable && *file->id && !strcmp(file->id, build->id))
+		else if (file->relocatable && !strcmp(file->id, build->id))
 			place_sections(locator, file, build, graph);
 		else
 			continue;
