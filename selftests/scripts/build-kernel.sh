@@ -33,6 +33,10 @@ unpack() {
 	mv build.draft build
 }
 
+add_profbuf() {
+	! grep -q '^CONFIG_PROFBUF=' "$fragment" || "$scripts/../../module/kbuild/add-to-kernel.sh" build
+}
+
 # Kconfig drops an option whose dependencies are not met, and does not say so.
 check_config() {
 	local ignored
@@ -59,6 +63,7 @@ build() {
 	echo "profbuf: building a kernel in $target; this takes some minutes"
 	rm -f fragment
 	[ -d build ] || unpack
+	add_profbuf
 	configure
 	kbuild -j"$(nproc)" bzImage modules
 	ln -sfn build/arch/x86/boot/bzImage vmlinuz
@@ -79,5 +84,9 @@ mkdir -p "$target"
 cd "$target"
 exec {lock}>"$target.lock"
 flock "$lock"
+if [ -f fragment ] && [ -d build/profbuf ]; then
+	add_profbuf
+	[ ! "$(find build/profbuf -type f -newer fragment)" ] || rm fragment
+fi
 [ "$(options)" = "$(cat fragment 2>/dev/null)" ] || build >&2
 echo "$target"

@@ -108,6 +108,7 @@ make_initramfs() {
 	local file
 
 	mkdir -p "$guest"/{bin,dev,etc,lib/modules,mnt,proc,run,sys,tmp,work/out}
+	touch "$guest/etc/modules"
 	for file in "${files[@]}"; do
 		add_file "$file"
 	done
