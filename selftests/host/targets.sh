@@ -45,10 +45,11 @@ test_64_bit_big_endian() {
 
 # Debian has no zlib or libelf for musl, so this borrows the static ones that it has.
 test_decoder_and_writers_with_musl() {
-	local sources=("$root"/userspace/lib/{alloc,buffer,builds,calls,capture,choice,cursor}.c
-		"$root"/userspace/lib/{decoder,elffile,files,filter,findings,frame,functions,gcda}.c
-		"$root"/userspace/lib/{gcno,gmon,groups,labels,layout,losses,message,objects,output}.c
-		"$root"/userspace/lib/{paths,reader,record,selection,symfile}.c
+	local sources=("$root"/userspace/lib/{alloc,buffer,builds,calls,capture,choice,cursor,decoder}.c
+		"$root"/userspace/lib/{elffile,elfranges,files,filter,findings,frame,functions}.c
+		"$root"/userspace/lib/{gcda,gcda_clang,gcno,gmon,groups,labels,layout,losses}.c
+		"$root"/userspace/lib/{memory,message,objects,output,paths,progress,reader,record}.c
+		"$root"/userspace/lib/{replica,selection,symfile,tables,values}.c
 		"$root"/userspace/cli/{input,extract}.c "$root/selftests/programs/extract_alone.c")
 
 	mkdir headers
