@@ -50,24 +50,48 @@ static bool may_be_hidden(const struct source *source, const struct sources *oth
 	return false;
 }
 
+static int by_source(const void *a, const void *b)
+{
+	return source_compare(a, b);
+}
+
+static const struct source *counterpart(const struct source *source, const struct sources *others)
+{
+	if (!others->count)
+		return NULL;
+	return bsearch(source, others->list, others->count, sizeof(*source), by_source);
+}
+
+static int by_file(const void *a, const void *b)
+{
+	const struct file_change *x = a, *y = b;
+
+	return source_compare(x->source, y->source);
+}
+
 static void compare_files(struct comparison *comparison, struct findings *findings)
 {
 	const struct sources *before = &comparison->sides[BEFORE]->sources;
 	const struct sources *after = &comparison->sides[AFTER]->sources;
 	size_t skipped = 0;
 
-	for (size_t i = 0, k = 0; i < before->count || k < after->count;) {
-		int order = (i == before->count) - (k == after->count) ?:
-				    source_compare(&before->list[i], &after->list[k]);
-		const struct source *old = order <= 0 ? &before->list[i++] : NULL;
-		const struct source *new = order >= 0 ? &after->list[k++] : NULL;
+	for (size_t i = 0; i < after->count; i++) {
+		const struct source *new = &after->list[i], *old = counterpart(new, before);
 
-		if (old && new ? old->stamp != new->stamp :
-				 may_be_hidden(old ?: new, old ? after : before))
+		if (old ? old->stamp != new->stamp : may_be_hidden(new, before))
 			skipped++;
 		else
 			add_file(comparison, old, new);
 	}
+	for (size_t i = 0; i < before->count; i++) {
+		if (counterpart(&before->list[i], after))
+			continue;
+		if (may_be_hidden(&before->list[i], after))
+			skipped++;
+		else
+			add_file(comparison, &before->list[i], NULL);
+	}
+	sort_array(comparison->files, comparison->file_count, by_file);
 	if (skipped)
 		findings_add(
 			findings, FINDING_WARNING,

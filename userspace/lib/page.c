@@ -6,12 +6,12 @@
 #include "lib/page.h"
 
 /* The assembler finds these through -I, and build.mk tells make of them. */
-#define EMBED(name, path)                                                                       \
-	__asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection"); \
-	extern const char name[] __attribute__((visibility("hidden")))
+#define EMBED(name, path) \
+	__asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection")
 
 EMBED(page_style, "lib/page.css");
 EMBED(page_script, "lib/page.js");
+extern const char page_style[], page_script[];
 
 /* All text that is not profbuf's own goes through here, and never into an attribute. */
 static void put_element(FILE *out, const char *start, const char *content, const char *end)
