@@ -6,7 +6,7 @@ profbuf-y += $(addprefix module/linux/,anchor.o buffer.o bulk.o command.o consol
 	coverage.o device.o image.o interval.o live.o load.o main.o panic.o percpu.o sites.o snapshot.o \
 	symbols.o tables.o)
 profbuf-y += module/core/clang.o module/linux/clang.o
-profbuf-y += module/core/stacks.o module/linux/scopes.o module/linux/timing.o
+profbuf-y += module/core/stacks.o module/core/times.o module/linux/scopes.o module/linux/timing.o
 profbuf-$(CONFIG_NET) += module/linux/netlink.o
 profbuf-y += module/core/values.o module/linux/hooks.o module/linux/lists.o
 

@@ -232,7 +232,7 @@ struct profbuf_clock {
 	uint64_t last;
 };
 
-#define PROFBUF_SCOPES_WORDS 30
+#define PROFBUF_SCOPES_WORDS 33
 
 /**
  * profbuf_scopes_start() - time each PROFBUF_SCOPE() and PROFBUF_FUNCTION()
@@ -246,9 +246,9 @@ int profbuf_scopes_start(uint64_t *memory, struct profbuf_clock *clock);
 
 /* The length of an array of uint64_t that holds @count stacks of @depth calls. */
 #if defined(__linux__) || __SIZEOF_POINTER__ > 4
-#define PROFBUF_STACKS_WORDS(count, depth) (48 + (count) * (3 + 8 * (depth)))
+#define PROFBUF_STACKS_WORDS(count, depth) (13 + (count) * (3 + 8 * (depth)))
 #else
-#define PROFBUF_STACKS_WORDS(count, depth) (28 + (count) * (2 + 5 * (depth)))
+#define PROFBUF_STACKS_WORDS(count, depth) (10 + (count) * (2 + 5 * (depth)))
 #endif
 
 /**
@@ -257,7 +257,7 @@ int profbuf_scopes_start(uint64_t *memory, struct profbuf_clock *clock);
  * @task: returns the running task's handle, without instrumentation. Where the port
  *	cannot tell that an interrupt is running, it returns another value for each
  *	that can nest. NULL where there are no tasks, and for threads.
- * @table: PROFBUF_TABLE_WORDS() words; an arc takes two slots
+ * @table: PROFBUF_TABLE_WORDS() words; an arc takes two slots, and one arc is profbuf's
  * @table_size: in bytes
  * @stacks: PROFBUF_STACKS_WORDS() words. Each task and interrupt holds a stack while
  *	it is in a timed function.

@@ -111,15 +111,23 @@ void profbuf_scope_exit(const struct profbuf_scope *scope);
 #define PROFBUF_SITE_PLACE
 #endif
 
+/*
+ * The statics are not numbered: C++ joins the copies of those in an inline function by
+ * name, and each source file would count differently.
+ */
 #define PROFBUF_SCOPE_EXPAND(name, n) PROFBUF_SCOPE_DECLARE(name, n)
-#define PROFBUF_SCOPE_DECLARE(name, n)                                           \
-	static struct profbuf_timer profbuf_timer_##n;                           \
-	static const struct profbuf_site profbuf_site_##n PROFBUF_SITE_PLACE = { \
-		name, __FILE__, __LINE__, &profbuf_timer_##n                     \
-	};                                                                       \
-	const struct profbuf_scope profbuf_scope_##n __attribute__((             \
-		cleanup(profbuf_scope_exit), unused)) = { &profbuf_site_##n,     \
-							  profbuf_scope_enter(&profbuf_site_##n) }
+#define PROFBUF_SCOPE_DECLARE(name, n)                                                           \
+	const struct profbuf_scope profbuf_scope_##n                                             \
+		__attribute__((__cleanup__(profbuf_scope_exit), __unused__)) = __extension__({   \
+			static struct profbuf_timer profbuf_own_timer;                           \
+			static const struct profbuf_site profbuf_own_site PROFBUF_SITE_PLACE = { \
+				name, __FILE__, __LINE__, &profbuf_own_timer                     \
+			};                                                                       \
+			const struct profbuf_scope profbuf_begun = {                             \
+				&profbuf_own_site, profbuf_scope_enter(&profbuf_own_site)        \
+			};                                                                       \
+			profbuf_begun;                                                           \
+		})
 
 #ifdef __cplusplus
 }

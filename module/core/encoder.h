@@ -35,7 +35,7 @@
  * must not wait calls profbuf_offer() until there is room.
  */
 struct profbuf_encoder {
-	uint64_t recording;
+	uint64_t recording __attribute__((__packed__, __aligned__(4))); /* or RAM goes on padding */
 	const struct profbuf_sink *sink;
 	uint8_t *buffer;
 	uint32_t snapshot;

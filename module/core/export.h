@@ -100,19 +100,26 @@ void profbuf_export_string(struct profbuf_export *ex, const char *text);
 void profbuf_export_clang_layout(struct profbuf_export *ex, const void *table);
 void profbuf_export_clang_counts(struct profbuf_export *ex, const void *table);
 
-PROFBUF_INLINE void profbuf_zero(uint64_t *memory, size_t words)
-{
-	for (size_t i = 0; i < words; i++) {
-		memory[i] = 0;
-		/* Keeps the loop from becoming a call to memset(), of which there may be none. */
-		__asm__("" : : : "memory");
-	}
-}
-
 /* What a count holds for the open interval. A mark clears it. */
 static inline uint64_t profbuf_export_count(const struct profbuf_export *ex, uint64_t *count)
 {
 	return ex->label ? profbuf_port_take(count) : profbuf_port_read(count);
 }
+
+/* The rest is for sources, and is in source.c. */
+void profbuf_zero(uint64_t *memory, size_t words);
+
+/* Begins a record of the open interval. */
+void profbuf_source_record(struct profbuf_export *ex, unsigned int type, uint32_t part);
+
+/* Writes what profbuf_export_count() gives. */
+void profbuf_source_count(struct profbuf_export *ex, uint64_t *count);
+
+/*
+ * A source's last steps, which write its one loss if there is any. They begin when
+ * @ex->phase is 0 or PROFBUF_PHASE_LOSS, and raise it. Returns as a step does.
+ */
+#define PROFBUF_PHASE_LOSS 16
+bool profbuf_source_loss(struct profbuf_export *ex, enum profbuf_loss cause, uint64_t *count);
 
 #endif

@@ -19,8 +19,9 @@ struct scopes {
 	const struct profbuf_callbacks *callbacks;
 	struct profbuf_timer *first;
 	struct profbuf_timer *written;
-	uint64_t cost;
-	struct profbuf_timer probe; /* measures @cost, and stays out of the list */
+	uint32_t cost;
+	struct profbuf_site site; /* with @timer it measures @cost, and stays out of the list */
+	struct profbuf_timer timer;
 };
 
 _Static_assert(sizeof(struct scopes) <= 8 * PROFBUF_SCOPES_WORDS, "too few words");
@@ -87,36 +88,24 @@ enum phase {
 	NEXT,
 };
 
+_Static_assert(sizeof(struct profbuf_times) == 8 * (END - TOTAL), "a phase for each count");
+
 static void put_field(struct profbuf_export *ex, struct profbuf_timer *timer, unsigned int phase)
 {
-	struct profbuf_times *times = &timer->times;
-	uint64_t value;
+	const struct profbuf_site *site = timer->site;
 
-	switch (phase) {
-	case RATE:
+	if (phase == RATE) {
 		profbuf_put_uint(&ex->enc, scopes->clock->rate);
-		value = scopes->cost;
-		break;
-	case NAME:
-	case FILE_NAME:
-		profbuf_export_string(ex, phase == NAME ? timer->site->name : timer->site->file);
-		return;
-	case LINE:
-		value = timer->site->line;
-		break;
-	case TOTAL:
-		value = profbuf_export_count(ex, &times->total);
-		break;
-	case LEAST:
-		value = ~profbuf_export_count(ex, &times->least_inverted);
-		break;
-	case GREATEST:
-		value = profbuf_export_count(ex, &times->greatest);
-		break;
-	default:
-		value = profbuf_export_count(ex, &times->buckets[phase - BUCKETS]);
+		profbuf_put_uint(&ex->enc, scopes->cost);
+	} else if (phase < LINE) {
+		profbuf_export_string(ex, phase == NAME ? site->name : site->file);
+	} else if (phase == LINE) {
+		profbuf_put_uint(&ex->enc, site->line);
+	} else if (phase == LEAST) {
+		profbuf_put_uint(&ex->enc, ~profbuf_export_count(ex, &timer->times.least_inverted));
+	} else {
+		profbuf_source_count(ex, (uint64_t *)timer + (phase - TOTAL));
 	}
-	profbuf_put_uint(&ex->enc, value);
 }
 
 static bool step(struct profbuf_source *source, struct profbuf_export *ex)
@@ -136,17 +125,15 @@ static bool step(struct profbuf_source *source, struct profbuf_export *ex)
 	else if (phase != HEAD)
 		put_field(ex, timer, phase);
 	else if (profbuf_times_any(&timer->times))
-		profbuf_record_begin(&ex->enc, PROFBUF_RECORD_SCOPE, PROFBUF_OWN_IMAGE,
-				     ex->interval, ex->index);
+		profbuf_source_record(ex, PROFBUF_RECORD_SCOPE, ex->index);
 	else
 		ex->phase = NEXT;
 	return true;
 }
 
-static void empty_scope(void)
+PROFBUF_HOOK static void empty_scope(void)
 {
-	const struct profbuf_site site = { .timer = &scopes->probe };
-	const struct profbuf_scope scope = { &site, profbuf_scope_enter(&site) };
+	const struct profbuf_scope scope = { &scopes->site, profbuf_scope_enter(&scopes->site) };
 
 	profbuf_scope_exit(&scope);
 }
@@ -162,7 +149,8 @@ int profbuf_scopes_start(uint64_t *memory, struct profbuf_clock *clock)
 	profbuf_zero(memory, PROFBUF_SCOPES_WORDS);
 	new->source.step = step;
 	new->clock = clock;
-	new->probe.site = (const void *)new;
+	new->site.timer = &new->timer;
+	new->timer.site = &new->site;
 	profbuf_port_claim((uintptr_t *)&scopes, (uintptr_t) new);
 	new->cost = profbuf_cost_of(empty_scope, now);
 	profbuf_source_add(&new->source);

@@ -24,12 +24,13 @@ PROFBUF_INLINE uint32_t hash(uintptr_t word, uint32_t range)
 }
 
 /* The first of the context's few places that is its own, or with @claim, that is free. */
-PROFBUF_INLINE struct profbuf_stack *search(const struct profbuf_stacks *stacks, uintptr_t context,
-					    bool claim)
+PROFBUF_HOOK static inline struct profbuf_stack *search(const struct profbuf_stacks *stacks,
+							uintptr_t context, bool claim)
 {
 	uint32_t index = hash(context, stacks->count);
 
-	for (uint32_t probes = 0; probes < stacks->count && probes < MAX_PROBES; probes++) {
+	for (uint32_t probes = 0; context && probes < stacks->count && probes < MAX_PROBES;
+	     probes++) {
 		struct profbuf_stack *stack = profbuf_stack_at(stacks, index);
 		uintptr_t owner = __atomic_load_n(&stack->owner, __ATOMIC_RELAXED);
 
@@ -47,17 +48,20 @@ PROFBUF_HOOK struct profbuf_stack *profbuf_stack_of(const struct profbuf_stacks 
 	return search(stacks, context, false);
 }
 
-/*
- * Fails for a signal that came during one of its own context's hooks. If that signal
- * leaves by longjmp(), the stack pointer shows that the hook is over.
- */
-PROFBUF_INLINE bool lock(struct profbuf_stack *stack, const struct profbuf_event *event)
+PROFBUF_INLINE void lock(struct profbuf_stack *stack, const struct profbuf_event *event)
 {
-	if (!stack->depth || event->sp < stack->busy)
-		return false;
 	stack->busy = event->sp;
 	in_order();
-	return true;
+}
+
+/*
+ * True for a signal that came during one of its own context's hooks, which alone can
+ * hold an empty stack. If that signal leaves by longjmp(), the stack pointer shows that
+ * the hook is over.
+ */
+PROFBUF_INLINE bool is_locked(const struct profbuf_stack *stack, const struct profbuf_event *event)
+{
+	return stack->busy ? event->sp < stack->busy : !stack->depth;
 }
 
 PROFBUF_INLINE void unlock(struct profbuf_stack *stack)
@@ -97,72 +101,79 @@ PROFBUF_INLINE uint32_t depth_at(const struct profbuf_stack *stack,
 PROFBUF_INLINE bool is_inlined(const struct profbuf_frame *parent,
 			       const struct profbuf_event *event)
 {
-	return parent && parent->entry.site == event->site && parent->entry.pc != event->pc &&
+	return parent->entry.site == event->site && parent->entry.pc != event->pc &&
 	       (parent->entry.function != event->function || parent->entry.sp == event->sp);
 }
 
-/* Return addresses know nothing of inlined functions, so calls to and from one get its parent. */
-PROFBUF_INLINE uintptr_t caller_of(const struct profbuf_frame *parent,
-				   const struct profbuf_event *event)
-{
-	if (parent && (parent->inlined || is_inlined(parent, event)))
-		return parent->entry.function + 2;
-	return event->site ? event->site : 1;
-}
-
-PROFBUF_INLINE void push(struct profbuf_stack *stack, const struct profbuf_event *event,
-			 uintptr_t from)
+/* Fills in the next frame, but for its start. */
+PROFBUF_INLINE struct profbuf_frame *
+push(struct profbuf_stack *stack, const struct profbuf_event *event, uintptr_t from, bool inlined)
 {
 	struct profbuf_frame *frame = &stack->frames[stack->depth];
-	uint32_t seen = stack->depth ? frame[-1].seen : 0, bit = 1U << hash(event->function, 30);
+	uint32_t seen = stack->depth ? frame[-1].seen : 0, bit = 1U << hash(event->function, 16);
 	bool recursive = false;
 
 	for (uint32_t i = stack->depth; seen & bit && !recursive && i--;)
 		recursive = stack->frames[i].entry.function == event->function;
+	/* One at a time, since there may be no memcpy(). */
 	frame->entry.function = event->function;
 	frame->entry.site = event->site;
 	frame->entry.sp = event->sp;
 	frame->entry.pc = event->pc;
-	frame->inlined = stack->depth && is_inlined(frame - 1, event);
+	frame->inlined = inlined;
 	frame->from = from;
 	frame->seen = seen | bit;
 	frame->recursive = recursive;
 	frame->children = 0;
 	stack->depth++;
-	frame->start = profbuf_timing_now();
+	return frame;
+}
+
+/* The context's stack, locked, and without the calls that must have ended; or NULL. */
+PROFBUF_INLINE struct profbuf_stack *open_stack(struct profbuf_stacks *stacks, uintptr_t context,
+						const struct profbuf_event *event)
+{
+	struct profbuf_stack *stack = search(stacks, context, false);
+	uint32_t depth;
+
+	if (stack && is_locked(stack, event))
+		return NULL;
+	if (!stack)
+		stack = search(stacks, context, true);
+	if (!stack)
+		return NULL;
+	lock(stack, event);
+	depth = depth_at(stack, event);
+	if (depth != stack->depth)
+		unwind(stacks, stack, depth);
+	return stack;
 }
 
 PROFBUF_HOOK void profbuf_stacks_enter(struct profbuf_stacks *stacks, uintptr_t context,
 				       const struct profbuf_event *event)
 {
-	struct profbuf_stack *stack = profbuf_stack_of(stacks, context);
-	uintptr_t from;
-	uint32_t depth;
+	struct profbuf_stack *stack = open_stack(stacks, context, event);
+	uintptr_t from = event->site ? event->site : 1;
+	bool inlined = false;
 
-	if (!stack) {
-		stack = search(stacks, context, true);
-		if (stack)
-			stack->busy = event->sp;
-		in_order();
-	} else if (!lock(stack, event)) {
-		stack = NULL;
-	}
-	if (!stack) {
-		profbuf_timing_count(caller_of(NULL, event), event->function);
-		profbuf_port_add(&stacks->untimed, 1);
-		return;
-	}
+	/* Return addresses know nothing of inlined functions, so calls to and from one get its parent. */
+	if (stack && stack->depth && !stack->skipped) {
+		const struct profbuf_frame *parent = &stack->frames[stack->depth - 1];
 
-	depth = depth_at(stack, event);
-	if (depth != stack->depth)
-		unwind(stacks, stack, depth);
-	from = caller_of(depth && !stack->skipped ? &stack->frames[depth - 1] : NULL, event);
-	profbuf_timing_count(from, event->function);
-	if (depth < stacks->depth) {
-		push(stack, event, from);
+		inlined = is_inlined(parent, event);
+		if (inlined || parent->inlined)
+			from = parent->entry.function + 2;
+	}
+	profbuf_timing_add(from, event->function, NULL);
+	if (stack && stack->depth < stacks->depth) {
+		struct profbuf_frame *frame = push(stack, event, from, inlined);
+
+		frame->start = profbuf_timing_now();
 	} else {
-		stack->skipped++;
 		profbuf_port_add(&stacks->untimed, 1);
+		if (!stack)
+			return;
+		stack->skipped++;
 	}
 	unlock(stack);
 }
@@ -202,22 +213,24 @@ PROFBUF_INLINE struct profbuf_frame *frame_of(struct profbuf_stack *stack,
 PROFBUF_HOOK uint64_t profbuf_stacks_exit(struct profbuf_stacks *stacks, uintptr_t context,
 					  const struct profbuf_event *event)
 {
-	struct profbuf_stack *stack = profbuf_stack_of(stacks, context);
+	struct profbuf_stack *stack = search(stacks, context, false);
 	struct profbuf_frame *frame;
 	uint64_t ticks = 0;
 
-	if (!stack || !lock(stack, event))
+	if (!stack || !stack->depth || is_locked(stack, event))
 		return 0;
+	lock(stack, event);
 	frame = frame_of(stack, event);
 	if (frame) {
 		uint32_t depth = frame - stack->frames;
+		struct profbuf_spent spent;
 
 		ticks = profbuf_ticks_since(frame->start, profbuf_timing_now());
 		if (depth + 1 != stack->depth)
 			unwind(stacks, stack, depth + 1);
-		if (!profbuf_timing_add(frame->from, event->function,
-					profbuf_ticks_since(frame->children, ticks),
-					frame->recursive ? 0 : ticks))
+		spent.self = profbuf_ticks_since(frame->children, ticks);
+		spent.total = frame->recursive ? 0 : ticks;
+		if (!profbuf_timing_add(frame->from, event->function, &spent))
 			profbuf_port_add(&stacks->untimed, 1);
 		stack->depth = depth;
 		if (depth) {
@@ -241,19 +254,24 @@ PROFBUF_HOOK void profbuf_stack_abandon(struct profbuf_stacks *stacks, struct pr
 	unlock(stack);
 }
 
-PROFBUF_HOOK static void call_hooks(void)
+#define TRIAL ((void *)PROFBUF_TRIAL)
+
+/* The empty statement keeps the last call from becoming a jump, as its site is made up. */
+PROFBUF_HOOK static __attribute__((__noinline__)) void call_hooks(void)
 {
-	__cyg_profile_func_enter(call_hooks, __builtin_return_address(0));
-	__cyg_profile_func_exit(call_hooks, __builtin_return_address(0));
+	__cyg_profile_func_enter(TRIAL, TRIAL);
+	__cyg_profile_func_exit(TRIAL, TRIAL);
+	__asm__ __volatile__("");
 }
 
-PROFBUF_HOOK uint64_t profbuf_stacks_cost(void)
+PROFBUF_HOOK uint32_t profbuf_stacks_cost(struct profbuf_stacks *stacks)
 {
-	uint64_t cost;
+	uint32_t cost;
 
 	/* Most calls are made with another in progress, and so find their stack at once. */
-	__cyg_profile_func_enter(profbuf_stacks_cost, __builtin_return_address(0));
+	__cyg_profile_func_enter(TRIAL, TRIAL);
 	cost = profbuf_cost_of(call_hooks, profbuf_timing_now);
-	__cyg_profile_func_exit(profbuf_stacks_cost, __builtin_return_address(0));
+	__cyg_profile_func_exit(TRIAL, TRIAL);
+	profbuf_port_take(&stacks->untimed); /* all of them, in stacks of one frame */
 	return cost;
 }

@@ -46,9 +46,9 @@ struct profbuf_frame {
 	uint64_t children;
 	struct profbuf_event entry;
 	uintptr_t from;
-	uint32_t seen : 30;
-	uint32_t inlined : 1;
-	uint32_t recursive : 1;
+	uint16_t seen;
+	bool inlined;
+	bool recursive;
 };
 
 /**
@@ -79,7 +79,7 @@ struct profbuf_stacks {
 	void *memory;
 	uint32_t count;
 	uint32_t depth;
-	uint64_t untimed;
+	_Alignas(8) uint64_t untimed;
 	uint64_t unended;
 };
 
@@ -92,7 +92,7 @@ PROFBUF_INLINE struct profbuf_stack *profbuf_stack_at(const struct profbuf_stack
 	return (void *)((char *)stacks->memory + index * PROFBUF_STACK_SIZE(stacks->depth));
 }
 
-/* NULL if @context, which is never 0, has no call in progress. */
+/* NULL if @context has no call in progress. Context 0 never gets a stack. */
 struct profbuf_stack *profbuf_stack_of(const struct profbuf_stacks *stacks, uintptr_t context);
 
 void profbuf_stacks_enter(struct profbuf_stacks *stacks, uintptr_t context,
@@ -108,33 +108,37 @@ void profbuf_stack_interrupted(struct profbuf_stack *stack, uint64_t ticks);
 /* Frees the stack of a context that will never run again. */
 void profbuf_stack_abandon(struct profbuf_stacks *stacks, struct profbuf_stack *stack);
 
-/* Ticks that the hooks of PROFBUF_COST_CALLS calls take. It counts an arc into itself. */
-uint64_t profbuf_stacks_cost(void);
+/* Ticks that the hooks of PROFBUF_COST_CALLS calls take. It counts a PROFBUF_TRIAL arc. */
+uint32_t profbuf_stacks_cost(struct profbuf_stacks *stacks);
 
-/* What the pool's owner supplies. The last returns false if the table is full. */
+/* The ticks of one call. */
+struct profbuf_spent {
+	uint64_t self;
+	uint64_t total;
+};
+
+/* The pool's owner supplies these two. */
 uint64_t profbuf_timing_now(void);
-void profbuf_timing_count(uintptr_t from, uintptr_t to);
-bool profbuf_timing_add(uintptr_t from, uintptr_t to, uint64_t self, uint64_t total);
 
-/* Those two, once the table is known. */
-PROFBUF_INLINE void profbuf_timed_count(struct profbuf_table *table, uintptr_t from, uintptr_t to)
-{
-	struct profbuf_slot *slot = profbuf_table_find(table, from, to, PROFBUF_TIMED_WIDTH);
+/* Adds @spent to an arc, or if that is NULL, counts a call. Returns false if there is no room. */
+bool profbuf_timing_add(uintptr_t from, uintptr_t to, const struct profbuf_spent *spent);
 
-	profbuf_port_increment(slot ? &slot->count : &table->dropped);
-}
-
+/* That, once this CPU's or this thread's table is known. */
 PROFBUF_INLINE bool profbuf_timed_add(struct profbuf_table *table, uintptr_t from, uintptr_t to,
-				      uint64_t self, uint64_t total)
+				      const struct profbuf_spent *spent)
 {
 	struct profbuf_timed_arc *arc =
 		(void *)profbuf_table_find(table, from, to, PROFBUF_TIMED_WIDTH);
 
-	if (!arc)
-		return false;
-	profbuf_port_add(&arc->self, self);
-	profbuf_port_add(&arc->total, total);
-	return true;
+	if (!arc) {
+		profbuf_port_add(&table->dropped, !spent);
+	} else if (!spent) {
+		profbuf_port_add_own(&arc->slot.count, 1);
+	} else {
+		profbuf_port_add_own(&arc->self, spent->self);
+		profbuf_port_add_own(&arc->total, spent->total);
+	}
+	return arc;
 }
 
 void __cyg_profile_func_enter(void *function, void *site);

@@ -20,6 +20,9 @@
 /* What a sample has in place of a caller. */
 #define PROFBUF_FROM_TIMER 1
 
+/* The callee, and the site, of the calls that measure the hooks' cost. No snapshot has them. */
+#define PROFBUF_TRIAL 2
+
 struct profbuf_slot {
 	uintptr_t from;
 	uintptr_t to;
@@ -39,7 +42,7 @@ struct profbuf_slot {
 struct profbuf_table {
 	uint32_t shift;
 	uint32_t used;
-	uint64_t dropped;
+	_Alignas(8) uint64_t dropped;
 	struct profbuf_slot slots[];
 };
 
@@ -48,6 +51,10 @@ struct profbuf_timed_arc {
 	struct profbuf_slot slot;
 	uint64_t self;
 	uint64_t total;
+#ifdef PROFBUF_PORT_THREADS
+	uint64_t self_taken;
+	uint64_t total_taken;
+#endif
 };
 
 #define PROFBUF_TIMED_WIDTH 2
@@ -66,31 +73,9 @@ PROFBUF_INLINE uint32_t profbuf_table_hash(const struct profbuf_table *table, ui
 	return (uint32_t)(from + to * 8) * PROFBUF_HASH_FACTOR >> table->shift;
 }
 
-/* Bounds the time spent in a hook. Drops begin when a table is about nine tenths full. */
-#define PROFBUF_MAX_PROBES 64
-
 /* The pair's slot, or NULL if there is no room. In one table, each pair takes @width slots. */
-PROFBUF_INLINE struct profbuf_slot *profbuf_table_find(struct profbuf_table *table, uintptr_t from,
-						       uintptr_t to, uint32_t width)
-{
-	uint32_t last = profbuf_table_slots(table) - 1;
-	uint32_t index = profbuf_table_hash(table, from, to) & -width;
-
-	/* Steps of 1, 2, 3... visit every slot of a power of two, and form no clusters. */
-	for (uint32_t step = 1; step <= PROFBUF_MAX_PROBES;
-	     index = (index + width * step++) & last) {
-		struct profbuf_slot *slot = &table->slots[index];
-
-		if (slot->from == from && slot->to == to)
-			return slot;
-		if (!slot->to && profbuf_port_claim(&slot->to, to)) {
-			slot->from = from;
-			table->used = 1;
-			return slot;
-		}
-	}
-	return NULL;
-}
+struct profbuf_slot *profbuf_table_find(struct profbuf_table *table, uintptr_t from, uintptr_t to,
+					uint32_t width);
 
 void profbuf_table_probe(struct profbuf_table *table, uintptr_t from, uintptr_t to);
 

@@ -22,34 +22,38 @@ enum phase {
 	SLOT_SELF,
 	SLOT_TOTAL,
 	BETWEEN_SLOTS,
-	LOSSES_COUNT,
-	LOSSES_END,
-	FINISHED,
+	LOSS = PROFBUF_PHASE_LOSS,
 };
+
+#ifdef PROFBUF_PORT_THREADS
+static void put_since(struct profbuf_export *ex, const uint64_t *count, uint64_t *taken)
+{
+	uint64_t value = profbuf_port_read(count) - *taken;
+
+	if (ex->label)
+		*taken += value;
+	profbuf_put_uint(&ex->enc, value);
+}
+
+#define IS_NEW(count, taken) (profbuf_port_read(count) != *(taken))
+#define PUT_NEW(ex, count, taken) put_since(ex, count, taken)
+#else
+#define IS_NEW(count, taken) profbuf_port_read(count)
+#define PUT_NEW(ex, count, taken) profbuf_source_count(ex, count)
+#endif
 
 static bool has_counted(const struct profbuf_tally *tally, const struct profbuf_slot *slot)
 {
-	/* A call can end in a later interval than it began in. */
-	if (tally->timed && profbuf_port_read(&((const struct profbuf_timed_arc *)slot)->self))
-		return true;
-#ifdef PROFBUF_PORT_THREADS
-	return profbuf_port_read(&slot->count) != slot->taken;
-#else
-	return profbuf_port_read(&slot->count);
-#endif
-}
+	const struct profbuf_timed_arc *arc = (const struct profbuf_timed_arc *)slot;
 
-static uint64_t count_of(const struct profbuf_export *ex, struct profbuf_slot *slot)
-{
-#ifdef PROFBUF_PORT_THREADS
-	uint64_t count = profbuf_port_read(&slot->count) - slot->taken;
-
-	if (ex->label)
-		slot->taken += count;
-	return count;
-#else
-	return profbuf_export_count(ex, &slot->count);
-#endif
+	if (tally->timed) {
+		if (slot->to == PROFBUF_TRIAL)
+			return false;
+		/* A call can end in a later interval than it began in. */
+		if (IS_NEW(&arc->self, &arc->self_taken) || IS_NEW(&arc->total, &arc->total_taken))
+			return true;
+	}
+	return IS_NEW(&slot->count, &slot->taken);
 }
 
 static void put_caller(struct profbuf_encoder *enc, uintptr_t from)
@@ -59,16 +63,6 @@ static void put_caller(struct profbuf_encoder *enc, uintptr_t from)
 	profbuf_put_byte(enc, interrupt ? 0 : PROFBUF_OWN_IMAGE);
 	profbuf_put_byte(enc, interrupt ? PROFBUF_CALLER_INTERRUPT : PROFBUF_SECTION_TEXT);
 	profbuf_put_uint(enc, interrupt ? 0 : profbuf_port_address(from));
-}
-
-static enum phase begin_losses(struct profbuf_tally *tally, struct profbuf_export *ex)
-{
-	if (!profbuf_port_read(&tally->table.dropped))
-		return FINISHED;
-	profbuf_record_begin(&ex->enc, PROFBUF_RECORD_LOSSES, PROFBUF_OWN_IMAGE, ex->interval,
-			     ex->position);
-	profbuf_put_byte(&ex->enc, tally->rate ? PROFBUF_LOSS_SAMPLES : PROFBUF_LOSS_CALLS);
-	return LOSSES_COUNT;
 }
 
 static unsigned int record_type(const struct profbuf_tally *tally)
@@ -89,14 +83,14 @@ static enum phase next_phase(struct profbuf_tally *tally, struct profbuf_export 
 	switch (ex->phase) {
 	case BETWEEN_RECORDS:
 		if (ex->index == slots)
-			return begin_losses(tally, ex);
+			return LOSS;
 		if (!has_counted(tally, slot)) {
 			ex->index += width;
 			return BETWEEN_RECORDS;
 		}
-		profbuf_record_begin(enc, record_type(tally), PROFBUF_OWN_IMAGE, ex->interval,
-				     ex->position * PARTS +
-					     (ex->index * PARTS >> (32 - tally->table.shift)));
+		profbuf_source_record(ex, record_type(tally),
+				      ex->position * PARTS +
+					      (ex->index * PARTS >> (32 - tally->table.shift)));
 		return RECORD_HEAD;
 	case RECORD_HEAD:
 		if (tally->rate || tally->timed)
@@ -114,35 +108,32 @@ static enum phase next_phase(struct profbuf_tally *tally, struct profbuf_export 
 		profbuf_put_uint(enc, profbuf_port_address(slot->to));
 		return SLOT_COUNT;
 	case SLOT_COUNT:
-		profbuf_put_uint(enc, count_of(ex, slot));
+		PUT_NEW(ex, &slot->count, &slot->taken);
 		return tally->timed ? SLOT_SELF : BETWEEN_SLOTS;
 	case SLOT_SELF:
-		profbuf_put_uint(enc, profbuf_export_count(ex, &arc->self));
+		PUT_NEW(ex, &arc->self, &arc->self_taken);
 		return SLOT_TOTAL;
 	case SLOT_TOTAL:
-		profbuf_put_uint(enc, profbuf_export_count(ex, &arc->total));
+		PUT_NEW(ex, &arc->total, &arc->total_taken);
 		return BETWEEN_SLOTS;
-	case BETWEEN_SLOTS:
+	default:
 		ex->index += width;
 		if (ex->index & (per_part - 1))
 			return has_counted(tally, slot + width) ? SLOT_CALLER : BETWEEN_SLOTS;
 		profbuf_record_end(enc);
 		return BETWEEN_RECORDS;
-	case LOSSES_COUNT:
-		profbuf_put_uint(enc, profbuf_export_count(ex, &tally->table.dropped));
-		profbuf_put_byte(enc, 0);
-		return LOSSES_END;
-	default:
-		profbuf_record_end(enc);
-		return FINISHED;
 	}
 }
 
 static bool step(struct profbuf_source *source, struct profbuf_export *ex)
 {
-	if (ex->phase == FINISHED)
-		return false;
-	ex->phase = next_phase((struct profbuf_tally *)source, ex);
+	struct profbuf_tally *tally = (struct profbuf_tally *)source;
+
+	if (ex->phase >= LOSS)
+		return profbuf_source_loss(ex,
+					   tally->rate ? PROFBUF_LOSS_SAMPLES : PROFBUF_LOSS_CALLS,
+					   &tally->table.dropped);
+	ex->phase = next_phase(tally, ex);
 	return true;
 }
 

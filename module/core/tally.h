@@ -11,7 +11,7 @@
 /* What a TIMES record begins with. */
 struct profbuf_timed_head {
 	uint64_t rate;
-	uint64_t cost;
+	uint32_t cost;
 };
 
 /**

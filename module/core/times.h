@@ -37,21 +37,6 @@ static inline bool profbuf_times_any(const struct profbuf_times *times)
 }
 
 /* Ticks for PROFBUF_COST_CALLS calls of @work, from the round that was least disturbed. */
-PROFBUF_INLINE uint64_t profbuf_cost_of(void (*work)(void), uint64_t (*now)(void))
-{
-	const unsigned int rounds = 8, calls = PROFBUF_COST_CALLS / rounds;
-	uint64_t least = ~0ULL;
-
-	for (unsigned int round = 0; round < rounds; round++) {
-		uint64_t start = now(), ticks;
-
-		for (unsigned int call = 0; call < calls; call++)
-			work();
-		ticks = profbuf_ticks_since(start, now());
-		if (ticks < least)
-			least = ticks;
-	}
-	return least * rounds;
-}
+uint32_t profbuf_cost_of(void (*work)(void), uint64_t (*now)(void));
 
 #endif

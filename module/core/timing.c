@@ -7,18 +7,15 @@
 #include "stacks.h"
 #include "tally.h"
 
-#define SCRATCH_SLOTS 8
-
 /* The application's memory for stacks begins with this. */
 struct timing {
-	struct profbuf_source losses;
+	struct profbuf_source untimed;
+	struct profbuf_source unended;
 	struct profbuf_clock *clock;
 	uintptr_t (*task)(void);
-	struct profbuf_table *table;
+	struct profbuf_tally *tally;
 	struct profbuf_stacks stacks;
 	struct profbuf_timed_head head;
-	uint64_t scratch[PROFBUF_TABLE_SIZE(SCRATCH_SLOTS) /
-			 8]; /* the table while @head is measured */
 };
 
 _Static_assert(sizeof(struct timing) <= 8 * PROFBUF_STACKS_WORDS(0, 0) &&
@@ -33,25 +30,30 @@ PROFBUF_HOOK uint64_t profbuf_timing_now(void)
 	return profbuf_clock_read(timing->clock);
 }
 
-PROFBUF_HOOK void profbuf_timing_count(uintptr_t from, uintptr_t to)
+PROFBUF_HOOK bool profbuf_timing_add(uintptr_t from, uintptr_t to,
+				     const struct profbuf_spent *spent)
 {
-	profbuf_timed_count(timing->table, from, to);
-}
+	struct profbuf_tally *tally = timing->tally;
 
-PROFBUF_HOOK bool profbuf_timing_add(uintptr_t from, uintptr_t to, uint64_t self, uint64_t total)
-{
-	return profbuf_timed_add(timing->table, from, to, self, total);
+#ifdef PROFBUF_PORT_THREADS
+	tally = profbuf_port_tally(tally);
+	if (!tally) {
+		profbuf_port_add(&timing->tally->table.dropped, !spent);
+		return false;
+	}
+#endif
+	return profbuf_timed_add(&tally->table, from, to, spent);
 }
 
 /* Interrupts have the contexts below this. */
 #define FIRST_TASK 1024
 
-PROFBUF_INLINE uintptr_t task_context(void)
+PROFBUF_HOOK static inline uintptr_t task_context(void)
 {
 	return FIRST_TASK + (timing->task ? timing->task() : profbuf_port_task());
 }
 
-PROFBUF_INLINE uintptr_t context(void)
+PROFBUF_HOOK static inline uintptr_t context(void)
 {
 	uintptr_t interrupt = profbuf_port_interrupt();
 
@@ -101,27 +103,11 @@ void profbuf_task_ended(uintptr_t task)
 		profbuf_stack_abandon(&timing->stacks, stack);
 }
 
-static bool step_losses(struct profbuf_source *source, struct profbuf_export *ex)
+static bool step_loss(struct profbuf_source *source, struct profbuf_export *ex)
 {
-	struct profbuf_stacks *stacks = &((struct timing *)source)->stacks;
-	uint32_t phase = ex->phase++;
-
-	if (phase == 0) {
-		profbuf_record_begin(&ex->enc, PROFBUF_RECORD_LOSSES, PROFBUF_OWN_IMAGE,
-				     ex->interval, ex->position);
-		return true;
-	}
-	if (phase == 3) {
-		profbuf_record_end(&ex->enc);
-		return true;
-	}
-	if (phase > 3)
-		return false;
-	profbuf_put_byte(&ex->enc, phase == 1 ? PROFBUF_LOSS_UNTIMED : PROFBUF_LOSS_UNENDED);
-	profbuf_put_uint(&ex->enc, profbuf_export_count(ex, phase == 1 ? &stacks->untimed :
-									 &stacks->unended));
-	profbuf_put_byte(&ex->enc, 0);
-	return true;
+	if (source == &timing->untimed)
+		return profbuf_source_loss(ex, PROFBUF_LOSS_UNTIMED, &timing->stacks.untimed);
+	return profbuf_source_loss(ex, PROFBUF_LOSS_UNENDED, &timing->stacks.unended);
 }
 
 int profbuf_timing_start(const struct profbuf_timing *setup)
@@ -140,24 +126,22 @@ int profbuf_timing_start(const struct profbuf_timing *setup)
 		return PROFBUF_ERR_INVALID;
 
 	profbuf_zero(setup->stacks, words);
-	new->losses.step = step_losses;
+	new->untimed.step = step_loss;
+	new->unended.step = step_loss;
 	new->clock = setup->clock;
 	new->task = setup->task;
-	new->table = (struct profbuf_table *)new->scratch;
-	new->table->shift = 32 - __builtin_ctz(SCRATCH_SLOTS);
+	new->tally = tally;
 	new->stacks.memory = setup->stacks + head_words;
 	new->stacks.depth = setup->depth;
 	new->stacks.count = (words - head_words) * 8 / PROFBUF_STACK_SIZE(setup->depth);
 	if (new->stacks.count > UINT16_MAX)
 		new->stacks.count = UINT16_MAX;
-	profbuf_port_claim((uintptr_t *)&timing, (uintptr_t) new);
-
 	new->head.rate = setup->clock->rate;
-	new->head.cost = profbuf_stacks_cost();
-	profbuf_port_take(&new->stacks.untimed);
 	tally->timed = &new->head;
-	__atomic_store_n(&new->table, &tally->table, __ATOMIC_RELEASE);
 	profbuf_source_add(&tally->source);
-	profbuf_source_add(&new->losses);
+	profbuf_port_claim((uintptr_t *)&timing, (uintptr_t) new);
+	profbuf_source_add(&new->untimed);
+	profbuf_source_add(&new->unended);
+	new->head.cost = profbuf_stacks_cost(&new->stacks);
 	return 0;
 }

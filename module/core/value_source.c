@@ -17,9 +17,7 @@ enum phase {
 	BETWEEN_ENTRIES,
 	NODE_COUNT,
 	NODE_VALUE,
-	LOSSES_COUNT,
-	LOSSES_END,
-	FINISHED,
+	LOSS = PROFBUF_PHASE_LOSS,
 };
 
 /* It begins the application's memory, and the nodes follow. The rest is the export's place. */
@@ -64,20 +62,13 @@ static uintptr_t id_of(uintptr_t address)
 
 static enum phase begin_record(struct value_source *values, struct profbuf_export *ex)
 {
-	if (__start_profbuf_objects + ex->index == __stop_profbuf_objects) {
-		if (!profbuf_port_read(&values->pool.dropped))
-			return FINISHED;
-		profbuf_record_begin(&ex->enc, PROFBUF_RECORD_LOSSES, PROFBUF_OWN_IMAGE,
-				     ex->interval, ex->position);
-		profbuf_put_byte(&ex->enc, PROFBUF_LOSS_VALUES);
-		return LOSSES_COUNT;
-	}
+	if (__start_profbuf_objects + ex->index == __stop_profbuf_objects)
+		return LOSS;
 	if (!profbuf_object_open(&values->object, __start_profbuf_objects[ex->index++]) ||
 	    !(values->object.kinds >> PROFBUF_KIND_TIME & 1))
 		return BETWEEN_RECORDS;
 	values->cursor.function = 0;
-	profbuf_record_begin(&ex->enc, PROFBUF_RECORD_VALUES, PROFBUF_OWN_IMAGE, ex->interval,
-			     ex->index - 1);
+	profbuf_source_record(ex, PROFBUF_RECORD_VALUES, ex->index - 1);
 	return BETWEEN_ENTRIES;
 }
 
@@ -95,7 +86,7 @@ static enum phase begin_entry(struct value_source *values, struct profbuf_export
 		profbuf_put_uint(&ex->enc, profbuf_port_read(counters));
 		return BETWEEN_ENTRIES;
 	}
-	profbuf_put_uint(&ex->enc, profbuf_export_count(ex, &site->others));
+	profbuf_source_count(ex, &site->others);
 	values->link = &site->first;
 	return NODE_COUNT;
 }
@@ -132,23 +123,20 @@ static enum phase next_phase(struct value_source *values, struct profbuf_export 
 		return begin_entry(values, ex);
 	case NODE_COUNT:
 		return begin_node(values, ex);
-	case NODE_VALUE:
+	default:
 		profbuf_put_uint(&ex->enc, values->value);
 		return NODE_COUNT;
-	case LOSSES_COUNT:
-		profbuf_put_uint(&ex->enc, profbuf_export_count(ex, &values->pool.dropped));
-		profbuf_put_byte(&ex->enc, 0);
-		return LOSSES_END;
-	default:
-		profbuf_record_end(&ex->enc);
-		return FINISHED;
 	}
 }
 
 static bool step(struct profbuf_source *source, struct profbuf_export *ex)
 {
-	ex->phase = next_phase((struct value_source *)source, ex);
-	return ex->phase != FINISHED;
+	struct value_source *values = (struct value_source *)source;
+
+	if (ex->phase >= LOSS)
+		return profbuf_source_loss(ex, PROFBUF_LOSS_VALUES, &values->pool.dropped);
+	ex->phase = next_phase(values, ex);
+	return true;
 }
 
 int profbuf_values_start(uint64_t *memory, size_t size)
@@ -159,11 +147,7 @@ int profbuf_values_start(uint64_t *memory, size_t size)
 		return PROFBUF_ERR_BUSY;
 	if (size < 8 * PROFBUF_VALUES_WORDS(1))
 		return PROFBUF_ERR_INVALID;
-	for (size_t i = 0; i < size / 8; i++) {
-		memory[i] = 0;
-		/* As in tally.c, there may be no memset(). */
-		__asm__("" : : : "memory");
-	}
+	profbuf_zero(memory, size / 8);
 	values->source.step = step;
 	values->pool.nodes = (struct profbuf_node *)(memory + PROFBUF_VALUES_WORDS(0));
 	values->pool.size = (size - 8 * PROFBUF_VALUES_WORDS(0)) / sizeof(struct profbuf_node);

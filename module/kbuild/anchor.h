@@ -73,12 +73,17 @@ asm(
 	".popsection\n"
 
 	/* Likewise each PROFBUF_SCOPE()'s site. */
+#ifdef PROFBUF_SCOPES
 	".pushsection .profbuf_sites, \"" PROFBUF_SECTION_FLAGS "\"\n"
 	PROFBUF_ALIGN
 	".Lprofbuf_sites:\n"
 	".subsection 1\n"
 	".Lprofbuf_sites_end:\n"
 	".popsection\n"
+#else
+	".set .Lprofbuf_sites, 0\n"
+	".set .Lprofbuf_sites_end, 0\n"
+#endif
 
 	/* struct profbuf_anchor, and a name that no "name=value" can match */
 	".pushsection .rodata\n"
@@ -103,7 +108,7 @@ asm(
 );
 /* clang-format on */
 
-#ifdef __clang__
+#if defined(__clang__) && !defined(PROFBUF_NO_COUNTERS)
 #include "../clang.h"
 #endif
 #endif

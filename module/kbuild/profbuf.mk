@@ -72,7 +72,8 @@ profbuf-modes += $(if $(call profbuf-on,PATHS),paths)
 profbuf-cflags-paths = $(profbuf-paths-flags)
 
 profbuf-modes += $(if $(call profbuf-on,SCOPES TIMING),scopes)
-profbuf-cflags-scopes = -DPROFBUF_SCOPES
+profbuf-cflags-scopes = -DPROFBUF_SCOPES $(if $(profbuf-clang),-fno-lto) \
+	$(if $(filter-out scopes timing,$(profbuf-modes)),,-DPROFBUF_NO_COUNTERS)
 
 # Only some architectures' "inline" keeps the hooks out of the kernel's headers.
 profbuf-modes += $(if $(call profbuf-on,TIMING),timing)

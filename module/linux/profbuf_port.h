@@ -18,19 +18,24 @@ PROFBUF_INLINE u64 profbuf_port_read(const u64 *count)
 	return atomic64_read((const atomic64_t *)count);
 }
 
-PROFBUF_INLINE void profbuf_port_increment(u64 *count)
+PROFBUF_INLINE void profbuf_port_add_own(u64 *count, u64 amount)
 {
 #ifdef CONFIG_GENERIC_ATOMIC64
 	/* Those atomics take a spinlock, which ftrace may be tracing. */
 	unsigned long flags;
 
 	raw_local_irq_save(flags);
-	++*count;
+	*count += amount;
 	raw_local_irq_restore(flags);
 #else
 	BUILD_BUG_ON(sizeof(local64_t) != sizeof(*count));
-	local64_inc((local64_t *)count);
+	local64_add(amount, (local64_t *)count);
 #endif
+}
+
+PROFBUF_INLINE void profbuf_port_increment(u64 *count)
+{
+	profbuf_port_add_own(count, 1);
 }
 
 PROFBUF_INLINE u64 profbuf_port_take(u64 *count)

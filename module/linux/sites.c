@@ -149,8 +149,7 @@ void profbuf_sites_add(enum profbuf_source source, const struct profbuf_slot *sl
 
 	if (source == PROFBUF_SOURCE_GLOBS && strayed(slot))
 		return;
-	/* Those are the calls with which the hooks' cost was measured. */
-	if (source == PROFBUF_SOURCE_TIMING && within_module(slot->to, THIS_MODULE))
+	if (slot->to == PROFBUF_TRIAL)
 		return;
 	if (add_arc(slot,
 		    source == PROFBUF_SOURCE_TIMING ? PROFBUF_RECORD_TIMES : PROFBUF_RECORD_ARCS))

@@ -36,13 +36,24 @@ enum level {
 	LEVELS
 };
 
-/* A context is its level and a number: a pid, or above those, a CPU. */
+/*
+ * From its lowest bits up, a context is its level, then a pid or, above those, a CPU.
+ * A task adds what fits of its time of birth, which tells it from a dead one with its pid.
+ */
+#define NUMBERS (2UL * PID_MAX_LIMIT)
+
+static __always_inline uintptr_t context_of(const struct task_struct *task, enum level level)
+{
+	return ((uintptr_t)task->start_time * NUMBERS + task->pid) * LEVELS + level;
+}
+
+/* A task that is past its end gets 0, because a drain may be freeing its stack. */
 static __always_inline uintptr_t context_at(enum level level)
 {
 	bool moves = level == TASK || (level == SOFTIRQ && IS_ENABLED(CONFIG_PREEMPT_RT));
 
 	if (moves && current->pid)
-		return current->pid * LEVELS + level;
+		return current->exit_state ? 0 : context_of(current, level);
 	return (PID_MAX_LIMIT + raw_smp_processor_id()) * LEVELS + level;
 }
 
@@ -51,20 +62,13 @@ u64 notrace profbuf_timing_now(void)
 	return ktime_get_mono_fast_ns();
 }
 
-void notrace profbuf_timing_count(uintptr_t from, uintptr_t to)
-{
-	preempt_disable_notrace();
-	profbuf_timed_count(raw_cpu_read(profbuf_tables[PROFBUF_SOURCE_TIMING]), from, to);
-	preempt_enable_notrace();
-}
-
-bool notrace profbuf_timing_add(uintptr_t from, uintptr_t to, u64 self, u64 total)
+bool notrace profbuf_timing_add(uintptr_t from, uintptr_t to, const struct profbuf_spent *spent)
 {
 	bool added;
 
 	preempt_disable_notrace();
 	added = profbuf_timed_add(raw_cpu_read(profbuf_tables[PROFBUF_SOURCE_TIMING]), from, to,
-				  self, total);
+				  spent);
 	preempt_enable_notrace();
 	return added;
 }
@@ -114,25 +118,35 @@ int profbuf_timing_prepare(void)
 	stacks.depth = timing_depth;
 	smp_store_release(&stacks.count, timing_stacks); /* for the hooks */
 
-	cost = profbuf_stacks_cost();
-	profbuf_port_take(&stacks.untimed);
+	cost = profbuf_stacks_cost(&stacks);
 	return 0;
 }
 
-/* A pid that is free is not given out again for much longer than this takes. */
+static bool has_died(uintptr_t context)
+{
+	pid_t pid = context / LEVELS % NUMBERS;
+	struct task_struct *task;
+	bool died;
+
+	if (!context || context % LEVELS != TASK || pid >= PID_MAX_LIMIT)
+		return false;
+	rcu_read_lock();
+	task = pid_task(find_pid_ns(pid, &init_pid_ns), PIDTYPE_PID);
+	died = !task || READ_ONCE(task->exit_state) || context_of(task, TASK) != context;
+	rcu_read_unlock();
+	return died;
+}
+
 static void abandon_if_dead(struct profbuf_stack *stack)
 {
-	uintptr_t owner;
+	uintptr_t owner = READ_ONCE(stack->owner);
 
-	rcu_read_lock();
-	preempt_disable();
-	owner = READ_ONCE(stack->owner);
-	if (owner && owner / LEVELS < PID_MAX_LIMIT && owner % LEVELS == TASK &&
-	    !pid_task(find_pid_ns(owner / LEVELS, &init_pid_ns), PIDTYPE_PID) &&
-	    READ_ONCE(stack->owner) == owner)
+	if (!has_died(owner))
+		return;
+	/* It may have given the stack back first: its death is ordered after that. */
+	smp_rmb();
+	if (READ_ONCE(stack->owner) == owner)
 		profbuf_stack_abandon(&stacks, stack);
-	preempt_enable();
-	rcu_read_unlock();
 }
 
 void profbuf_timing_drain(bool in_panic)

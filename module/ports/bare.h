@@ -25,41 +25,14 @@ PROFBUF_INLINE uintptr_t profbuf_port_address(uintptr_t address)
 	return address & ~(uintptr_t)1;
 }
 
-PROFBUF_INLINE uint64_t profbuf_port_read(const uint64_t *count)
-{
-	uintptr_t before = profbuf_port_mask();
-	uint64_t value = *count;
+/* Many places call these, so core/bare.c has the one copy of each. */
+uint64_t profbuf_port_read(const uint64_t *count);
+uint64_t profbuf_port_take(uint64_t *count);
+void profbuf_port_add(uint64_t *count, uint64_t amount);
+void profbuf_port_raise(uint64_t *greatest, uint64_t value);
+bool profbuf_port_claim(uintptr_t *word, uintptr_t value);
 
-	profbuf_port_unmask(before);
-	return value;
-}
-
-PROFBUF_INLINE uint64_t profbuf_port_take(uint64_t *count)
-{
-	uintptr_t before = profbuf_port_mask();
-	uint64_t value = *count;
-
-	*count = 0;
-	profbuf_port_unmask(before);
-	return value;
-}
-
-PROFBUF_INLINE void profbuf_port_add(uint64_t *count, uint64_t amount)
-{
-	uintptr_t before = profbuf_port_mask();
-
-	*count += amount;
-	profbuf_port_unmask(before);
-}
-
-PROFBUF_INLINE void profbuf_port_raise(uint64_t *greatest, uint64_t value)
-{
-	uintptr_t before = profbuf_port_mask();
-
-	if (*greatest < value)
-		*greatest = value;
-	profbuf_port_unmask(before);
-}
+#define profbuf_port_add_own profbuf_port_add
 
 /* Widens the port's 32 bits, which must be read at least once each time round. */
 PROFBUF_INLINE uint64_t profbuf_port_clock(uint64_t *last)
@@ -84,17 +57,6 @@ PROFBUF_INLINE void profbuf_masked_increment(uint64_t *count)
 
 	++*count;
 	profbuf_port_unmask(before);
-}
-
-PROFBUF_INLINE bool profbuf_masked_claim(uintptr_t *word, uintptr_t value)
-{
-	uintptr_t before = profbuf_port_mask();
-	bool vacant = !*word;
-
-	if (vacant)
-		*word = value;
-	profbuf_port_unmask(before);
-	return vacant;
 }
 
 PROFBUF_INLINE void profbuf_port_or(uint64_t *set, uint64_t bits)

@@ -57,6 +57,8 @@ link coverage "${coverage[@]}"
 link marks "${coverage[@]}" profbuf_mark{,_begin}
 link calls "${coverage[@]}" profbuf_calls_start __gnu_mcount_nc
 link everything "${everything[@]}"
+mapfile -t no_values < <(printf '%s\n' "${everything[@]}" | grep -Ev '^profbuf_(values?|topn)_')
+link no_values "${no_values[@]}"
 awk -f "$here/stack.awk" library/*.ci | sort -rn >stack
 read -r deepest path <stack
 
@@ -64,6 +66,7 @@ printf '%-40s %6s %6s\n' "Cortex-M3, -Os, GCC $(arm-none-eabi-gcc -dumpversion)"
 row "flash: coverage export to a UART" "$(flash coverage)" 3072
 row "flash: that and marks" "$(flash marks)"
 row "flash: that and calls, without marks" "$(flash calls)"
+row "flash: everything but value profiles" "$(flash no_values)"
 row "flash: everything" "$(flash everything)" 7168
 row "static RAM" "$(ram everything)" 256
 row "stack: the -pg hook" "$(awk '$2 == "__gnu_mcount_nc" { print $1 }' stack)" 256

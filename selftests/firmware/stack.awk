@@ -13,14 +13,16 @@ function short(title) {
 	return title
 }
 
-# The compiler cannot follow a pointer. A sink's own pointers lead to the application.
+# The compiler cannot follow a pointer. Those of sinks, clocks and callbacks lead to the application.
 function pointer_targets(caller,    pattern, title, list) {
-	if (caller ~ /sinks\.c:/)
+	if (caller ~ /sinks\.c:|context$|^profbuf_(clock_read|scope_e)|^__cyg_/)
 		return ""
 	if (caller == "profbuf_offer")
 		pattern = "sinks\\.c:write_"
 	else if (caller == "profbuf_pull" || caller ~ /export\.c:/)
 		pattern = ":step$"
+	else if (caller == "profbuf_cost_of")
+		pattern = ":(call_hooks|empty_scope)$"
 	else
 		refuse("where does the pointer that " caller " calls lead?")
 	for (title in frame)

@@ -32,6 +32,7 @@ PROFBUF_INLINE void profbuf_port_unmask(uintptr_t before)
 
 #define PROFBUF_DWT_CONTROL (*(volatile uint32_t *)0xe0001000)
 #define PROFBUF_DWT_CYCLES (*(volatile uint32_t *)0xe0001004)
+#define PROFBUF_DWT_UNLOCK (*(volatile uint32_t *)0xe0001fb0)
 #define PROFBUF_DEMCR (*(volatile uint32_t *)0xe000edfc)
 
 PROFBUF_INLINE uint32_t profbuf_port_cycles(void)
@@ -39,13 +40,20 @@ PROFBUF_INLINE uint32_t profbuf_port_cycles(void)
 	return PROFBUF_DWT_CYCLES;
 }
 
-/* The counter is optional. Where it is missing, its enable bit stays clear. */
+/*
+ * Thumb-1 cores have no such counter, and may fault on its registers. On the others it
+ * is optional: where it is missing, its enable bit stays clear. A Cortex-M7 locks it.
+ */
 PROFBUF_INLINE void profbuf_port_clock_start(uint64_t *rate)
 {
+#if __ARM_ARCH_ISA_THUMB > 1
 	PROFBUF_DEMCR |= 1 << 24;
+	PROFBUF_DWT_UNLOCK = 0xc5acce55;
 	PROFBUF_DWT_CONTROL |= 1;
-	if (!(PROFBUF_DWT_CONTROL & 1))
-		*rate = 0;
+	if (PROFBUF_DWT_CONTROL & 1)
+		return;
+#endif
+	*rate = 0;
 }
 
 PROFBUF_INLINE uintptr_t profbuf_port_interrupt(void)
@@ -91,15 +99,11 @@ PROFBUF_INLINE void profbuf_port_increment(uint64_t *count)
 		profbuf_masked_increment(count);
 }
 
-PROFBUF_INLINE bool profbuf_port_claim(uintptr_t *word, uintptr_t value)
-{
-	return __sync_bool_compare_and_swap(word, 0, value);
-}
+#define PROFBUF_PORT_EXCLUSIVE
 
 #else
 
 #define profbuf_port_increment profbuf_masked_increment
-#define profbuf_port_claim profbuf_masked_claim
 
 #endif
 

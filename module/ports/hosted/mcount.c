@@ -3,11 +3,9 @@
  * Arcs on x86-64. Each thread has a table of its own, so a known arc takes one
  * increment with no lock, which a signal cannot come in the middle of.
  */
-#include <errno.h>
 #include <pthread.h>
-#include <sys/mman.h>
 
-#include "tally.h"
+#include "tallies.h"
 
 #ifdef PROFBUF_PORT_CALLS
 
@@ -25,7 +23,6 @@ static struct profbuf_slot vacant;
 __thread struct view profbuf_view __attribute__((visibility("hidden"))) = { .slots = &vacant };
 
 static struct profbuf_tally *first;
-static size_t table_size;
 static pthread_key_t exit_key;
 
 /* The reverse of enter_table(): a signal's handler can take a new table only at the end. */
@@ -36,35 +33,13 @@ PROFBUF_HOOK static void leave_table(void *tally)
 	profbuf_view.slots = &vacant;
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	profbuf_view.tally = NULL;
-	__atomic_store_n(&((struct profbuf_tally *)tally)->in_use, 0, __ATOMIC_RELEASE);
-}
-
-PROFBUF_HOOK static struct profbuf_tally *find_table(void)
-{
-	struct profbuf_tally *tally;
-	uint64_t *memory;
-
-	for (struct profbuf_source *source = &first->source; source; source = source->next) {
-		tally = (struct profbuf_tally *)source;
-		if (source->step == first->source.step && !tally->rate && !tally->timed &&
-		    !__atomic_exchange_n(&tally->in_use, 1, __ATOMIC_ACQUIRE))
-			return tally;
-	}
-
-	memory = mmap(NULL, table_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	if (memory == MAP_FAILED)
-		return NULL;
-	tally = profbuf_tally_init(memory, table_size, 0);
-	tally->in_use = 1;
-	profbuf_source_add(&tally->source);
-	return tally;
+	profbuf_tally_release(tally);
 }
 
 /* If a signal's handler gets here first, the thread keeps a second table in use for good. */
 PROFBUF_HOOK static struct profbuf_tally *enter_table(void)
 {
-	int saved_errno = errno;
-	struct profbuf_tally *tally = find_table();
+	struct profbuf_tally *tally = profbuf_tally_acquire(first);
 
 	if (tally) {
 		pthread_setspecific(exit_key, tally);
@@ -73,7 +48,6 @@ PROFBUF_HOOK static struct profbuf_tally *enter_table(void)
 		__atomic_signal_fence(__ATOMIC_SEQ_CST);
 		profbuf_view.count = profbuf_table_slots(&tally->table);
 	}
-	errno = saved_errno;
 	return tally;
 }
 
@@ -100,7 +74,6 @@ int profbuf_calls_start(uint64_t *table, size_t size)
 	tally = profbuf_tally_init(table, size, 0);
 	if (!tally || pthread_key_create(&exit_key, leave_table))
 		return PROFBUF_ERR_INVALID;
-	table_size = size;
 	profbuf_source_add(&tally->source);
 	__atomic_store_n(&first, tally, __ATOMIC_RELEASE);
 	return 0;

@@ -18,6 +18,8 @@
 #define PROFBUF_PORT_CALLS /* mcount.c has a table for each thread */
 #endif
 
+struct profbuf_tally;
+
 unsigned int profbuf_port_machine(void);
 size_t profbuf_port_build_id(const void **id);
 uintptr_t profbuf_port_address(uintptr_t address);
@@ -25,8 +27,10 @@ uint64_t profbuf_port_copies(const uint64_t *counter);
 uint64_t profbuf_port_nanoseconds(void);
 void profbuf_port_clock_start(uint64_t *rate);
 uintptr_t profbuf_port_new_task(void);
+struct profbuf_tally *profbuf_port_new_tally(struct profbuf_tally *first);
 
 extern __thread uintptr_t profbuf_port_own_task;
+extern __thread struct profbuf_tally *profbuf_port_own_tally;
 
 PROFBUF_INLINE bool profbuf_port_is_interrupt(uintptr_t return_address)
 {
@@ -58,6 +62,16 @@ PROFBUF_INLINE void profbuf_port_add(uint64_t *count, uint64_t amount)
 	__atomic_fetch_add(count, amount, __ATOMIC_RELEASE);
 }
 
+/* A signal cannot come in the middle of one instruction, which so needs no lock. */
+PROFBUF_INLINE void profbuf_port_add_own(uint64_t *count, uint64_t amount)
+{
+#ifdef __x86_64__
+	__asm__ __volatile__("addq %1, %0" : "+m"(*count) : "er"(amount) : "cc");
+#else
+	profbuf_port_add(count, amount);
+#endif
+}
+
 PROFBUF_INLINE void profbuf_port_raise(uint64_t *greatest, uint64_t value)
 {
 	uint64_t old = __atomic_load_n(greatest, __ATOMIC_RELAXED);
@@ -86,6 +100,11 @@ PROFBUF_INLINE uintptr_t profbuf_port_interrupt(void)
 PROFBUF_INLINE uintptr_t profbuf_port_task(void)
 {
 	return profbuf_port_own_task ? profbuf_port_own_task : profbuf_port_new_task();
+}
+
+PROFBUF_INLINE struct profbuf_tally *profbuf_port_tally(struct profbuf_tally *first)
+{
+	return profbuf_port_own_tally ? profbuf_port_own_tally : profbuf_port_new_tally(first);
 }
 
 PROFBUF_INLINE bool profbuf_port_claim(uintptr_t *word, uintptr_t value)

@@ -67,7 +67,6 @@ PROFBUF_INLINE uintptr_t profbuf_port_interrupt(void)
 #include "../bare.h"
 
 #define profbuf_port_increment profbuf_masked_increment
-#define profbuf_port_claim profbuf_masked_claim
 
 /* A trap's entry code calls handlers like any other function. */
 PROFBUF_INLINE bool profbuf_port_is_interrupt(uintptr_t return_address)

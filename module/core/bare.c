@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * For a port that includes bare.h: what that only declares.
+ */
+#include "table.h"
+
+#ifdef PROFBUF_BARE_H
+
+PROFBUF_HOOK uint64_t profbuf_port_read(const uint64_t *count)
+{
+	uintptr_t before = profbuf_port_mask();
+	uint64_t value = *count;
+
+	profbuf_port_unmask(before);
+	return value;
+}
+
+PROFBUF_HOOK uint64_t profbuf_port_take(uint64_t *count)
+{
+	uintptr_t before = profbuf_port_mask();
+	uint64_t value = *count;
+
+	*count = 0;
+	profbuf_port_unmask(before);
+	return value;
+}
+
+PROFBUF_HOOK void profbuf_port_add(uint64_t *count, uint64_t amount)
+{
+	uintptr_t before = profbuf_port_mask();
+
+	*count += amount;
+	profbuf_port_unmask(before);
+}
+
+PROFBUF_HOOK void profbuf_port_raise(uint64_t *greatest, uint64_t value)
+{
+	uintptr_t before = profbuf_port_mask();
+
+	if (*greatest < value)
+		*greatest = value;
+	profbuf_port_unmask(before);
+}
+
+PROFBUF_HOOK bool profbuf_port_claim(uintptr_t *word, uintptr_t value)
+{
+#ifdef PROFBUF_PORT_EXCLUSIVE
+	return __sync_bool_compare_and_swap(word, 0, value);
+#else
+	uintptr_t before = profbuf_port_mask();
+	bool vacant = !*word;
+
+	if (vacant)
+		*word = value;
+	profbuf_port_unmask(before);
+	return vacant;
+#endif
+}
+
+#endif

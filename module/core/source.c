@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * What the export's sources share.
+ */
+#include "export.h"
+#include "table.h"
+
+PROFBUF_HOOK void profbuf_zero(uint64_t *memory, size_t words)
+{
+	for (size_t i = 0; i < words; i++) {
+		memory[i] = 0;
+		/* Keeps the loop from becoming a call to memset(), of which there may be none. */
+		__asm__("" : : : "memory");
+	}
+}
+
+void profbuf_source_record(struct profbuf_export *ex, unsigned int type, uint32_t part)
+{
+	profbuf_record_begin(&ex->enc, type, PROFBUF_OWN_IMAGE, ex->interval, part);
+}
+
+void profbuf_source_count(struct profbuf_export *ex, uint64_t *count)
+{
+	profbuf_put_uint(&ex->enc, profbuf_export_count(ex, count));
+}
+
+bool profbuf_source_loss(struct profbuf_export *ex, enum profbuf_loss cause, uint64_t *count)
+{
+	switch (ex->phase++ % PROFBUF_PHASE_LOSS) {
+	case 0:
+		if (!profbuf_port_read(count))
+			return false;
+		profbuf_source_record(ex, PROFBUF_RECORD_LOSSES, ex->position);
+		return true;
+	case 1:
+		profbuf_put_byte(&ex->enc, cause);
+		profbuf_source_count(ex, count);
+		profbuf_put_byte(&ex->enc, 0);
+		return true;
+	default:
+		profbuf_record_end(&ex->enc);
+		return false;
+	}
+}
