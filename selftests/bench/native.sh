@@ -13,10 +13,13 @@ compile() {
 	gcc -O2 -fno-pie -D_GNU_SOURCE -I"$top/include" "$@"
 }
 
+# build_mains [FLAG...]
+#
 # Leaves core/*.o and peer.o. Each has the main() of threads.c, with profbuf and without.
+# shellcheck disable=SC2120
 build_mains() {
 	mkdir core
-	(cd core && compile -DWITH_PROFBUF -I"$top"/module/{core,ports/hosted} -c \
+	(cd core && compile -DWITH_PROFBUF "$@" -I"$top"/module/{core,ports/hosted} -c \
 		"$top"/module/{core,ports/hosted}/*.c "$programs/threads.c")
 	compile -c -o peer.o "$programs/threads.c"
 }

@@ -67,6 +67,7 @@ test_needs=(
 	time:/usr/bin/time
 	valgrind:callgrind_annotate
 	tmux:tmux
+	uftrace:uftrace
 	xxd:xxd
 )
 compilers_needs=(

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * PROGRAM THREADS TIMES [CAPTURE]: runs work() on that many CPUs at once, and prints
- * the milliseconds until the last has finished. -DWITH_PROFBUF adds the capture.
+ * the milliseconds until the last has finished. -DWITH_PROFBUF adds the capture, and
+ * -DWITH_TIMING gives that times in place of bare arcs.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -75,7 +76,15 @@ int main(int argc, char **argv)
 	struct profbuf_sink sink = profbuf_fd_sink(creat(argv[3], 0666), PROFBUF_BINARY);
 
 	profbuf_init("bench", profbuf_random_id());
+#ifdef WITH_TIMING
+	static uint64_t stacks[PROFBUF_STACKS_WORDS(8, 64)];
+	static struct profbuf_clock clock;
+
+	profbuf_timing_start(&(struct profbuf_timing){ &clock, NULL, arcs, sizeof(arcs), stacks,
+						       sizeof(stacks), 64 });
+#else
 	profbuf_calls_start(arcs, sizeof(arcs));
+#endif
 	run_threads();
 	if (profbuf_dump(&sink, PROFBUF_QUIESCENT))
 		err(EXIT_FAILURE, "cannot write the capture");

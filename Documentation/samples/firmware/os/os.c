@@ -51,6 +51,11 @@ unsigned int os_tasks_left(void)
 	return __atomic_load_n(&left, __ATOMIC_SEQ_CST);
 }
 
+uintptr_t os_current_task(void)
+{
+	return (uintptr_t)current;
+}
+
 /* One task never returns. */
 void *os_switch(void *stack)
 {

@@ -16,6 +16,9 @@ void os_spawn(void (*task)(void));
 /* Tasks that have not returned, the caller included. */
 unsigned int os_tasks_left(void);
 
+/* A handle of the running task, or 0 before the first. */
+uintptr_t os_current_task(void);
+
 /* Prints "@text @number" as one line. */
 void os_log(const char *text, uint32_t number);
 
