@@ -76,7 +76,8 @@ in_guest() {
 setup() {
 	build_pbtime timing --timing
 	# As on arm64, where "inline" does not keep the hooks out.
-	KCFLAGS=-DCC_USING_PATCHABLE_FUNCTION_ENTRY build_pbtime both --timing --coverage
+	KCFLAGS="-DCC_USING_PATCHABLE_FUNCTION_ENTRY -Dno_instrument_function=unused" \
+		build_pbtime both --timing --coverage
 	build_pbtime scopes --scopes --exclude main.c
 	boot --icount --module timing/pbtime.ko
 	boot --module both/pbtime.ko --file scopes/pbtime.ko
@@ -116,7 +117,7 @@ test_counts_are_exact_on_two_cpus_with_interrupts() {
 
 test_inline_functions_of_the_kernel_are_left_out() {
 	report "$shared/hammer.pbuf"
-	expect_figures functions in_both_files calls=2
+	expect_equal "calls of its own" "$(figure functions in_both_files calls | jq -s add)" 2
 	expect_equal "calls of spin_lock" "$(figure functions spin_lock calls)" ""
 }
 
