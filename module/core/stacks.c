@@ -55,13 +55,18 @@ PROFBUF_INLINE void lock(struct profbuf_stack *stack, const struct profbuf_event
 }
 
 /*
- * True for a signal that came during one of its own context's hooks, which alone can
- * hold an empty stack. If that signal leaves by longjmp(), the stack pointer shows that
- * the hook is over.
+ * True for what came during one of its own context's hooks, which alone can hold an empty
+ * stack. A signal may leave by longjmp(), and then the stack pointer shows that the hook
+ * is over. An interrupt does not, and may run on a stack that lies higher.
  */
 PROFBUF_INLINE bool is_locked(const struct profbuf_stack *stack, const struct profbuf_event *event)
 {
+#ifdef PROFBUF_PORT_THREADS
 	return stack->busy ? event->sp < stack->busy : !stack->depth;
+#else
+	(void)event;
+	return stack->busy || !stack->depth;
+#endif
 }
 
 PROFBUF_INLINE void unlock(struct profbuf_stack *stack)

@@ -8,8 +8,36 @@
 #include "os/os.h"
 
 #define UNTIMED __attribute__((no_instrument_function))
-#define CLOCK_HZ 25000000
 #define DEPTH 8
+
+#ifdef __riscv
+
+/* With -icount, the port's cycle counter has QEMU's nanoseconds. */
+#define CLOCK_HZ 1000000000
+
+static struct profbuf_clock clock = { .rate = CLOCK_HZ };
+
+UNTIMED static uint64_t read_clock(void)
+{
+	uint32_t cycles;
+
+	__asm__ __volatile__("csrr %0, mcycle" : "=r"(cycles));
+	return cycles;
+}
+
+/* This board's one handler runs with interrupts off. */
+UNTIMED static uintptr_t current_task(void)
+{
+	uint32_t status;
+
+	__asm__ __volatile__("csrr %0, mstatus" : "=r"(status));
+	return status & 8 ? os_current_task() : 1;
+}
+
+#else
+
+#define CLOCK_HZ 25000000
+#define current_task os_current_task
 
 /* QEMU has no cycle counter, so this is the board's second timer, which counts down. */
 static volatile struct {
@@ -20,6 +48,10 @@ UNTIMED static uint64_t read_clock(void)
 {
 	return ~counter->value;
 }
+
+static struct profbuf_clock clock = { .read = read_clock, .rate = CLOCK_HZ };
+
+#endif
 
 UNTIMED static void spin_ms(uint32_t ms)
 {
@@ -33,7 +65,6 @@ UNTIMED static void spin_ms(uint32_t ms)
 
 static uint64_t table[PROFBUF_TABLE_WORDS(128)], stacks[PROFBUF_STACKS_WORDS(5, DEPTH)];
 static uint64_t scopes[PROFBUF_SCOPES_WORDS];
-static struct profbuf_clock clock = { .read = read_clock, .rate = CLOCK_HZ };
 static const struct profbuf_uart uart = { board_put, os_console_acquire, os_console_release };
 static uint32_t ticks, readings;
 static volatile uintptr_t doomed_task;
@@ -86,14 +117,17 @@ UNTIMED static void last_task(void)
 UNTIMED int main(void)
 {
 	static const struct profbuf_timing timing = {
-		&clock, os_current_task, table, sizeof(table), stacks, sizeof(stacks), DEPTH,
+		&clock, current_task, table, sizeof(table), stacks, sizeof(stacks), DEPTH,
 	};
+
+	profbuf_init("timers", 1);
+#ifndef __riscv
 	static struct profbuf_clock cycles = { .rate = CLOCK_HZ };
 
 	counter->reload = UINT32_MAX;
 	counter->control = 1;
-	profbuf_init("timers", 1);
 	os_log("no cycle counter", profbuf_scopes_start(scopes, &cycles) == PROFBUF_ERR_INVALID);
+#endif
 	profbuf_timing_start(&timing);
 	profbuf_scopes_start(scopes, &clock);
 	spins();

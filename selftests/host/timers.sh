@@ -138,10 +138,11 @@ test_the_macros_set_off_no_warning_and_off_is_nothing() {
 	done
 }
 
-test_cortex_m3() {
+# time_firmware BOARD
+time_firmware() {
 	local ticks readings
 
-	run_sample mps2 VPATH="$root/selftests/firmware" SOURCES=timers.c PROFBUF_TIMING=y \
+	run_sample "$1" VPATH="$root/selftests/firmware" SOURCES=timers.c PROFBUF_TIMING=y \
 		PROFBUF_COVERAGE=n PROFBUF_CALLS=n
 	report --elf firmware.elf log
 	expect_spins
@@ -151,6 +152,14 @@ test_cortex_m3() {
 	expect_timed_callers leaf hammer=4000 "on_sensor=$readings" "on_tick=$ticks"
 	expect_figures timers leaf calls=$((4000 + readings + ticks))
 	expect_losses 0 1
+}
+
+test_riscv() {
+	time_firmware virt
+}
+
+test_cortex_m3() {
+	time_firmware mps2
 	expect_equal "the refusal of a missing clock" "$(logged 'no cycle counter')" 1
 }
 
