@@ -53,6 +53,9 @@ $(lint-out)/%.shellcheck: % $(filter-out selftests/guest/% selftests/host/%,$(sh
 # This file exports functions of the core, which knows nothing of Linux.
 $(lint-out)/module/linux/clang.c.checkpatch: checkpatch-flags = --ignore EXPORT_SYMBOL
 
+# This one reads device registers.
+$(lint-out)/module/ports/cortex-m/profbuf_port.h.checkpatch: checkpatch-flags = --ignore VOLATILE
+
 $(lint-out)/%.checkpatch: % .checkpatch.conf
 	$(call step,PATCH,$<) source=$$($(fetch-source)) && \
 		"$$source/scripts/checkpatch.pl" $(checkpatch-flags) --file $< && touch $@

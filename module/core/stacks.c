@@ -262,7 +262,7 @@ PROFBUF_HOOK void profbuf_stack_abandon(struct profbuf_stacks *stacks, struct pr
 #define TRIAL ((void *)PROFBUF_TRIAL)
 
 /* The empty statement keeps the last call from becoming a jump, as its site is made up. */
-PROFBUF_HOOK static __attribute__((__noinline__)) void call_hooks(void)
+static PROFBUF_HOOK __attribute__((__noinline__)) void call_hooks(void)
 {
 	__cyg_profile_func_enter(TRIAL, TRIAL);
 	__cyg_profile_func_exit(TRIAL, TRIAL);

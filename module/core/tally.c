@@ -15,7 +15,6 @@ _Static_assert(sizeof(struct profbuf_tally) <= 8 * PROFBUF_TABLE_WORDS(0) &&
 enum phase {
 	BETWEEN_RECORDS,
 	RECORD_HEAD,
-	RECORD_COST,
 	SLOT_CALLER,
 	SLOT_ADDRESS,
 	SLOT_COUNT,
@@ -95,9 +94,8 @@ static enum phase next_phase(struct profbuf_tally *tally, struct profbuf_export 
 	case RECORD_HEAD:
 		if (tally->rate || tally->timed)
 			profbuf_put_uint(enc, tally->timed ? tally->timed->rate : tally->rate);
-		return tally->timed ? RECORD_COST : SLOT_CALLER;
-	case RECORD_COST:
-		profbuf_put_uint(enc, tally->timed->cost);
+		if (tally->timed)
+			profbuf_put_uint(enc, tally->timed->cost);
 		return SLOT_CALLER;
 	case SLOT_CALLER:
 		if (!tally->rate)

@@ -27,6 +27,8 @@ struct profbuf_anchor {
 	const struct profbuf_call_target *targets, *targets_end; /* none without value profiles */
 };
 
+extern const struct kernel_param_ops profbuf_anchor_v1;
+
 const struct profbuf_anchor *profbuf_anchor_next(const struct profbuf_load *load, size_t *index);
 
 #define for_each_anchor(anchor, load) \

@@ -117,7 +117,7 @@ test_counts_are_exact_on_two_cpus_with_interrupts() {
 
 test_inline_functions_of_the_kernel_are_left_out() {
 	report "$shared/hammer.pbuf"
-	expect_equal "calls of its own" "$(figure functions in_both_files calls | jq -s add)" 2
+	jq -e '[.functions[] | select(.name | startswith("in_both_files")).calls] | add == 2' report.json
 	expect_equal "calls of spin_lock" "$(figure functions spin_lock calls)" ""
 }
 

@@ -50,7 +50,7 @@ void profbuf_port_clock_start(uint64_t *rate)
 	do {
 		last = read_both();
 	} while (last.nanoseconds - first.nanoseconds < SECOND / 500);
-	*rate = (unsigned __int128)(last.ticks - first.ticks) * SECOND /
+	*rate = (__uint128_t)(last.ticks - first.ticks) * SECOND /
 		(last.nanoseconds - first.nanoseconds);
 }
 

@@ -27,7 +27,8 @@ run_side() {
 
 # peak_memory CALLS: prints the KiB.
 peak_memory() {
-	/usr/bin/time -f %M ./ours 1 "$1" capture 2>&1 >/dev/null
+	/usr/bin/time -f %M -o peak ./ours 1 "$1" capture >/dev/null
+	cat peak
 }
 
 build_mains -DWITH_TIMING

@@ -10,7 +10,7 @@
 
 static jmp_buf landing;
 
-APART void fall(int calls)
+APART void fall(int calls) /* NOLINT(misc-no-recursion) */
 {
 	flat_1();
 	if (calls > 1)
