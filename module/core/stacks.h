@@ -25,6 +25,10 @@ struct profbuf_event {
 	uintptr_t pc;
 };
 
+#ifdef __CHECKER__
+void *__builtin_dwarf_cfa(void); /* which sparse does not know */
+#endif
+
 #define PROFBUF_EVENT(function, site)                                                       \
 	{                                                                                   \
 		(uintptr_t)(function), (uintptr_t)(site), (uintptr_t)__builtin_dwarf_cfa(), \

@@ -29,6 +29,9 @@ struct profbuf_slot {
 	uint64_t count;
 #ifdef PROFBUF_PORT_THREADS
 	uint64_t taken; /* by marks, which must not write to another thread's @count */
+#if __SIZEOF_POINTER__ == 4
+	uint64_t padding; /* so that two slots hold a timed arc */
+#endif
 #endif
 };
 

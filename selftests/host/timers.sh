@@ -14,7 +14,7 @@ flags=(-Wall -Wextra -Werror -I"$root/include")
 # build PROGRAM COMPILER ARGUMENT...
 build() {
 	"$2" "${flags[@]}" -DPROFBUF_SCOPES -finstrument-functions -pthread -Wl,--build-id \
-		-o "$1" "${@:3}" "$shared"/*.o
+		-o "$1" "$shared"/*.o "${@:3}"
 }
 
 # time_work NAME [PROGRAM]
@@ -136,6 +136,18 @@ test_the_macros_set_off_no_warning_and_off_is_nothing() {
 		nm off.o >symbols
 		expect_exit 1 grep profbuf symbols
 	done
+}
+
+test_32_bits_and_the_other_byte_order() {
+	powerpc-linux-gnu-gcc -O2 "${flags[@]}" -D_GNU_SOURCE -I"$root"/module/{core,ports/hosted} -c \
+		"$root"/module/{core,ports/hosted}/*.c "$programs/main.c"
+	shared=. build work powerpc-linux-gnu-gcc -O2 -static "$programs/work.c" -latomic
+	qemu-ppc work spins >capture
+	report --elf work capture
+	expect_spins
+	qemu-ppc work jumps >capture
+	report --elf work capture
+	expect_losses 0 300
 }
 
 # time_firmware BOARD
