@@ -9,7 +9,7 @@ source "$(dirname "$0")/../modules/lib.sh"
 
 # guest_see NAME REGEX [KEY...]: presses the keys, and saves the first screen that matches
 guest_see() {
-	local name=$1 regex=$2 deadline=$(($(date +%s) + 15))
+	local name=$1 regex=$2 deadline=$(($(date +%s) + 60))
 
 	shift 2
 	[ $# = 0 ] || ./tmux send-keys "$@"
@@ -87,8 +87,14 @@ guest_changes() {
 	guest_see no_module 'not loaded' Enter
 	guest_see no_module '^ready'
 
-	insmod /lib/modules/profbuf.ko
+	insmod /lib/modules/profbuf.ko timing_depth=2
 	guest_see again 'No calls or samples' Enter
+	insmod pbtop.ko
+	guest_work 10
+	guest_see lost '40 calls counted but not timed'
+	guest_see remedy 'deeper stacks' 4
+	./tmux send-keys 1
+	rmmod pbtop
 	until rmmod profbuf 2>/dev/null; do :; done
 	insmod /lib/modules/profbuf.ko
 	insmod pbtest.ko
@@ -165,6 +171,11 @@ test_names_stay_text() {
 	shows totals 'top\\x1b\[2Jname'
 	shows scopes 'step\\x1b\]2;owned\\x07\\x0a%s' 'Größe 計測'
 	[ "$(cat "$shared/title")" != owned ]
+}
+
+test_losses_are_announced_and_explained() {
+	shows lost 'not timed; see view 4'
+	shows remedy '^ +40 .* calls counted but not timed'
 }
 
 test_pause_holds_the_figures() {

@@ -210,7 +210,7 @@ static struct grid list_images(const struct period *period)
 		struct totals now = period_image(period, build);
 		double hit = figure(ever->counters, ever->hit);
 
-		if (build->chosen)
+		if (ever->counters || ever->calls || ever->samples)
 			*append(grid.rows, grid.count) = (struct grid_row){
 				build->name,
 				build->flags & PROFBUF_IMAGE_LOADED ? "" : "(unloaded)",
@@ -228,7 +228,7 @@ static struct grid list_images(const struct period *period)
 static struct grid list_losses(const struct period *period)
 {
 	static const struct grid_column columns[GRID_COLUMNS] = {
-		{ "in all", CELL_COUNT, false },
+		{ "count", CELL_COUNT, false },
 		{ "new", CELL_COUNT, false },
 	};
 	struct grid grid = new_grid(period, columns, "what", "");
