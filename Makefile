@@ -10,6 +10,7 @@ make demo-firmware  coverage and a call graph of a small RTOS, on an emulated Co
 make size       the firmware library's flash, RAM and stack, against their limits
 make test       the tests, or those in TESTS=FILE..., on KERNELS="$(KERNELS)"
 make test-slow  the tests that take minutes
+make test-arch  the guest tests on arm64, i386 and PREEMPT_RT, or on ARCH_KERNELS
 make test-compilers  GCC 11 to 16, or those in GCCS=RELEASE...; installs missing ones
 make bench      profbuf against its peers: every row, or those in ROWS=NAME...
 make bench-collect  200 senders and a collector, for a minute
@@ -21,8 +22,8 @@ make target-tool  $(O)/target/profbuf, with only the commands for a target;
                 TOP=n leaves out "top" and ncurses
 make clean
 
-O=DIR builds elsewhere and V=1 shows commands. ARCH and CROSS_COMPILE apply to
-the module and to target-tool.
+O=DIR builds elsewhere and V=1 shows commands. ARCH and CROSS_COMPILE apply to the
+module and to target-tool, which then goes in a subfolder and finds libraries in SYSROOT.
 endef
 
 O ?= build

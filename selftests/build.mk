@@ -18,7 +18,7 @@ kernel-test-sources := $(wildcard selftests/kernel/*.c)
 
 sanitized-objects := $(patsubst %.c,$(O)/selftests/sanitized/%.o,$(lib-sources) $(hosted-sources))
 unit-tests := $(unit-sources:%.c=$(O)/%)
-kernel-tests := $(kernel-test-sources:%.c=$(O)/%)
+kernel-tests := $(kernel-test-sources:%.c=$(target-out)/%)
 
 $(harness):
 	$(call step,GEN) source=$$($(fetch-source)) && \
@@ -40,7 +40,7 @@ $(unit-tests:=.o): $(O)/%.o: %.c $(harness)
 $(unit-tests): %: %.o $(O)/selftests/sanitized.a
 	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) $(sanitizers) -pthread -o $@ $^ $(tool-libs)
 
-$(kernel-tests:=.o): $(O)/%.o: %.c $(harness)
+$(kernel-tests:=.o): $(target-out)/%.o: %.c $(harness)
 	$(call step,CC) $(TARGET_CC) $(target-cflags) $(harness-cflags) $(compile)
 
 $(kernel-tests): %: %.o
@@ -49,18 +49,19 @@ $(kernel-tests): %: %.o
 -include $(sanitized-objects:.o=.d) $(unit-tests:=.d) $(kernel-tests:=.d)
 
 # All that is built against KDIR for the tests. Test modules add themselves.
-kernel-files: module
+kernel-files: module target-tool
 -include selftests/modules/build.mk
 include selftests/bench/build.mk
 include selftests/firmware/build.mk
 
 # $(call with-kernel,VERSION,TARGET) makes TARGET against one of Debian's kernels.
-with-kernel = kernel=$$($(fetch-kernel) $1) && $(MAKE) KDIR="$$kernel/build" $2
+with-kernel = kernel=$$($(fetch-kernel) $1) && cross=$$($(fetch-kernel) $1 env) && eval "$$cross" && \
+	$(MAKE) KDIR="$$kernel/build" $2
 
-guest: target-tool $(KERNELS:%=guest-%)
+guest: $(KERNELS:%=guest-%)
 
 # What kernels share is built first, or their makes would race for it.
-$(KERNELS:%=guest-%): guest-%: $(O)/profbuf plugin $(kernel-tests)
+$(KERNELS:%=guest-%): guest-%: $(O)/profbuf plugin target-tool $(kernel-tests)
 	+$(Q)$(call with-kernel,$*,kernel-files)
 
 .PHONY: kernel-files guest $(KERNELS:%=guest-%)
@@ -81,6 +82,12 @@ test test-slow:
 	+$(Q)$(MAKE) $(parallel) -s $(test-needs)
 	$(Q)PROFBUF_BUILD=$(abspath $(O)) KERNELS='$(KERNELS)' $(scripts)/run-tests.sh $(TESTS)
 
+test-arch: ARCH_KERNELS = 6.1-arm64 6.1-i386 6.1-rt
+test-arch: TESTS = $(wildcard selftests/guest/*.sh selftests/arch/*.sh)
+test-arch:
+	$(Q)$(scripts)/install-deps.sh arch
+	+$(Q)$(MAKE) test KERNELS='$(ARCH_KERNELS)' TESTS='$(TESTS)'
+
 # The files that "make test" runs with Debian's releases, with every release.
 test-compilers: GCCS = 11 12 13 14 15 16
 test-compilers:
@@ -97,4 +104,4 @@ demo demo-stream demo-pgo:
 	$(Q)PATH="$(abspath $(O)):$$PATH" MAKEFLAGS= \
 		Documentation/samples/fat/$@.sh $(first-kernel) $(O)/$@
 
-.PHONY: test test-slow test-compilers demo demo-stream demo-pgo
+.PHONY: test test-slow test-arch test-compilers demo demo-stream demo-pgo

@@ -1,8 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
-TARGET_CC ?= $(if $(CROSS_COMPILE),$(CROSS_COMPILE)gcc,$(CC))
-TARGET_PKG_CONFIG ?= $(CROSS_COMPILE)$(PKG_CONFIG)
+TARGET_CC ?= $(if $(CROSS_COMPILE),$(CROSS_COMPILE)gcc,$(CC)) $(SYSROOT:%=--sysroot=%)
+TARGET_PKG_CONFIG ?= $(if $(SYSROOT),$(sysroot-pkg-config),$(CROSS_COMPILE)$(PKG_CONFIG))
+
+sysroot-libdir = $(SYSROOT)/usr/lib/$(shell $(TARGET_CC) -print-multiarch)
+sysroot-pkg-config = PKG_CONFIG_SYSROOT_DIR=$(SYSROOT) \
+	PKG_CONFIG_LIBDIR=$(sysroot-libdir)/pkgconfig:$(SYSROOT)/usr/lib/pkgconfig $(PKG_CONFIG)
+
+# Each cross compiler has a folder of its own.
+cross-folder := $(addprefix /,$(notdir $(CROSS_COMPILE:-=)))
+target-out := $(O)/target$(cross-folder)
 
 tool-packages := jansson libnl-genl-3.0 libelf zlib libevent_core libevent_openssl openssl
 tool-packages += libdw libprotobuf-c
@@ -45,7 +53,7 @@ target-sources += userspace/cli/top.c $(addprefix userspace/lib/,builds.c calls.
 endif
 
 tool-objects := $(tool-sources:%.c=$(O)/%.o)
-target-objects := $(target-sources:%.c=$(O)/target/%.o)
+target-objects := $(target-sources:%.c=$(target-out)/%.o)
 
 # Ends a compiler's command line. The list of headers is for the -include below.
 compile = $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
@@ -72,20 +80,20 @@ $(O)/userspace/lib/page.o: userspace/lib/page.css userspace/lib/page.js
 
 # Static, so that it can be copied to a target that has none of its libraries. glibc
 # warns of every name look-up in them, though it has the hosts file and DNS built in.
-$(O)/target/profbuf: $(target-objects)
+$(target-out)/profbuf: $(target-objects)
 	$(call step,LD) $(TARGET_CC) $(CFLAGS) $(LDFLAGS) -static -o $@ $^ $(target-libs) \
 		2>$@.log || { cat $@.log >&2; false; }
 
-$(target-objects): $(O)/target/%.o: %.c
+$(target-objects): $(target-out)/%.o: %.c
 	$(call step,CC) $(TARGET_CC) $(target-cflags) $(compile)
 
 # A change of TOP builds the table of commands again.
-top-stamp := $(O)/target/top-$(if $(filter n,$(TOP)),n,y)
-$(O)/target/userspace/cli/main.o: $(top-stamp)
+top-stamp := $(target-out)/top-$(if $(filter n,$(TOP)),n,y)
+$(target-out)/userspace/cli/main.o: $(top-stamp)
 $(top-stamp):
 	$(Q)mkdir -p $(@D) && rm -f $(@D)/top-? && touch $@
 
-target-tool: $(O)/target/profbuf
+target-tool: $(target-out)/profbuf
 .PHONY: target-tool
 
 -include $(tool-objects:.o=.d) $(target-objects:.o=.d)

@@ -66,7 +66,7 @@ in_guest() {
 
 # A load adds four arcs, so a table that kept those of old loads would fill up.
 setup() {
-	strip --strip-unneeded -o stripped.ko "$pbtest_coverage/pbtest.ko"
+	"${CROSS_COMPILE-}strip" --strip-unneeded -o stripped.ko "$pbtest_coverage/pbtest.ko"
 	boot --append "profbuf.slots=32 slub_debug=ZPU,kmalloc-*" \
 		--file "$pbtest_coverage/pbtest.ko" --file stripped.ko
 }

@@ -30,7 +30,9 @@ kernel-selftests: module pbtest-coverage $(kernel-tests)
 	$(Q)install -D -t $(kernel-out)/selftests/tests $(kernel-tests)
 
 kernel-files: pbtest-plain pbtest-coverage kernel-selftests
+ifneq ($(shell grep -sx CONFIG_X86_64=y $(kdir)/include/config/auto.conf),)
 kernel-files: pbtest-per-cpu pbwide-coverage pbwide-per-cpu
+endif
 
 .PHONY: pbtest-per-cpu pbwide-coverage pbwide-per-cpu
 .PHONY: pbtest-plain pbtest-coverage kernel-selftests

@@ -2,17 +2,17 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Unpacks Debian's kernel packages into the user's cache, unless they are there
-# already, and prints the folder. Nothing is installed.
+# already, and prints the folder. A KERNEL is a version such as 6.1, for x86-64,
+# or a version and a flavour: 6.1-arm64, 6.1-i386 or 6.1-rt.
 #
-#   fetch-kernel.sh VERSION          vmlinuz, build (a KDIR) and modules
-#   fetch-kernel.sh VERSION source   the parts of the kernel's tree that are named below
-#   fetch-kernel.sh VERSION archive  linux.tar.xz, the whole tree
+#   fetch-kernel.sh KERNEL          vmlinuz, build (a KDIR) and modules
+#   fetch-kernel.sh KERNEL source   the parts of the kernel's tree that are named below
+#   fetch-kernel.sh KERNEL archive  linux.tar.xz, the whole tree
+#   fetch-kernel.sh KERNEL env      prints instead the shell's exports for a cross build, if any
 
-set -euo pipefail
-shopt -s inherit_errexit
-export LC_ALL=C
+# shellcheck source=selftests/scripts/debian.sh
+source "$(dirname "$0")/debian.sh"
 
-cache=${XDG_CACHE_HOME:-$HOME/.cache}/profbuf
 source_parts=(
 	fs/fat
 	include/linux/{lz4,zconf,zlib,zutil}.h
@@ -24,59 +24,35 @@ source_parts=(
 	tools/testing/selftests/kselftest_harness.h
 )
 
-die() {
-	printf 'profbuf: %s\n' "$@" >&2
-	exit 1
-}
-
-need_apt() {
-	command -v apt-get >/dev/null ||
-		die "$target is missing, and only Debian's packages can be fetched" \
-			"fill it by hand: see \"Other kernels\" in Documentation/testing.md"
-}
-
-# dependencies PACKAGE REGEX
-dependencies() {
-	apt-cache depends "$1" 2>/dev/null | awk -v name="$2" '$1 == "Depends:" && $2 ~ name { print $2 }'
-}
-
-# unpack FOLDER PACKAGE...
-unpack() {
-	local folder=$1 deb
-
-	shift
-	echo "profbuf: downloading $* into $cache" >&2
-	apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$@" >&2 ||
-		die "the download failed; run 'apt-get update' and try again"
-	for deb in *.deb; do
-		dpkg-deb -x "$deb" "$folder"
-		rm "$deb"
-	done
-}
-
 # The ABI number in a package's name moves with each update, so ask a metapackage.
 # That of the distribution's default kernel has no version in its name.
 find_release() {
 	local meta package
 
-	for meta in "linux-image-$version-cloud-amd64" linux-image-cloud-amd64; do
+	for meta in "linux-image-$version-$flavour" "linux-image-$flavour"; do
 		package=$(dependencies "$meta" '^linux-image-[0-9]') || continue
 		if [[ $package == "linux-image-$version."* ]]; then
 			echo "${package#linux-image-}"
 			return
 		fi
 	done
-	die "apt knows no cloud-amd64 kernel of version $version; it offers ${package:-none}" \
+	die "apt knows no $flavour kernel of version $version; it offers ${package:-none}" \
 		"run 'apt-get update', or name the versions it has, as in 'make test KERNELS=6.12'"
 }
 
 make_kernel() {
-	local release headers modules
+	local release headers kbuild modules
 
-	need_apt
+	[ "$flavour" ] || die "$target is missing, and Debian has no such kernel" \
+		"name a flavour of arm64, i386 or rt, or build it with selftests/scripts/build-kernel.sh"
+	use_machines_packages
 	release=$(find_release)
-	mapfile -t headers < <(dependencies "linux-headers-$release" '^linux-(headers|kbuild)-')
-	unpack root "linux-image-$release" "linux-headers-$release" "${headers[@]}"
+	headers=$(dependencies "linux-headers-$release" '^linux-headers-')
+	kbuild=$(dependencies "linux-headers-$release" '^linux-kbuild-')
+	unpack root "linux-image-$release" "linux-headers-$release" "$headers"
+	# Kbuild's programs run on the host, and serve every architecture.
+	use_hosts_packages
+	unpack root "$kbuild"
 
 	# Debian's Makefile reaches the common headers through /usr/src.
 	# shellcheck disable=SC2016 # make expands this
@@ -99,50 +75,31 @@ make_archive() {
 make_source() {
 	local archive
 
-	archive=$(provide archives make_archive linux.tar.xz)
+	archive=$(provide "archives/$version" make_archive linux.tar.xz)
 	echo "profbuf: unpacking parts of the kernel's source into $target" >&2
 	tar -xf "$archive/linux.tar.xz" -I 'xz -T0' --no-same-owner --strip-components=1 \
 		--wildcards --no-wildcards-match-slash "${source_parts[@]/#/*/}"
 }
 
-has_all() {
-	local file
-
-	for file; do
-		[ -e "$target/$file" ] || return
-	done
+print_exports() {
+	choose_cross_variables
+	[ ${#cross[@]} = 0 ] || echo "export ${cross[*]@Q}"
 }
 
-# provide FOLDER FUNCTION FILE...
-#
-# Unless FOLDER/VERSION holds every FILE, FUNCTION fills a draft that then takes its
-# place. A run that is interrupted leaves only the draft, which the next discards.
-provide() (
-	target=$cache/$1/$version
-	fill=$2
-	shift 2
-	if ! has_all "$@"; then
-		mkdir -p "${target%/*}"
-		exec {lock}>"$target.lock"
-		flock "$lock"
-	fi
-	if ! has_all "$@"; then
-		rm -rf "$target.draft"
-		mkdir "$target.draft"
-		cd "$target.draft"
-		"$fill"
-		rm -rf "$target"
-		mv "$target.draft" "$target"
-	fi
-	echo "$target"
-)
-
-usage="usage: ${0##*/} VERSION [source | archive], with a VERSION such as 6.1"
-version=${1-}
-[[ $version =~ ^[0-9]+\.[0-9]+$ ]] || die "$usage"
+usage="usage: ${0##*/} KERNEL [source | archive | env], with a KERNEL such as 6.1 or 6.1-arm64"
+[[ ${1-} =~ ^([0-9]+\.[0-9]+)(-[a-z0-9]+)?$ ]] || die "$usage"
+version=${BASH_REMATCH[1]}
+case ${BASH_REMATCH[2]} in
+"") choose_machine amd64 && flavour=cloud-amd64 ;;
+-rt) choose_machine amd64 && flavour=rt-amd64 ;;
+-i386) choose_machine i386 && flavour=686-pae ;;
+-arm64) choose_machine arm64 && flavour=cloud-arm64 ;;
+*) choose_machine amd64 && flavour= ;; # from build-kernel.sh
+esac
 case ${2-} in
-"") provide kernels make_kernel vmlinuz build ;;
-source) provide sources make_source "${source_parts[@]}" ;;
-archive) provide archives make_archive linux.tar.xz ;;
+"") provide "kernels/$1" make_kernel vmlinuz build ;;
+source) provide "sources/$version" make_source "${source_parts[@]}" ;;
+archive) provide "archives/$version" make_archive linux.tar.xz ;;
+env) print_exports ;;
 *) die "$usage" ;;
 esac

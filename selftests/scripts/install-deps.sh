@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# install-deps.sh [lint | compilers]: installs what the tests and the demo lack, or what
-# "make lint" or "make test-compilers" lacks. Where there is no apt, it lists them and fails.
+# install-deps.sh [lint | compilers | arch]: installs what the tests and the demo lack, or what
+# "make lint", "make test-compilers" or "make test-arch" lacks. Without apt, it lists them and fails.
 
 set -euo pipefail
 PATH=$PATH:/usr/sbin:/sbin
@@ -73,6 +73,14 @@ test_needs=(
 compilers_needs=(
 	gcc-11-plugin-dev:/usr/lib/gcc/x86_64-linux-gnu/11/plugin/include/gcc-plugin.h
 )
+arch_needs=(
+	gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc
+	gcc-11-aarch64-linux-gnu:aarch64-linux-gnu-gcc-11
+	gcc-11-i686-linux-gnu:i686-linux-gnu-gcc-11
+	"gcc-$gcc-plugin-dev-aarch64-linux-gnu:/usr/lib/gcc-cross/aarch64-linux-gnu/$gcc/plugin/include"
+	"gcc-$gcc-plugin-dev-i686-linux-gnu:/usr/lib/gcc-cross/i686-linux-gnu/$gcc/plugin/include"
+	libc6-dev-arm64-cross:/usr/aarch64-linux-gnu/include/stdio.h
+)
 lint_needs=(
 	clang-format:clang-format
 	clang-tidy:clang-tidy
@@ -99,6 +107,7 @@ as_root() {
 
 case ${1-} in
 lint) needs=("${build_needs[@]}" "${lint_needs[@]}") ;;
+arch) needs=("${build_needs[@]}" "${test_needs[@]}" "${arch_needs[@]}") ;;
 compilers) needs=("${build_needs[@]}" "${test_needs[@]}" "${compilers_needs[@]}") ;;
 *) needs=("${build_needs[@]}" "${test_needs[@]}") ;;
 esac

@@ -10,11 +10,13 @@ scripts=$(dirname "$0")
 
 # launch FILE KERNEL_VERSION
 launch() {
-	local program=$PROFBUF_BUILD/${1%.c} limit=600 kernel
+	local program=$PROFBUF_BUILD/${1%.c} limit=600 kernel cross
 
 	if [ "$2" ]; then
 		kernel=$("$scripts/fetch-kernel.sh" "$2") || return
 		export KERNEL=$kernel/vmlinuz KDIR=$kernel/build
+		cross=$("$scripts/fetch-kernel.sh" "$2" env) || return
+		eval "$cross"
 	fi
 	case $1 in
 	selftests/unit/*) set -- "$program" ;;
@@ -69,6 +71,7 @@ list_jobs() {
 		case $file in
 		selftests/slow/*-kernel.sh) printf '%s\0' "$file" "" ;; # it builds its own
 		selftests/slow/host-*.sh) printf '%s\0' "$file" "" ;; # it needs no kernel
+		selftests/arch/*) printf '%s\0' "$file" "" ;; # it names its own
 		selftests/guest/* | selftests/slow/*)
 			for version in ${KERNELS:?}; do
 				printf '%s\0' "$file" "$version"

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 #
 # Fills the guest's root folder, $guest, for run.sh.
-# shellcheck disable=SC2154 # run.sh sets guest, release, kdir and kernel_modules
+# shellcheck disable=SC2154 # run.sh sets guest, release, kdir, kernel_modules, triplet and sysroot
 
 declare -A module_files added_modules
 
@@ -15,6 +15,22 @@ add_libraries() {
 		sed -n 's|^\t\([^/]* => \)\?\(/.*\) (0x[0-9a-f]*)$|\2|p' | sort -u |
 		while read -r library; do
 			install -D "$library" "$guest$library"
+		done
+}
+
+# The same for another machine, whose loader cannot run here to be asked.
+add_foreign_libraries() {
+	local name folder
+
+	{ find "$@" -type f -perm /111 -exec readelf -d {} + 2>/dev/null || true; } |
+		sed -n 's|.*(NEEDED).*\[\([^/]*\)\]$|\1|p' | sort -u |
+		while read -r name; do
+			for folder in "/usr/$triplet/lib" "$sysroot"{,/usr}"/lib/$triplet"; do
+				if [ -f "$folder/$name" ] && [ ! -e "$guest/lib/$name" ]; then
+					install "$folder/$name" "$guest/lib/"
+					add_foreign_libraries "$guest/lib/$name"
+				fi
+			done
 		done
 }
 

@@ -11,14 +11,17 @@ PATH=$PATH:/usr/sbin:/sbin
 here=$(dirname "$0")
 # shellcheck source=selftests/vm/initramfs.sh
 source "$here/initramfs.sh"
+# shellcheck source=selftests/vm/kernel.sh
+source "$here/kernel.sh"
 
 # How the kernel's reports begin, lockdep's among them, after a line's time and caller.
 bug_pattern='^(\[[^]]*\] ?)*(BUG:|WARNING:|kernel BUG|Oops|Kernel panic|general protection'
+bug_pattern+='|Unable to handle kernel|Internal error:'
 bug_pattern+='|UBSAN:|watchdog: BUG|(rcu: )?INFO: (task|rcu_|trying|possible)|-+\[ cut here)'
 
 declare -A option=([kernel]=6.1 [memory]=512 [timeout]=120)
 modules=() files=() qemu_args=()
-cmdline="console=ttyS0 loglevel=5 printk.time=1 oops=panic panic=-1 no_timer_check"
+cmdline="loglevel=5 printk.time=1 oops=panic panic=-1 no_timer_check"
 cmdline+=" cryptomgr.notests" # they take a sixth of an emulated boot
 
 printable() {
@@ -45,38 +48,26 @@ parse_options() {
 }
 
 check_programs() {
-	local need
+	local need needs=("$qemu_program:$qemu_package" cpio:cpio modinfo:kmod)
 
-	for need in qemu-system-x86_64:qemu-system-x86 busybox:busybox-static cpio:cpio modinfo:kmod; do
+	if [ "$foreign" ]; then
+		needs+=(readelf:binutils)
+	else
+		needs+=(busybox:busybox-static)
+	fi
+	for need in "${needs[@]}"; do
 		command -v "${need%:*}" >/dev/null ||
 			die "${need%:*} is not on PATH; install it (Debian's package is ${need#*:})"
 	done
 }
 
-# bytes_at OFFSET COUNT: of the kernel's image, up to the first zero or space
-bytes_at() {
-	dd if="$image" iflag=skip_bytes skip="$1" bs="$2" count=1 status=none | tr '\0 ' '\n' | sed -n 1p
-}
-
-# Sets image, release, kdir and kernel_modules.
-find_kernel() {
-	local folder
-
-	image=${option[kernel]}
-	if [[ $image =~ ^[0-9]+\.[0-9]+$ ]]; then
-		image=$("$here/../scripts/fetch-kernel.sh" "$image")/vmlinuz
-	fi
-	[ -f "$image" ] && [ -r "$image" ] || die "--kernel $image: not a readable file"
-
-	# The offsets are those of the x86 boot protocol's "header" and "kernel_version".
-	[ "$(bytes_at $((0x202)) 4)" = HdrS ] || die "--kernel $image: not an x86 bzImage"
-	release=$(bytes_at $(($(od -An -tu2 --endian=little -j $((0x20e)) -N 2 -- "$image") + 0x200)) 65)
-
-	folder=$(realpath -- "$(dirname -- "$image")")
-	if [ -d "$folder/modules" ]; then
-		kernel_modules=$folder/modules kdir=$folder/build
+# Sets busybox, target_tool (below the build folder) and, for another machine, sysroot.
+find_programs() {
+	if [ "$foreign" ]; then
+		sysroot=$("$here/../scripts/fetch-sysroot.sh" "$machine")
+		busybox=$sysroot/bin/busybox target_tool=target/$triplet/profbuf
 	else
-		kernel_modules=/lib/modules/$release kdir=/lib/modules/$release/build
+		busybox=$(command -v busybox) target_tool=target/profbuf
 	fi
 }
 
@@ -84,8 +75,10 @@ find_kernel() {
 need_built() {
 	[ ! -e "$build/$1" ] || return 0
 	echo "profbuf: building $build/$1" >&2
-	MAKEFLAGS='' make -s -C "$here/../.." O="$build" KDIR="$kdir" "$2" >&2 ||
-		die "$build/$1 is missing, and 'make $2 KDIR=$kdir' failed"
+	choose_cross_variables
+	set -- "$1" "$2" "KDIR=$kdir" "${cross[@]}"
+	MAKEFLAGS='' make -s -C "$here/../.." O="$build" "${@:2}" >&2 ||
+		die "$build/$1 is missing, and 'make ${*:2}' failed"
 }
 
 add_modules() {
@@ -114,10 +107,14 @@ make_initramfs() {
 	done
 	add_modules
 	add_command "${command[@]}"
-	need_built target/profbuf target-tool
-	install "$build/target/profbuf" "$(command -v busybox)" "$guest/bin/"
+	need_built "$target_tool" target-tool
+	install "$build/$target_tool" "$busybox" "$guest/bin/"
 	install "$here/init.sh" "$guest/init"
-	add_libraries "$guest/bin" "$guest/work"
+	if [ "$foreign" ]; then
+		add_foreign_libraries "$guest/work"
+	else
+		add_libraries "$guest/bin" "$guest/work"
+	fi
 	[ ! "${option[output]-}" ] || touch "$guest/etc/keep"
 	(cd "$guest" && find . -print0 | cpio --quiet -0 -o -H newc -R 0:0) >"$scratch/initramfs"
 }
@@ -125,9 +122,12 @@ make_initramfs() {
 # Each port goes to a regular file: a pipe that was full at power-off would lose
 # its last bytes. Without ioeventfd, the bytes are there once the guest's write returns.
 start_qemu() {
-	local args=(-accel tcg) cpus=${option[cpus]-2} port
+	local args=(-accel tcg) cpus=${option[cpus]-2} console=ttyS0 port
 
+	# QEMU's "max" would spend most of its time on pointer authentication.
+	[ "$machine" != arm64 ] || args+=(-cpu cortex-a57)
 	[ ! "${option[kvm]-}" ] || args=(-accel kvm -cpu host)
+	[ "$machine" != arm64 ] || args+=(-machine "virt,gic-version=max") console=ttyAMA0
 	# Timers are coarse until the kernel trusts the TSC, and its check outlasts this boot.
 	[ ! "${option[icount]-}" ] || args+=(-icount "shift=0,sleep=off") cpus=1 cmdline+=" tsc=reliable"
 	args+=(-device "virtio-serial-pci,ioeventfd=off,max_ports=5" -serial chardev:console)
@@ -137,9 +137,9 @@ start_qemu() {
 		[ $port = console ] || args+=(-device "virtserialport,chardev=$port,name=$port")
 	done
 	timeout --foreground --kill-after=5 "${option[timeout]}" \
-		qemu-system-x86_64 -nodefaults -no-user-config -display none -no-reboot \
+		"$qemu_program" -nodefaults -no-user-config -display none -no-reboot \
 		-smp "$cpus" -m "${option[memory]}" -kernel "$image" -initrd "$scratch/initramfs" \
-		-append "$cmdline" "${args[@]}" "${qemu_args[@]}" </dev/null &>"$scratch/qemu" &
+		-append "console=$console $cmdline" "${args[@]}" "${qemu_args[@]}" </dev/null &>"$scratch/qemu" &
 	qemu=$!
 }
 
@@ -199,8 +199,9 @@ clean_up() {
 
 build=$1
 parse_options "${@:2}"
-check_programs
 find_kernel
+check_programs
+find_programs
 scratch=$(mktemp -d)
 guest=$scratch/root
 trap clean_up EXIT

@@ -10,6 +10,7 @@ here=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
 fetch_kernel=$here/../../../selftests/scripts/fetch-kernel.sh
 kernel=$("$fetch_kernel" "$1")
 source=$("$fetch_kernel" "$1" source)
+eval "$("$fetch_kernel" "$1" env)" # ARCH and CROSS_COMPILE, for a kernel such as 6.1-arm64
 mkdir "$2"
 cd "$2" || exit
 cp -R "$source/fs/fat" .

@@ -1,0 +1,23 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# fetch-sysroot.sh MACHINE: prints a folder in the cache that holds, for arm64 or i386,
+# BusyBox, the libraries of "make target-tool", and tmux for the tests of "profbuf top".
+# The C library is the cross compiler's own.
+
+# shellcheck source=selftests/scripts/debian.sh
+source "$(dirname "$0")/debian.sh"
+
+packages=(busybox-static libevent-dev libjansson-dev libncurses-dev libnl-3-dev libnl-genl-3-dev
+	libssl-dev zlib1g-dev tmux libevent-core-2.1-7 libtinfo6 libutempter0)
+
+# The marks make a longer list fill the folder again.
+make_sysroot() {
+	use_machines_packages
+	unpack . "${packages[@]}"
+	mkdir packages
+	touch "${packages[@]/#/packages/}"
+}
+
+choose_machine "${1-}" || die "usage: ${0##*/} arm64 | i386"
+provide "sysroots/$machine" make_sysroot bin/busybox "${packages[@]/#/packages/}"

@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Learns from a kernel's image what run.sh needs to boot it.
+# shellcheck disable=SC2034,SC2154 # run.sh sets here and option, and uses the rest
+
+# shellcheck source=selftests/scripts/machines.sh
+source "$here/../scripts/machines.sh"
+
+# word_at OFFSET COUNT: of its input, up to the first zero or space
+word_at() {
+	dd iflag=skip_bytes,fullblock skip="$1" bs="$2" count=1 status=none | tr '\0 ' '\n' | sed -n 1p
+}
+
+# number_at OFFSET: 16 bits of the image
+number_at() {
+	od -An -tu2 --endian=little -j "$1" -N 2 -- "$image"
+}
+
+# The offsets are those of the boot protocol's "header", "kernel_version" and "xloadflags".
+identify_x86() {
+	[ "$(word_at $((0x202)) 4 <"$image")" = HdrS ] || return
+	release=$(word_at $(($(number_at $((0x20e))) + 0x200)) 65 <"$image")
+	if (($(number_at $((0x236))) & 1)); then
+		choose_machine amd64
+	else
+		choose_machine i386
+	fi
+}
+
+# The header has no release, but the kernel's banner does. QEMU also boots an Image.gz.
+identify_arm64() {
+	[ "$(word_at $((0x38)) 4 < <(gzip -dcf <"$image" 2>/dev/null))" = $'ARM\x64' ] || return
+	read -r _ _ release < <(gzip -dcf <"$image" 2>/dev/null |
+		LC_ALL=C grep -aom 1 'Linux version [0-9][!-~]*') || return
+	choose_machine arm64
+}
+
+# Sets image, release, kdir and kernel_modules, and chooses the machine.
+find_kernel() {
+	local folder
+
+	image=${option[kernel]}
+	if [[ $image =~ ^[0-9]+\.[0-9]+(-[a-z0-9]+)?$ ]]; then
+		image=$("$here/../scripts/fetch-kernel.sh" "$image")/vmlinuz
+	fi
+	[ -f "$image" ] && [ -r "$image" ] || die "--kernel $image: not a readable file"
+	identify_x86 || identify_arm64 || die "--kernel $image: not an x86 bzImage or an arm64 Image"
+
+	folder=$(realpath -- "$(dirname -- "$image")")
+	if [ -d "$folder/modules" ]; then
+		kernel_modules=$folder/modules kdir=$folder/build
+	else
+		kernel_modules=/lib/modules/$release kdir=/lib/modules/$release/build
+	fi
+}
