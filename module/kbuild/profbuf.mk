@@ -54,6 +54,9 @@ profbuf-modes =
 profbuf-cflags = -include $(profbuf-dir)/anchor.h \
 	$(foreach mode,$(profbuf-modes),$(profbuf-cflags-$(mode)))
 
+# Otherwise an atomic counter is a call into libgcc, which the kernel does not link.
+profbuf-cflags += $(if $(CONFIG_ARM64),-mno-outline-atomics)
+
 # Like the kernel's own gcov, turn off two warnings that counters set off falsely.
 profbuf-counters = -fprofile-arcs -fprofile-update=atomic $(profbuf-info-section) \
 	-Wno-maybe-uninitialized -Wno-frame-larger-than
