@@ -1,14 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 obj-$(if $(KBUILD_EXTMOD),m,$(CONFIG_PROFBUF)) := profbuf.o
 
-profbuf-y := $(addprefix module/core/,encoder.o object.o table.o)
-profbuf-y += $(addprefix module/linux/,anchor.o buffer.o bulk.o command.o console.o control.o \
-	coverage.o device.o image.o interval.o live.o load.o main.o panic.o percpu.o sites.o snapshot.o \
-	symbols.o tables.o)
-profbuf-y += module/core/clang.o module/linux/clang.o
-profbuf-y += module/core/stacks.o module/core/times.o module/linux/scopes.o module/linux/timing.o
+core-objects := clang.o encoder.o object.o stacks.o table.o times.o values.o
+linux-objects := anchor.o buffer.o bulk.o command.o console.o control.o coverage.o device.o \
+	exports.o image.o interval.o lists.o live.o load.o main.o panic.o percpu.o scopes.o sites.o \
+	snapshot.o symbols.o tables.o timing.o
+
+profbuf-y := $(addprefix module/core/,$(core-objects)) $(addprefix module/linux/,$(linux-objects))
 profbuf-$(CONFIG_NET) += module/linux/netlink.o
-profbuf-y += module/core/values.o module/linux/hooks.o module/linux/lists.o
 
 # Calls and samples are of no use without names.
 ifdef CONFIG_KALLSYMS

@@ -50,8 +50,9 @@ $(lint-out)/%.warnings: % userspace/gcc-plugin/plugin.h
 $(lint-out)/%.shellcheck: % $(filter-out selftests/guest/% selftests/host/%,$(shell-files))
 	$(call step,SHELL,$<) shellcheck $< && touch $@
 
-# This file exports functions of the core, which knows nothing of Linux.
-$(lint-out)/module/linux/clang.c.checkpatch: checkpatch-flags = --ignore EXPORT_SYMBOL
+# Its macro declares a symbol and exports it.
+$(lint-out)/module/linux/exports.c.checkpatch: checkpatch-flags = \
+	--ignore EXPORT_SYMBOL,COMPLEX_MACRO,MULTISTATEMENT_MACRO_USE_DO_WHILE
 
 # This one reads device registers.
 $(lint-out)/module/ports/cortex-m/profbuf_port.h.checkpatch: checkpatch-flags = --ignore VOLATILE

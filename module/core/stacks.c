@@ -48,7 +48,7 @@ PROFBUF_HOOK struct profbuf_stack *profbuf_stack_of(const struct profbuf_stacks 
 	return search(stacks, context, false);
 }
 
-PROFBUF_INLINE void lock(struct profbuf_stack *stack, const struct profbuf_event *event)
+PROFBUF_INLINE void begin_change(struct profbuf_stack *stack, const struct profbuf_event *event)
 {
 	stack->busy = event->sp;
 	in_order();
@@ -59,7 +59,7 @@ PROFBUF_INLINE void lock(struct profbuf_stack *stack, const struct profbuf_event
  * stack. A signal may leave by longjmp(), and then the stack pointer shows that the hook
  * is over. An interrupt does not, and may run on a stack that lies higher.
  */
-PROFBUF_INLINE bool is_locked(const struct profbuf_stack *stack, const struct profbuf_event *event)
+PROFBUF_INLINE bool is_busy(const struct profbuf_stack *stack, const struct profbuf_event *event)
 {
 #ifdef PROFBUF_PORT_THREADS
 	return stack->busy ? event->sp < stack->busy : !stack->depth;
@@ -69,7 +69,7 @@ PROFBUF_INLINE bool is_locked(const struct profbuf_stack *stack, const struct pr
 #endif
 }
 
-PROFBUF_INLINE void unlock(struct profbuf_stack *stack)
+PROFBUF_INLINE void end_change(struct profbuf_stack *stack)
 {
 	in_order();
 	stack->busy = 0;
@@ -134,20 +134,20 @@ push(struct profbuf_stack *stack, const struct profbuf_event *event, uintptr_t f
 	return frame;
 }
 
-/* The context's stack, locked, and without the calls that must have ended; or NULL. */
+/* The context's stack, marked busy, and without the calls that must have ended; or NULL. */
 PROFBUF_INLINE struct profbuf_stack *open_stack(struct profbuf_stacks *stacks, uintptr_t context,
 						const struct profbuf_event *event)
 {
 	struct profbuf_stack *stack = search(stacks, context, false);
 	uint32_t depth;
 
-	if (stack && is_locked(stack, event))
+	if (stack && is_busy(stack, event))
 		return NULL;
 	if (!stack)
 		stack = search(stacks, context, true);
 	if (!stack)
 		return NULL;
-	lock(stack, event);
+	begin_change(stack, event);
 	depth = depth_at(stack, event);
 	if (depth != stack->depth)
 		unwind(stacks, stack, depth);
@@ -167,7 +167,7 @@ PROFBUF_HOOK void profbuf_stacks_enter(struct profbuf_stacks *stacks, uintptr_t 
 
 		inlined = is_inlined(parent, event);
 		if (inlined || parent->inlined)
-			from = parent->entry.function + 2;
+			from = parent->entry.function + 2; /* inside it, as a return address is */
 	}
 	profbuf_timing_add(from, event->function, NULL);
 	if (stack && stack->depth < stacks->depth) {
@@ -180,7 +180,7 @@ PROFBUF_HOOK void profbuf_stacks_enter(struct profbuf_stacks *stacks, uintptr_t 
 			return;
 		stack->skipped++;
 	}
-	unlock(stack);
+	end_change(stack);
 }
 
 PROFBUF_INLINE bool began_with(const struct profbuf_frame *frame, const struct profbuf_event *event)
@@ -222,9 +222,9 @@ PROFBUF_HOOK uint64_t profbuf_stacks_exit(struct profbuf_stacks *stacks, uintptr
 	struct profbuf_frame *frame;
 	uint64_t ticks = 0;
 
-	if (!stack || !stack->depth || is_locked(stack, event))
+	if (!stack || !stack->depth || is_busy(stack, event))
 		return 0;
-	lock(stack, event);
+	begin_change(stack, event);
 	frame = frame_of(stack, event);
 	if (frame) {
 		uint32_t depth = frame - stack->frames;
@@ -243,7 +243,7 @@ PROFBUF_HOOK uint64_t profbuf_stacks_exit(struct profbuf_stacks *stacks, uintptr
 			ticks = 0;
 		}
 	}
-	unlock(stack);
+	end_change(stack);
 	return ticks;
 }
 
@@ -256,7 +256,7 @@ PROFBUF_HOOK void profbuf_stack_interrupted(struct profbuf_stack *stack, uint64_
 PROFBUF_HOOK void profbuf_stack_abandon(struct profbuf_stacks *stacks, struct profbuf_stack *stack)
 {
 	unwind(stacks, stack, 0);
-	unlock(stack);
+	end_change(stack);
 }
 
 #define TRIAL ((void *)PROFBUF_TRIAL)

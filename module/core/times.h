@@ -16,7 +16,7 @@ PROFBUF_INLINE uint64_t profbuf_ticks_since(uint64_t start, uint64_t now)
 	return (int64_t)(now - start) > 0 ? now - start : 0;
 }
 
-/* Safe against interrupts and other CPUs. The count comes last, as readers look at it first. */
+/* Safe against interrupts and other CPUs. A reader may see part of one call. */
 PROFBUF_INLINE void profbuf_times_add(struct profbuf_times *times, uint64_t ticks)
 {
 	unsigned int top_bit = ticks >> 32 ? 31 : 31 - __builtin_clz((uint32_t)ticks | 1);

@@ -18,7 +18,7 @@
 #define PROFBUF_KIND_TIME 7
 
 struct profbuf_node {
-	uint64_t value;
+	_Alignas(8) uint64_t value;
 	uint64_t count;
 	uintptr_t next;
 	uintptr_t taken;
@@ -30,12 +30,13 @@ struct profbuf_node {
  * @size: of @nodes
  * @hint: where to look for a free one; it may lag
  * @dropped: events whose site had room for their value, when the pool had none
+ *	or was being emptied
  */
 struct profbuf_pool {
 	struct profbuf_node *nodes;
 	uint32_t size;
 	uint32_t hint;
-	uint64_t dropped;
+	_Alignas(8) uint64_t dropped;
 };
 
 /**
@@ -44,7 +45,7 @@ struct profbuf_pool {
  * @first: the list's first node
  */
 struct profbuf_topn {
-	uint64_t others;
+	_Alignas(8) uint64_t others;
 	uintptr_t first;
 };
 

@@ -4,6 +4,7 @@
  */
 #include <linux/log2.h>
 #include <linux/mm.h>
+#include <linux/sched.h>
 #include <linux/slab.h>
 
 #include "buffer.h"
@@ -13,6 +14,7 @@ static bool make_room(struct profbuf_buffer *buffer, size_t size)
 	size_t capacity;
 	u8 *larger;
 
+	cond_resched(); /* a snapshot can be megabytes */
 	if (size <= buffer->capacity - buffer->size)
 		return true;
 	capacity = roundup_pow_of_two(buffer->size + size);

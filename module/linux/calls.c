@@ -72,6 +72,8 @@ static void disable_ops(struct ftrace_ops **home)
 		free_ops(*home);
 	else if (try_module_get(THIS_MODULE))
 		pr_err("ftrace cannot remove a hook, so profbuf must stay loaded\n");
+	else
+		pr_crit("ftrace cannot remove a hook, and profbuf is already going; reboot\n");
 	*home = NULL;
 }
 
@@ -152,16 +154,22 @@ int profbuf_calls_check_glob(const char *glob)
 	return err;
 }
 
+/* Twice, since ftrace_set_filter() reports success when an allocation fails half way. */
+static int extend_filter(struct ftrace_ops *ops, const char *glob)
+{
+	return filter_glob(ops, glob) ?: filter_glob(ops, glob);
+}
+
 int profbuf_calls_add_glob(const char *glob)
 {
 	struct ftrace_ops *ops;
 
 	if (glob_ops)
-		return filter_glob(glob_ops, glob);
+		return extend_filter(glob_ops, glob);
 	ops = alloc_ops(glob_hook);
 	if (!ops)
 		return -ENOMEM;
-	return enable_ops(&glob_ops, ops, PROFBUF_SOURCE_GLOBS, filter_glob(ops, glob));
+	return enable_ops(&glob_ops, ops, PROFBUF_SOURCE_GLOBS, extend_filter(ops, glob));
 }
 
 void profbuf_calls_drop_globs(void)

@@ -17,6 +17,9 @@
 /* Nothing can read a capture back from a screen, where it would scroll the report away. */
 static bool is_wanted(const struct console *console)
 {
+	/* A stopped CPU may be in a driver that is no tty. Netconsole would wait for it for ever. */
+	if (!console->device && is_console_locked())
+		return false;
 	return (console->flags & (CON_ENABLED | CONSOLE_SUSPENDED)) == CON_ENABLED &&
 	       strcmp(console->name, "tty");
 }

@@ -90,6 +90,17 @@ static bool samples_chosen(void)
 	return false;
 }
 
+static int hook(struct profbuf_load *load)
+{
+	int err = profbuf_calls_attach(load);
+
+	if (!err && !load->counted) {
+		profbuf_tables_drain(); /* of the calls that only a glob saw */
+		load->counted = true;
+	}
+	return err;
+}
+
 static int apply_to(struct profbuf_load *load)
 {
 	u32 what = chosen_for(load);
@@ -98,7 +109,8 @@ static int apply_to(struct profbuf_load *load)
 		return -ENOMEM;
 	WRITE_ONCE(load->sampled, what & PROFBUF_SAMPLES);
 	if (load->mod && what & PROFBUF_CALLS)
-		return profbuf_calls_attach(load);
+		return hook(load);
+	load->counted = false;
 	profbuf_calls_detach(load);
 	return 0;
 }
@@ -237,7 +249,19 @@ static bool names(const struct profbuf_request *request, const struct profbuf_lo
 	return false;
 }
 
-static int enable(struct profbuf_request *request)
+/* ftrace cannot take one glob out of a filter, so those from before a failure start again. */
+static void restore_globs(const struct choices *before)
+{
+	profbuf_calls_drop_globs();
+	for (unsigned int i = 0; i < before->count; i++) {
+		if (before->list[i].glob && before->list[i].what & PROFBUF_CALLS) {
+			profbuf_calls_add_glob(before->list[i].name);
+			profbuf_recording.losses[PROFBUF_LOSS_UNRECORDED]++;
+		}
+	}
+}
+
+static int enable(struct profbuf_request *request, const struct choices *before)
 {
 	u32 rate = request->rate ?: profbuf_recording.rate;
 	struct profbuf_load *load;
@@ -263,12 +287,14 @@ static int enable(struct profbuf_request *request)
 			return err;
 	}
 
-	/* Last, because a glob cannot be taken out of a filter without a gap in the others. */
+	/* Last, because undoing this leaves a gap. */
 	for (u32 i = 0; i < request->nr_names && !err; i++) {
 		if (request->names[i].flags & PROFBUF_NAME_GLOB && request->what & PROFBUF_CALLS)
 			err = profbuf_calls_add_glob(request->names[i].name);
 	}
-	if (!err)
+	if (err)
+		restore_globs(before);
+	else
 		profbuf_recording.rate = rate;
 	return err;
 }
@@ -282,7 +308,7 @@ int profbuf_control_start(struct profbuf_request *request)
 	err = check(request);
 	if (!err) {
 		before = chosen;
-		err = enable(request);
+		err = enable(request, &before);
 		if (err) {
 			chosen = before;
 			withdraw();
@@ -298,6 +324,7 @@ void profbuf_control_stop(void)
 	mutex_lock(&profbuf_lock);
 	chosen.count = 0;
 	profbuf_calls_drop_globs();
+	profbuf_tables_drain(); /* while it is known which modules counted their own calls */
 	withdraw();
 	profbuf_tables_drain();
 	mutex_unlock(&profbuf_lock);

@@ -57,7 +57,7 @@ static int device_release(struct inode *inode, struct file *file)
 	/* Two holders that close at once can both pass device_flush(). */
 	if (client->length)
 		finish_line(client);
-	profbuf_buffer_free(&client->snapshot);
+	profbuf_snapshot_free(&client->snapshot);
 	kfree(client);
 	return 0;
 }
@@ -105,6 +105,9 @@ static ssize_t device_write(struct file *file, const char __user *data, size_t s
 			err = -EINTR;
 		cond_resched();
 	}
+	/* A line that was cut short could mean something else, and close() would run it. */
+	if (err)
+		client->length = 0;
 	mutex_unlock(&client->lock);
 	return err ?: size;
 }
@@ -125,8 +128,6 @@ static int copy_names(struct profbuf_request *request, const struct profbuf_star
 	for (u32 i = 0; i < start->nr_names && !err; i++) {
 		struct profbuf_name entry;
 
-		if (i == PROFBUF_MAX_NAMES)
-			return profbuf_refuse(request, -EINVAL, "too many names", NULL);
 		if (copy_from_user(&entry, names + i, sizeof(entry)))
 			return -EFAULT;
 		if (entry.reserved || entry.flags & ~PROFBUF_NAME_GLOB)

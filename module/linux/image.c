@@ -156,7 +156,7 @@ void profbuf_image_cover(struct profbuf_load *load)
 		return;
 
 	pr_warn("%s: no coverage: %s\n", profbuf_load_name(load),
-		err == -E2BIG ? "an object has too many counters" : "out of memory");
+		err == -E2BIG ? "an object has too many counters" : "no room for it");
 	load->uncovered = coverage.nr_objects;
 	profbuf_recording.losses[PROFBUF_LOSS_OBJECTS] += load->uncovered;
 	profbuf_coverage_uninit(&coverage);
@@ -217,7 +217,7 @@ void profbuf_recording_restart(void)
 	struct profbuf_image *image, *next;
 	struct profbuf_load *load;
 
-	smp_store_mb(recording->id, 0); /* for profbuf_snapshot_put_panic() */
+	smp_store_mb(recording->resetting, true); /* for profbuf_snapshot_put_panic() */
 	profbuf_intervals_clear();
 	list_for_each_entry_safe(image, next, &recording->images, node) {
 		if (!image->load) {
@@ -234,7 +234,8 @@ void profbuf_recording_restart(void)
 	memset(recording->losses, 0, sizeof(recording->losses));
 	for_each_load(load)
 		recording->losses[PROFBUF_LOSS_OBJECTS] += load->uncovered;
-	smp_store_release(&recording->id, get_random_u64() ?: 1); /* likewise */
+	recording->id = get_random_u64() ?: 1;
+	smp_store_release(&recording->resetting, false); /* likewise */
 }
 
 void profbuf_recording_uninit(void)

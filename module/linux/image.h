@@ -47,13 +47,14 @@ struct profbuf_image {
 
 /**
  * struct profbuf_recording - everything since profbuf was loaded or reset
- * @id: random, and 0 while a reset is under way
+ * @id: random, and never 0
  * @snapshot: the number of the last snapshot
  * @images: in the order they were made
  * @nr_images: in @images
  * @rate: samples a second on each CPU
  * @torn: if the reset that began it could not read the counters consistently, a seal's
  *	flags that say why
+ * @resetting: a reset is under way, so a panic has nothing whole to print
  * @rearranging: the images' trees are being changed, so a panic must not walk them
  * @losses: indexed by enum profbuf_loss
  */
@@ -64,6 +65,7 @@ struct profbuf_recording {
 	u32 nr_images;
 	u32 rate;
 	unsigned int torn;
+	bool resetting;
 	bool rearranging;
 	u64 losses[PROFBUF_LOSS_UNENDED + 1];
 };

@@ -45,34 +45,44 @@ static int by_address(const void *a, const void *b)
 
 static void count_value(struct profbuf_entry *entry, u64 value)
 {
-	/* This makes a read-side section, which profbuf_lists_reset() waits for. */
-	preempt_disable_notrace();
-	/* Pairs with the store that ends the pause. */
-	if (!smp_load_acquire(&entry->lists->paused))
+	/* Pairs with the store that ends a pause. No reset waits for a driver of the idle loop. */
+	if (!smp_load_acquire(&entry->lists->paused) && rcu_is_watching())
 		profbuf_topn_count(&entry->site, &entry->lists->pool, value);
-	preempt_enable_notrace();
+	else
+		profbuf_port_add(&entry->lists->pool.dropped, 1);
+}
+
+/* The caller is in a read-side section, which retiring and resetting wait for. */
+static struct profbuf_entry *entry_at(const u64 *counters)
+{
+	return (void *)(uintptr_t)READ_ONCE(*counters);
 }
 
 void profbuf_value_topn(u64 *counters, u64 value)
 {
-	struct profbuf_entry *entry = (void *)(uintptr_t)*counters;
+	struct profbuf_entry *entry;
 
+	rcu_read_lock_sched_notrace();
+	entry = entry_at(counters);
 	if (entry)
 		count_value(entry, value);
+	rcu_read_unlock_sched_notrace();
 }
 
 /* Only ids are kept. They hold for every load, and give away no address. */
 void profbuf_value_call(u64 *counters, uintptr_t address)
 {
-	struct profbuf_entry *entry = (void *)(uintptr_t)*counters;
-	const struct profbuf_call_target key = { .address = address }, *target;
+	const struct profbuf_call_target key = { .address = address }, *target = NULL;
+	struct profbuf_entry *entry;
 
-	if (!entry)
-		return;
-	target = __inline_bsearch(&key, entry->lists->targets, entry->lists->nr_targets,
-				  sizeof(key), by_address);
+	rcu_read_lock_sched_notrace();
+	entry = entry_at(counters);
+	if (entry)
+		target = __inline_bsearch(&key, entry->lists->targets, entry->lists->nr_targets,
+					  sizeof(key), by_address);
 	if (target)
 		count_value(entry, target->id);
+	rcu_read_unlock_sched_notrace();
 }
 
 /* Counts the entries and targets, and fills those arrays that exist. Returns the sites. */
@@ -118,7 +128,7 @@ static size_t gather(struct profbuf_lists *lists, const struct profbuf_load *loa
 	return sites;
 }
 
-/* None of the module's code is running, here or in detach(). */
+/* None of the module's code has run yet. */
 static void attach(struct profbuf_entry *entry)
 {
 	if (entry->is_site)
@@ -130,7 +140,7 @@ static void detach(struct profbuf_entry *entry)
 	u64 *counters = xchg(&entry->counters, NULL);
 
 	if (counters && entry->is_site)
-		*counters = 0;
+		WRITE_ONCE(*counters, 0);
 }
 
 struct profbuf_lists *profbuf_lists_alloc(const struct profbuf_load *load)
@@ -193,25 +203,28 @@ static u64 order_of(const struct profbuf_entry *entry)
 
 void profbuf_lists_retire(struct profbuf_lists *lists)
 {
-	for (size_t i = 0; lists && i < lists->nr_entries; i++) {
+	if (!lists)
+		return;
+	for (size_t i = 0; i < lists->nr_entries; i++) {
 		struct profbuf_entry *entry = &lists->entries[i];
 
 		if (!entry->is_site)
 			entry->order = order_of(entry);
 		detach(entry);
 	}
+	synchronize_rcu(); /* a parameter's get() may be in a hook */
 }
 
 void profbuf_lists_reset(struct profbuf_lists *lists)
 {
 	if (!lists)
 		return;
+	profbuf_port_take(&lists->pool.dropped);
 	WRITE_ONCE(lists->paused, true);
 	synchronize_rcu();
 
 	memset(lists->pool.nodes, 0, lists->pool.size * sizeof(*lists->pool.nodes));
 	lists->pool.hint = 0;
-	lists->pool.dropped = 0;
 	for (size_t i = 0; i < lists->nr_entries; i++) {
 		struct profbuf_entry *entry = &lists->entries[i];
 

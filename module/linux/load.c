@@ -3,6 +3,7 @@
  * Follows modules as they come and go. The tables hold bare addresses, so they
  * are drained before any text is freed and its addresses are used again.
  */
+#include <linux/delay.h>
 #include <linux/kobject.h>
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
@@ -18,6 +19,12 @@
 #include "vmlinux.h"
 
 LIST_HEAD(profbuf_loads);
+
+/*
+ * Instrumented modules that are past MODULE_STATE_GOING. Their parameters' get() and free()
+ * can still run, and the kernel reads the anchors' ops, even after it has let go of profbuf.
+ */
+static LIST_HEAD(departed);
 
 /* Last in the list, because its text may seem to overlap modules. */
 static struct profbuf_load kernel;
@@ -76,10 +83,50 @@ static void remove_load(struct profbuf_load *load)
 		kfree_rcu(load, rcu);
 }
 
+static bool is_instrumented(const struct profbuf_load *load)
+{
+	size_t index = 0;
+
+	return profbuf_anchor_next(load, &index);
+}
+
+/* The head of the kernel's list is not exported, but any @member of the ring will do. */
+static bool lingers(const struct module *mod, const struct module *member)
+{
+	const struct list_head *at;
+	bool found = false;
+
+	rcu_read_lock();
+	list_for_each_rcu(at, &member->list)
+	{
+		/* In an earlier state, it is another module at the same address. */
+		if (at == &mod->list && READ_ONCE(mod->state) >= MODULE_STATE_GOING)
+			found = true;
+	}
+	rcu_read_unlock();
+	return found;
+}
+
+static void reap_departed(const struct module *member)
+{
+	struct profbuf_load *load, *next;
+
+	list_for_each_entry_safe(load, next, &departed, departure) {
+		if (lingers(load->mod, member))
+			continue;
+		list_del(&load->departure);
+		profbuf_percpu_free(load->percpu);
+		kfree_rcu(load, rcu);
+	}
+}
+
 static int module_coming(struct module *mod)
 {
-	struct profbuf_load *load = add_load(mod, true, GFP_KERNEL);
+	struct profbuf_load *load;
 
+	/* What a departed module added late must not pass for this one's. */
+	profbuf_tables_drain();
+	load = add_load(mod, true, GFP_KERNEL);
 	if (!load)
 		return -ENOMEM;
 	load->percpu = profbuf_percpu_attach(load);
@@ -94,6 +141,15 @@ static int module_coming(struct module *mod)
 	if (load->image)
 		profbuf_netlink_announce(PROFBUF_CMD_LOAD, mod->name);
 	return 0;
+}
+
+/* It was past MODULE_STATE_COMING when profbuf started, and not yet in sysfs. */
+static void module_missed(struct module *mod)
+{
+	struct profbuf_load *load = add_load(mod, false, GFP_KERNEL);
+
+	if (load)
+		profbuf_control_apply(load);
 }
 
 static void module_live(struct profbuf_load *load)
@@ -113,7 +169,12 @@ static void module_going(struct profbuf_load *load)
 	profbuf_percpu_detach(load->percpu);
 	if (load->image)
 		profbuf_netlink_announce(PROFBUF_CMD_UNLOAD, load->mod->name);
-	remove_load(load);
+	if (is_instrumented(load)) {
+		list_del_rcu(&load->node);
+		list_add(&load->departure, &departed);
+	} else {
+		remove_load(load);
+	}
 }
 
 static int module_changed(struct notifier_block *block, unsigned long state, void *mod)
@@ -122,11 +183,14 @@ static int module_changed(struct notifier_block *block, unsigned long state, voi
 	int err = 0;
 
 	mutex_lock(&profbuf_lock);
+	reap_departed(mod);
 	load = find_load(mod);
 	if (state == MODULE_STATE_COMING && !load)
 		err = module_coming(mod);
 	else if (state == MODULE_STATE_LIVE && load)
 		module_live(load);
+	else if (state == MODULE_STATE_LIVE)
+		module_missed(mod);
 	else if (state == MODULE_STATE_GOING && load)
 		module_going(load);
 	mutex_unlock(&profbuf_lock);
@@ -164,6 +228,7 @@ static int adopt_modules(void)
 	return err;
 }
 
+/* Even a failure needs profbuf_loads_uninit(). */
 int profbuf_loads_init(void)
 {
 	int err;
@@ -180,8 +245,6 @@ int profbuf_loads_init(void)
 	profbuf_image_cover(&kernel);
 	err = adopt_modules();
 	mutex_unlock(&profbuf_lock);
-	if (err)
-		profbuf_loads_uninit();
 	return err;
 }
 
@@ -193,6 +256,10 @@ void profbuf_loads_uninit(void)
 	unregister_module_notifier(&module_notifier);
 	list_for_each_entry_safe(load, next, &profbuf_loads, node)
 		remove_load(load);
+	while (!list_empty(&departed)) {
+		msleep(20);
+		reap_departed(THIS_MODULE);
+	}
 	profbuf_percpu_uninit();
 }
 
@@ -200,9 +267,8 @@ static int refuse_instrumented(struct notifier_block *block, unsigned long state
 {
 	struct module *mod = data;
 	const struct profbuf_load load = { .params = mod->kp, .nr_params = mod->num_kp };
-	size_t index = 0;
 
-	if (state != MODULE_STATE_COMING || !profbuf_anchor_next(&load, &index))
+	if (state != MODULE_STATE_COMING || !is_instrumented(&load))
 		return NOTIFY_DONE;
 	pr_err("%s: it is instrumented, and profbuf failed to start at boot\n", mod->name);
 	return notifier_from_errno(-ENODEV);

@@ -13,6 +13,7 @@
 /**
  * struct profbuf_load - a module while it is in memory, or vmlinux
  * @node: in profbuf_loads
+ * @departure: in the list of modules that are gone but for their last steps
  * @rcu: delays freeing for the sampler
  * @mod: NULL for vmlinux. It needs no reference: the module cannot go before its
  *	notifier has taken profbuf_lock and removed this.
@@ -23,6 +24,7 @@
  * @image: what is recorded of it, or NULL while there is nothing
  * @percpu: the memory of its per-CPU counters, or NULL
  * @ops: the ftrace hook for each of @text, while calls are on and it has functions
+ * @counted: @ops have seen every call into it that the tables of globs hold
  * @sampled: samples are on
  * @uncovered: instrumented objects for which there was no room
  *
@@ -30,6 +32,7 @@
  */
 struct profbuf_load {
 	struct list_head node;
+	struct list_head departure;
 	struct rcu_head rcu;
 	struct module *mod;
 	const struct kernel_param *params;
@@ -39,6 +42,7 @@ struct profbuf_load {
 	struct profbuf_image *image;
 	struct profbuf_percpu *percpu;
 	struct ftrace_ops *ops[2];
+	bool counted;
 	bool sampled;
 	u32 uncovered;
 };

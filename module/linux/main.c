@@ -32,7 +32,7 @@ static int __init start_all(void)
 
 	err = profbuf_loads_init();
 	if (err)
-		return err;
+		goto err_loads;
 	err = profbuf_panic_init();
 	if (err)
 		goto err_loads;
@@ -42,6 +42,7 @@ static int __init start_all(void)
 	err = profbuf_device_init();
 	if (err)
 		goto err_netlink;
+	profbuf_netlink_open();
 	return 0;
 
 err_netlink:

@@ -33,8 +33,11 @@ static const struct nla_policy empty_policy[PROFBUF_A_PAD + 1];
 
 static struct genl_family family;
 
-/* Under profbuf_lock: the family is registered. */
-static bool announcing;
+/*
+ * Changes under profbuf_lock. A failed init frees the module whatever refers to it, so
+ * no dump may begin until nothing can fail.
+ */
+static bool is_open;
 
 /**
  * struct dump - a dump in progress, whose contents were fixed at its start
@@ -59,7 +62,7 @@ static struct dump *dump_of(const struct netlink_callback *cb)
 static int permit(const struct sk_buff *skb, struct netlink_ext_ack *extack)
 {
 	if (netlink_capable(skb, CAP_SYS_ADMIN))
-		return 0;
+		return READ_ONCE(is_open) ? 0 : -EAGAIN;
 	NL_SET_ERR_MSG(extack, "profile data takes CAP_SYS_ADMIN in the initial user namespace");
 	return -EPERM;
 }
@@ -114,9 +117,11 @@ static int do_request(struct sk_buff *skb, struct genl_info *info)
 	case PROFBUF_CMD_STOP:
 		profbuf_control_stop();
 		return 0;
-	default:
+	case PROFBUF_CMD_RESET:
 		profbuf_control_reset();
 		return 0;
+	default:
+		return -EOPNOTSUPP;
 	}
 }
 
@@ -124,7 +129,7 @@ static int end_dump(struct netlink_callback *cb)
 {
 	struct dump *dump = dump_of(cb);
 
-	profbuf_buffer_free(&dump->snapshot);
+	profbuf_snapshot_free(&dump->snapshot);
 	kvfree(dump->lines);
 	kfree(dump);
 	return 0;
@@ -250,7 +255,7 @@ void profbuf_netlink_announce(enum profbuf_cmd event, const char *text)
 	void *header;
 
 	lockdep_assert_held(&profbuf_lock);
-	if (!announcing || !genl_has_listeners(&family, &init_net, 0))
+	if (!is_open || !genl_has_listeners(&family, &init_net, 0))
 		return;
 
 	skb = genlmsg_new(2 * PROFBUF_MAX_LABEL, GFP_KERNEL);
@@ -293,10 +298,10 @@ static struct genl_family family __ro_after_init = {
 	.n_mcgrps = ARRAY_SIZE(groups),
 };
 
-static void set_announcing(bool value)
+static void set_open(bool value)
 {
 	mutex_lock(&profbuf_lock);
-	announcing = value;
+	WRITE_ONCE(is_open, value);
 	mutex_unlock(&profbuf_lock);
 }
 
@@ -304,7 +309,7 @@ static void set_announcing(bool value)
  * Kernels check a listener's privilege when it joins, and older ones let anyone
  * join a group whose number no family has yet. Unregistering a family empties its groups.
  */
-static int __init register_without_listeners(void)
+int __init profbuf_netlink_init(void)
 {
 	for (int attempt = 0; attempt < 8; attempt++) {
 		int err = genl_register_family(&family);
@@ -317,16 +322,13 @@ static int __init register_without_listeners(void)
 	return -EBUSY;
 }
 
-int __init profbuf_netlink_init(void)
+void __init profbuf_netlink_open(void)
 {
-	int err = register_without_listeners();
-
-	set_announcing(!err);
-	return err;
+	set_open(true);
 }
 
 void profbuf_netlink_uninit(void)
 {
-	set_announcing(false);
+	set_open(false);
 	genl_unregister_family(&family);
 }

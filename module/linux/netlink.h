@@ -10,6 +10,7 @@
 void profbuf_netlink_announce(enum profbuf_cmd event, const char *text);
 
 int profbuf_netlink_init(void);
+void profbuf_netlink_open(void);
 void profbuf_netlink_uninit(void);
 
 #else
@@ -21,6 +22,10 @@ static inline void profbuf_netlink_announce(enum profbuf_cmd event, const char *
 static inline int profbuf_netlink_init(void)
 {
 	return 0;
+}
+
+static inline void profbuf_netlink_open(void)
+{
 }
 
 static inline void profbuf_netlink_uninit(void)

@@ -2,7 +2,7 @@
 #ifndef PROFBUF_PERCPU_H
 #define PROFBUF_PERCPU_H
 
-#include <linux/module.h>
+#include <linux/types.h>
 
 struct profbuf_load;
 
@@ -22,14 +22,10 @@ struct profbuf_chunk {
 
 /**
  * struct profbuf_percpu - the per-CPU memory of a loaded module
- * @node: in the list of those that wait to be freed
- * @name: the module's
  * @nr_chunks: in @chunks
  * @chunks: of all its objects
  */
 struct profbuf_percpu {
-	struct list_head node;
-	char name[MODULE_NAME_LEN];
 	unsigned int nr_chunks;
 	struct profbuf_chunk chunks[];
 };
@@ -40,6 +36,7 @@ struct profbuf_percpu {
  */
 struct profbuf_percpu *profbuf_percpu_attach(const struct profbuf_load *load);
 void profbuf_percpu_detach(struct profbuf_percpu *percpu);
+void profbuf_percpu_free(struct profbuf_percpu *percpu);
 void profbuf_percpu_uninit(void);
 
 #endif

@@ -55,7 +55,7 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 	if (periods > 1)
 		atomic64_add(periods - 1, &sampler->late);
 	if (wanted(regs))
-		profbuf_tables_count(PROFBUF_SOURCE_TIMER, PROFBUF_FROM_TIMER,
+		profbuf_tables_count(PROFBUF_SOURCE_SAMPLES, PROFBUF_FROM_TIMER,
 				     instruction_pointer(regs));
 	else
 		atomic64_inc(&sampler->outside);
@@ -83,7 +83,7 @@ int profbuf_sampler_start(unsigned int rate)
 
 	if (hotplug_state)
 		return 0;
-	result = profbuf_tables_prepare(PROFBUF_SOURCE_TIMER);
+	result = profbuf_tables_prepare(PROFBUF_SOURCE_SAMPLES);
 	if (result)
 		return result;
 

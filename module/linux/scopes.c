@@ -35,13 +35,20 @@ struct profbuf_kept_scope {
 static const struct profbuf_callbacks __rcu *callbacks;
 static u64 cost;
 
-/* An interrupt from idle may find RCU not watching, but no module's code runs there. */
+/* In a driver of the idle loop, nothing would keep their module from going. */
+static __always_inline const struct profbuf_callbacks *current_callbacks(void)
+{
+	return rcu_access_pointer(callbacks) && rcu_is_watching() ?
+		       rcu_dereference_sched(callbacks) :
+		       NULL;
+}
+
 u64 notrace profbuf_scope_enter(const struct profbuf_site *site)
 {
 	const struct profbuf_callbacks *call;
 
 	rcu_read_lock_sched_notrace();
-	call = rcu_dereference_sched(callbacks);
+	call = current_callbacks();
 	if (call && call->enter && site->name)
 		call->enter(site->name, &site->timer->data);
 	rcu_read_unlock_sched_notrace();
@@ -56,7 +63,7 @@ void notrace profbuf_scope_exit(const struct profbuf_scope *scope)
 
 	profbuf_times_add(&site->timer->times, ticks);
 	rcu_read_lock_sched_notrace();
-	call = rcu_dereference_sched(callbacks);
+	call = current_callbacks();
 	if (call && call->exit && site->name)
 		call->exit(site->name, &site->timer->data, ticks);
 	rcu_read_unlock_sched_notrace();

@@ -127,7 +127,7 @@ static bool strayed(const struct profbuf_slot *slot)
 
 	if (!profbuf_load_locate(&place, slot->to) || !place.load->mod)
 		return false;
-	if (!profbuf_load_hooked(place.load))
+	if (!place.load->counted)
 		profbuf_recording.losses[PROFBUF_LOSS_GLOB_IN_MODULE] += slot->count;
 	return true;
 }
@@ -138,7 +138,7 @@ void profbuf_sites_add(enum profbuf_source source, const struct profbuf_slot *sl
 	u64 *losses = profbuf_recording.losses;
 	int err;
 
-	if (source == PROFBUF_SOURCE_TIMER) {
+	if (source == PROFBUF_SOURCE_SAMPLES) {
 		err = add_sample(slot);
 		if (err == -ENOENT)
 			losses[PROFBUF_LOSS_SAMPLES_OUTSIDE] += slot->count;

@@ -2,7 +2,9 @@
 /*
  * Snapshots: reading every value, and encoding what was read.
  */
+#include <linux/moduleparam.h>
 #include <linux/sched.h>
+#include <linux/sizes.h>
 #include <linux/stop_machine.h>
 #include <linux/timekeeping.h>
 #include <generated/utsrelease.h>
@@ -12,6 +14,12 @@
 #include "lists.h"
 #include "snapshot.h"
 #include "tables.h"
+
+static unsigned long reader_bytes = SZ_512M;
+module_param(reader_bytes, ulong, 0644);
+MODULE_PARM_DESC(reader_bytes, "Memory for snapshots being read; past it, new readers get EBUSY");
+
+static atomic_long_t held_by_readers;
 
 /*
  * gcov derives most counts by subtraction, so a function caught between two of its
@@ -188,17 +196,29 @@ int profbuf_snapshot_take(struct profbuf_buffer *buffer, bool consistent,
 	err = mutex_lock_killable(&profbuf_lock);
 	if (err)
 		return err;
+	if (atomic_long_read(&held_by_readers) > READ_ONCE(reader_bytes)) {
+		mutex_unlock(&profbuf_lock);
+		pr_warn_ratelimited("unfinished readers hold more than reader_bytes; end some\n");
+		return -EBUSY;
+	}
 	profbuf_writer_init(&writer, buffer, PROFBUF_BINARY);
 	range.first = profbuf_intervals_first();
 	range.last = profbuf_intervals_last();
 	range.after = since.recording == profbuf_recording.id ? since.interval : 0;
 	put_snapshot(&writer.enc, profbuf_snapshot_read(consistent), range);
+	err = profbuf_writer_flush(&writer);
+	atomic_long_add(buffer->capacity, &held_by_readers);
 	mutex_unlock(&profbuf_lock);
 
-	err = profbuf_writer_flush(&writer);
 	if (err)
-		profbuf_buffer_free(buffer);
+		profbuf_snapshot_free(buffer);
 	return err;
+}
+
+void profbuf_snapshot_free(struct profbuf_buffer *buffer)
+{
+	atomic_long_sub(buffer->capacity, &held_by_readers);
+	profbuf_buffer_free(buffer);
 }
 
 /*
@@ -211,7 +231,7 @@ void profbuf_snapshot_put_panic(struct profbuf_encoder *enc, size_t interval_byt
 	struct profbuf_image *image;
 
 	/* Counts that a reset has half cleared would supersede good ones that were sent before. */
-	if (!smp_load_acquire(&profbuf_recording.id)) {
+	if (smp_load_acquire(&profbuf_recording.resetting)) {
 		pr_emerg("no capture, because a reset was under way\n");
 		return;
 	}

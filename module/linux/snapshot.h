@@ -14,6 +14,7 @@ bool profbuf_snapshot_can_be_consistent(void);
 bool profbuf_snapshot_sleepers_tear(void);
 int profbuf_snapshot_take(struct profbuf_buffer *buffer, bool consistent,
 			  struct profbuf_since since);
+void profbuf_snapshot_free(struct profbuf_buffer *buffer);
 
 /* For these two, the caller holds profbuf_lock. */
 unsigned int profbuf_snapshot_read(bool consistent);

@@ -69,7 +69,7 @@ static void empty_table(struct profbuf_table *table, enum profbuf_source source,
 {
 	u64 *losses = profbuf_recording.losses;
 	unsigned int width = source == PROFBUF_SOURCE_TIMING ? PROFBUF_TIMED_WIDTH : 1;
-	bool samples = source == PROFBUF_SOURCE_TIMER;
+	bool samples = source == PROFBUF_SOURCE_SAMPLES;
 
 	losses[samples ? PROFBUF_LOSS_SAMPLES : PROFBUF_LOSS_CALLS] += table->dropped;
 	for (struct profbuf_slot *slot = table->slots; slot < table->slots + slots; slot += width) {

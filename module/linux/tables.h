@@ -9,7 +9,7 @@
 enum profbuf_source {
 	PROFBUF_SOURCE_MODULES, /* calls into the chosen modules */
 	PROFBUF_SOURCE_GLOBS, /* calls into functions that match a glob */
-	PROFBUF_SOURCE_TIMER, /* samples */
+	PROFBUF_SOURCE_SAMPLES,
 	PROFBUF_SOURCE_TIMING, /* timed arcs */
 	PROFBUF_SOURCES,
 };

@@ -6,6 +6,7 @@
 #include <linux/mm.h>
 #include <linux/moduleparam.h>
 #include <linux/pid_namespace.h>
+#include <linux/sched/task_stack.h>
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
@@ -50,11 +51,17 @@ static __always_inline uintptr_t context_of(const struct task_struct *task, enum
 /* A task that is past its end gets 0, because a drain may be freeing its stack. */
 static __always_inline uintptr_t context_at(enum level level)
 {
-	bool moves = level == TASK || (level == SOFTIRQ && IS_ENABLED(CONFIG_PREEMPT_RT));
-
-	if (moves && current->pid)
+	if (level == TASK && current->pid)
 		return current->exit_state ? 0 : context_of(current, level);
 	return (PID_MAX_LIMIT + raw_smp_processor_id()) * LEVELS + level;
+}
+
+/* The end of an interrupt passes for the task, though it is still on the interrupt's stack. */
+static __always_inline enum level level_of(const struct profbuf_event *event)
+{
+	enum level level = interrupt_context_level();
+
+	return level == TASK && !object_is_on_stack((void *)event->sp) ? HARDIRQ : level;
 }
 
 u64 notrace profbuf_timing_now(void)
@@ -79,13 +86,13 @@ void notrace __cyg_profile_func_enter(void *function, void *site)
 
 	/* Pairs with profbuf_timing_prepare(), for a module that got the flag some other way. */
 	if (smp_load_acquire(&stacks.count))
-		profbuf_stacks_enter(&stacks, context_at(interrupt_context_level()), &event);
+		profbuf_stacks_enter(&stacks, context_at(level_of(&event)), &event);
 }
 
 void notrace __cyg_profile_func_exit(void *function, void *site)
 {
 	const struct profbuf_event event = PROFBUF_EVENT(function, site);
-	enum level level = interrupt_context_level();
+	enum level level = level_of(&event);
 	struct profbuf_stack *below = NULL;
 	u64 ticks;
 

@@ -60,6 +60,13 @@ in_guest() {
 	profbuf start --calls --functions 'pbtest_*'
 	act calls 3
 	keep stray_glob
+	act calls 4
+	profbuf start --calls pbtest
+	keep glob_then_module
+	profbuf reset
+	act calls 6
+	profbuf stop
+	keep glob_and_module
 
 	rmmod profbuf
 	attempt no_module profbuf status
@@ -187,6 +194,14 @@ test_init_text_that_is_used_again_counts_once() {
 test_glob_that_matches_in_a_module_says_so() {
 	expect_exit 1 profbuf extract -o out "$shared/stray_glob.pbuf"
 	expect_match stderr 'start that module by its name'
+}
+
+test_glob_in_a_module_is_a_loss_only_while_the_module_is_off() {
+	local lost='.losses[] | .count'
+
+	expect_equal "calls lost" "$(profbuf report --json "$shared/glob_then_module.pbuf" | jq "$lost")" 9
+	extract glob_and_module
+	expect_calls pbtest_target 6
 }
 
 test_export_places_init_text() {

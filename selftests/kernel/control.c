@@ -110,7 +110,6 @@ TEST_F(control, invalid_start_is_refused)
 	EXPECT_START_REFUSED(start.rate = PROFBUF_MAX_RATE + 1);
 	EXPECT_START_REFUSED(start.reserved = 1);
 	EXPECT_START_REFUSED(start.nr_names = 0);
-	EXPECT_START_REFUSED(start.nr_names = PROFBUF_MAX_NAMES + 1);
 	self->start.nr_names = 2;
 	EXPECT_START_REFUSED(names[1].flags = PROFBUF_NAME_GLOB << 1);
 	EXPECT_START_REFUSED(names[1].reserved = 1);
@@ -142,6 +141,8 @@ TEST_F(control, start_adds_to_what_is_on)
 
 TEST_F(control, names_are_limited_in_all)
 {
+	self->start.nr_names = PROFBUF_MAX_NAMES + 1;
+	EXPECT_ERRNO(E2BIG, START());
 	self->start.nr_names = PROFBUF_MAX_NAMES;
 	ASSERT_EQ(0, START());
 	self->start.names = (uintptr_t)&self->names[1];

@@ -185,4 +185,33 @@ TEST_F(device, bad_buffer_loses_nothing)
 	EXPECT_EQ(self->digest, self->one.digest);
 }
 
+TEST(readers_hold_limited_memory)
+{
+	static const char limit[] = "/sys/module/profbuf/parameters/reader_bytes";
+	int first = open(PROFBUF_DEVICE, O_RDONLY), second = open(PROFBUF_DEVICE, O_RDONLY);
+	char byte;
+
+	ASSERT_EQ(0, write_file(limit, "1"));
+	EXPECT_EQ(1, read(first, &byte, 1));
+	EXPECT_ERRNO(EBUSY, read(second, &byte, 1));
+	close(first);
+	EXPECT_EQ(1, read(second, &byte, 1));
+	EXPECT_EQ(0, write_file(limit, "0x20000000"));
+}
+
+TEST(line_cut_by_a_fault_is_not_run)
+{
+	size_t page = getpagesize();
+	char *end = mmap(NULL, 2 * page, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + page;
+	struct profbuf_status before = {}, after = {};
+	int fd = open(PROFBUF_DEVICE, O_RDWR);
+
+	ASSERT_EQ(0, munmap(end, page));
+	ASSERT_EQ(0, ioctl(fd, PROFBUF_IOC_STATUS, &before));
+	EXPECT_ERRNO(EFAULT, write(fd, stpncpy(end - 5, "reset", 5) - 5, 6));
+	EXPECT_EQ(0, close(fd));
+	ASSERT_EQ(0, ioctl(open(PROFBUF_DEVICE, O_RDONLY), PROFBUF_IOC_STATUS, &after));
+	EXPECT_EQ(before.recording, after.recording);
+}
+
 TEST_HARNESS_MAIN

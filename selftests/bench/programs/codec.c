@@ -24,13 +24,6 @@ struct room {
 	char copy[BLOCK];
 };
 
-__attribute__((constructor)) static void read_text(void)
-{
-	text_size = fread(text, 1, sizeof(text), stdin);
-	if (text_size < BLOCK)
-		errx(EXIT_FAILURE, "standard input has less than a block of text");
-}
-
 #ifdef WITH_ZLIB
 static int round_trip(struct room *room, const char *block)
 {
@@ -73,4 +66,13 @@ void work(unsigned long times)
 		if (round_trip(&room, block) != BLOCK || memcmp(room.copy, block, BLOCK) != 0)
 			errx(EXIT_FAILURE, "a block came back changed");
 	}
+}
+
+__attribute__((constructor)) static void prepare(void)
+{
+	text_size = fread(text, 1, sizeof(text), stdin);
+	if (text_size < BLOCK)
+		errx(EXIT_FAILURE, "standard input has less than a block of text");
+	/* zlib fills its tables at first use. Threads would race for that, and runs would differ. */
+	work(1);
 }
