@@ -208,7 +208,7 @@ TEST(line_cut_by_a_fault_is_not_run)
 
 	ASSERT_EQ(0, munmap(end, page));
 	ASSERT_EQ(0, ioctl(fd, PROFBUF_IOC_STATUS, &before));
-	EXPECT_ERRNO(EFAULT, write(fd, stpncpy(end - 5, "reset", 5) - 5, 6));
+	EXPECT_ERRNO(EFAULT, write(fd, memcpy(end - 5, "reset", 5), 6));
 	EXPECT_EQ(0, close(fd));
 	ASSERT_EQ(0, ioctl(open(PROFBUF_DEVICE, O_RDONLY), PROFBUF_IOC_STATUS, &after));
 	EXPECT_EQ(before.recording, after.recording);

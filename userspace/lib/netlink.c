@@ -28,6 +28,8 @@ static int errno_of(int libnl_error)
 	case NLE_PERM:
 	case NLE_NOACCESS:
 		return -EPERM;
+	case NLE_BUSY:
+		return -EBUSY;
 	case NLE_NOMEM:
 		return -ENOMEM;
 	default:
