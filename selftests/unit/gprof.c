@@ -25,7 +25,6 @@ FIXTURE(gprof)
 	struct capture capture;
 	struct selection selection;
 	struct filter filter;
-	struct symbols symbols;
 	struct findings findings;
 	struct buffer payload, gmon, elf;
 	struct key key;
@@ -128,7 +127,7 @@ static bool encode(state *self)
 
 	if (!self->selection.capture && !choose(self))
 		return false;
-	calls_fold(&graph, &self->selection, &self->symbols, &self->findings);
+	calls_fold(&graph, &self->selection, &self->findings);
 	ok = graph.function_count && gmon_encode(&graph, &self->gmon, &self->elf, &self->findings);
 	calls_free(&graph);
 	return ok;
@@ -408,20 +407,14 @@ TEST_F(gprof, keeps_firmware_addresses)
 {
 	uint64_t thumb = variant->machine == EM_ARM;
 	struct buffer expected = { .big_endian = variant->big_endian };
-	struct symbol symbols[] = {
-		{ { NULL, TEXT, 0x8000100 + thumb }, 0x40, { (const uint8_t *)"task", 4 } },
-		{ { NULL, TEXT, 0x8000140 + thumb }, 0x40, { (const uint8_t *)"leaf", 4 } },
-	};
 
 	image(self, DRIVER, "fw", PROFBUF_IMAGE_ELF_ADDRESSES);
 	call(self, DRIVER, 0x8000140 + thumb, 0x8000160 + thumb, 5);
 	call(self, NONE, 0, 0x8000108 + thumb, 1);
 	sample(self, 100, 0x800013e, 10);
 	sample(self, 100, 0x8000140, 20);
-	ASSERT_TRUE(choose(self));
-	symbols[0].start.build = selection_build(&self->selection, 1, DRIVER);
-	symbols[1].start.build = symbols[0].start.build;
-	self->symbols = (struct symbols){ symbols, ARRAY_SIZE(symbols) };
+	symbol(self, DRIVER, 0x8000100 + thumb, 0x40, "task");
+	symbol(self, DRIVER, 0x8000140 + thumb, 0x40, "leaf");
 
 	ASSERT_TRUE(run(self));
 	EXPECT_EQ(5, arc(self, "task", "leaf"));

@@ -120,7 +120,7 @@ static void extract_calls(struct extraction *job)
 	struct buffer gmon = {}, elf = {};
 	struct call_graph graph;
 
-	calls_fold(&graph, job->selection, NULL, &job->input.findings);
+	calls_fold(&graph, job->selection, &job->input.findings);
 	calls_suggest_elf(&graph, &job->input.findings);
 	if (graph.function_count && gmon_encode(&graph, &gmon, &elf, &job->input.findings))
 		job->gmon |= write_output(job, "", "symbols.elf", &elf) &&

@@ -310,18 +310,11 @@ static void resolve(struct fold *fold)
 }
 
 void calls_fold(struct call_graph *graph, const struct selection *selection,
-		const struct symbols *symbols, struct findings *findings)
+		struct findings *findings)
 {
 	struct fold fold = { .graph = graph, .selection = selection, .findings = findings };
 
 	*graph = (struct call_graph){ .rate = choose_rate(selection, findings) };
-	for (size_t i = 0; symbols && i < symbols->count; i++) {
-		struct symbol symbol = symbols->list[i];
-
-		symbol.start =
-			code_place(symbol.start.build, symbol.start.section, symbol.start.offset);
-		*append(fold.symbols.list, fold.symbols.count) = symbol;
-	}
 	for (size_t i = 0; i < selection->build_count; i++) {
 		const struct build *build = &selection->builds[i];
 

@@ -39,11 +39,11 @@ struct call_graph {
 };
 
 /*
- * Names come from the capture, from a build's ELF file, and from @symbols, which
- * may be NULL. A malformed record is left out whole, with a finding.
+ * Names come from the capture and from a build's ELF file. A malformed record is
+ * left out whole, with a finding.
  */
 void calls_fold(struct call_graph *graph, const struct selection *selection,
-		const struct symbols *symbols, struct findings *findings);
+		struct findings *findings);
 void calls_free(struct call_graph *graph);
 
 /* Adds a note for each firmware whose functions have no names. */

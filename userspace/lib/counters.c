@@ -3,9 +3,7 @@
 
 #include "lib/alloc.h"
 #include "lib/counters.h"
-#include "lib/record.h"
-
-#define TAG_ARC_COUNTERS 0x01a10000
+#include "lib/layout.h"
 
 static int by_ident(const void *a, const void *b)
 {
@@ -37,7 +35,7 @@ static bool read_records(struct counters *counters, struct gcov_file *file)
 	struct gcov_record record;
 
 	while (gcov_next(file, &record)) {
-		if (record.tag == TAG_ARC_COUNTERS)
+		if (record.tag == GCOV_TAG_COUNTERS(KIND_ARCS))
 			return false;
 		if (record.tag != GCOV_TAG_FUNCTION)
 			continue;
@@ -47,7 +45,7 @@ static bool read_records(struct counters *counters, struct gcov_file *file)
 		}
 		if (!read_function(&function, &record.body) ||
 		    !cursor_require(&file->cursor, file->cursor.left) ||
-		    !gcov_next(file, &record) || record.tag != TAG_ARC_COUNTERS ||
+		    !gcov_next(file, &record) || record.tag != GCOV_TAG_COUNTERS(KIND_ARCS) ||
 		    !read_values(&function, &record))
 			return false;
 		*append(counters->functions, counters->function_count) = function;

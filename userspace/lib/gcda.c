@@ -82,7 +82,7 @@ static void put_counters(struct writer *writer, struct kind kind, uint32_t count
 		writer->values += count;
 	}
 	/* A negative length stands for that many zeros. */
-	put_tag(writer, GCDA_TAG_COUNTERS(kind.index), any ? bytes : -bytes);
+	put_tag(writer, GCOV_TAG_COUNTERS(kind.index), any ? bytes : -bytes);
 	for (uint32_t i = 0; any && values && i < count; i++) {
 		put_word(writer, values[i]);
 		put_word(writer, values[i] >> 32);
@@ -121,7 +121,7 @@ static void put_functions(struct writer *writer, const struct layout *layout)
 	struct layout_function function;
 
 	while (layout_next(layout, &cursor, &function)) {
-		put_tag(writer, GCDA_TAG_FUNCTION, function.present ? 12 : 0);
+		put_tag(writer, GCOV_TAG_FUNCTION, function.present ? 12 : 0);
 		if (!function.present)
 			continue;
 		put_word(writer, function.ident);
@@ -147,13 +147,13 @@ bool gcda_write(struct buffer *file, const struct object *object)
 		return false;
 	file->size = 0;
 	file->big_endian = object->build->target.big_endian;
-	put_word(&writer, GCDA_MAGIC);
+	put_word(&writer, GCOV_DATA_MAGIC);
 	put_word(&writer, layout->version);
 	put_word(&writer, layout->stamp);
 	if (writer.dialect->checksum)
 		put_word(&writer, layout->checksum);
 
-	put_tag(&writer, GCDA_TAG_OBJECT_SUMMARY, 8);
+	put_tag(&writer, GCOV_TAG_OBJECT_SUMMARY, 8);
 	put_word(&writer, object->runs);
 	put_word(&writer, object->sum_max > UINT32_MAX ? UINT32_MAX : object->sum_max);
 

@@ -6,13 +6,8 @@
 #define PROFBUF_GCDA_H
 
 #include "lib/buffer.h"
+#include "lib/gcovfile.h"
 #include "lib/objects.h"
-
-#define GCDA_MAGIC 0x67636461
-#define GCDA_TAG_FUNCTION 0x01000000
-#define GCDA_TAG_COUNTERS(index) (0x01a10000 + ((uint32_t)(index) << 17))
-#define GCDA_TAG_OBJECT_SUMMARY 0xa1000000
-#define GCDA_TAG_PROGRAM_SUMMARY 0xa3000000
 
 struct compiler_name {
 	char text[48];

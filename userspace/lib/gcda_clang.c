@@ -39,8 +39,8 @@ static void put_functions(struct buffer *file, const struct layout *layout, cons
 		uint32_t head[] = { function.ident, function.line_checksum,
 				    function.graph_checksum };
 
-		put_record(file, GCDA_TAG_FUNCTION, head, length);
-		buffer_number(file, GCDA_TAG_COUNTERS(KIND_ARCS), 4);
+		put_record(file, GCOV_TAG_FUNCTION, head, length);
+		buffer_number(file, GCOV_TAG_COUNTERS(KIND_ARCS), 4);
 		buffer_number(file, 2 * (uint64_t)function.counters[0], 4);
 		for (uint32_t i = 0; i < function.counters[0]; i++) {
 			uint64_t value = values ? *values++ : 0;
@@ -62,7 +62,7 @@ bool gcda_write_clang(struct buffer *file, const struct object *object)
 		return false;
 	file->size = 0;
 	file->big_endian = object->build->target.big_endian;
-	buffer_number(file, GCDA_MAGIC, 4);
+	buffer_number(file, GCOV_DATA_MAGIC, 4);
 	buffer_number(file, layout->version, 4);
 	buffer_number(file, layout->stamp, 4);
 
@@ -71,9 +71,9 @@ bool gcda_write_clang(struct buffer *file, const struct object *object)
 	free(values);
 
 	if (format >= WITH_OBJECT_SUMMARY)
-		put_record(file, GCDA_TAG_OBJECT_SUMMARY, (uint32_t[]){ object->runs, 0 }, 2);
+		put_record(file, GCOV_TAG_OBJECT_SUMMARY, (uint32_t[]){ object->runs, 0 }, 2);
 	else
-		put_record(file, GCDA_TAG_PROGRAM_SUMMARY, (uint32_t[]){ 0, 0, object->runs }, 3);
+		put_record(file, GCOV_TAG_PROGRAM_SUMMARY, (uint32_t[]){ 0, 0, object->runs }, 3);
 	put_record(file, 0, NULL, 0);
 	return true;
 }

@@ -7,12 +7,10 @@
 #include <unistd.h>
 
 #include "lib/alloc.h"
-#include "lib/cursor.h"
 #include "lib/files.h"
 #include "lib/gcno.h"
+#include "lib/gcovfile.h"
 #include "lib/paths.h"
-
-#define GCNO_MAGIC 0x67636e6f
 
 /* The file is in the byte order of the machine that compiled it. */
 static bool read_stamp(const struct buffer *contents, uint32_t *stamp)
@@ -22,9 +20,10 @@ static bool read_stamp(const struct buffer *contents, uint32_t *stamp)
 
 	cursor_u32(&cursor);
 	*stamp = cursor_u32(&cursor);
-	if (magic != GCNO_MAGIC)
+	if (magic != GCOV_NOTES_MAGIC)
 		*stamp = bswap_32(*stamp);
-	return cursor_require(&cursor, magic == GCNO_MAGIC || bswap_32(magic) == GCNO_MAGIC);
+	return cursor_require(&cursor,
+			      magic == GCOV_NOTES_MAGIC || bswap_32(magic) == GCOV_NOTES_MAGIC);
 }
 
 /* Takes over @path. The finder describes the first of the best candidates. */

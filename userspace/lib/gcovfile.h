@@ -11,6 +11,9 @@
 #define GCOV_NOTES_MAGIC 0x67636e6f
 #define GCOV_DATA_MAGIC 0x67636461
 #define GCOV_TAG_FUNCTION 0x01000000
+#define GCOV_TAG_COUNTERS(index) (0x01a10000 + ((uint32_t)(index) << 17))
+#define GCOV_TAG_OBJECT_SUMMARY 0xa1000000
+#define GCOV_TAG_PROGRAM_SUMMARY 0xa3000000
 
 /* The version word of Clang's own dialect. Clang can also write that of a GCC. */
 #define GCOV_VERSION_CLANG 0x3430382a

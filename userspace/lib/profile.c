@@ -53,7 +53,7 @@ void profile_init(struct profile *profile, const struct selection *selection,
 	const struct call_graph *graph = &profile->graph;
 
 	*profile = (struct profile){};
-	calls_fold(&profile->graph, selection, NULL, findings);
+	calls_fold(&profile->graph, selection, findings);
 	scopes_init(&profile->scopes, selection, findings);
 	find_edges(profile);
 

@@ -26,7 +26,7 @@ static void survey_calls(struct survey *survey, struct findings *findings)
 {
 	struct call_graph graph;
 
-	calls_fold(&graph, survey->selection, NULL, findings);
+	calls_fold(&graph, survey->selection, findings);
 	for (size_t i = 0; i < graph.arc_count; i++) {
 		struct totals *totals =
 			totals_of(survey, graph.functions[graph.arcs[i].callee].start.build);
