@@ -1,22 +1,76 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/alloc.h"
 #include "lib/capture.h"
 
-/* The index holds slots, and a slot starts with its key. */
-static int compare_keys(const void *a, const void *b)
+#define FIRST_INDEX_SIZE 16
+
+/* With the hash at hand, a search of a large capture misses the cache about once. */
+struct index_entry {
+	uint64_t hash;
+	struct slot *slot;
+};
+
+static uint64_t mix(uint64_t hash, uint64_t word)
 {
-	return key_compare(a, b);
+	hash ^= word;
+	for (int round = 0; round < 2; round++)
+		hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15;
+	return hash ^ hash >> 32;
+}
+
+static uint64_t hash_key(const struct capture *capture, const struct key *key)
+{
+	uint64_t hash = mix(capture->seed, key->recording);
+
+	hash = mix(hash, (uint64_t)key->interval << 32 | key->type);
+	return mix(hash, (uint64_t)key->image << 32 | key->part);
+}
+
+/* The entry of @key, or else a free one. With no key, always a free one. */
+static struct index_entry *probe(const struct capture *capture, uint64_t hash,
+				 const struct key *key)
+{
+	for (size_t at = hash;; at++) {
+		struct index_entry *entry = &capture->index[at & (capture->index_size - 1)];
+
+		if (!entry->slot ||
+		    (key && entry->hash == hash && !key_compare(key, &entry->slot->record.key)))
+			return entry;
+	}
+}
+
+/* The seed is an address, which differs at each run, so no input can aim at collisions. */
+static void grow_index(struct capture *capture)
+{
+	struct index_entry *old = capture->index;
+	size_t old_size = capture->index_size;
+
+	capture->index_size = old ? 2 * old_size : FIRST_INDEX_SIZE;
+	capture->index = xcalloc(capture->index_size, sizeof(*old));
+	if (!old)
+		capture->seed = (uintptr_t)capture->index;
+	for (size_t i = 0; old && i < old_size; i++)
+		if (old[i].slot)
+			*probe(capture, old[i].hash, NULL) = old[i];
+	free(old);
+}
+
+static void index_slot(struct capture *capture, struct slot *slot)
+{
+	uint64_t hash;
+
+	if (capture->count >= capture->index_size / 4 * 3)
+		grow_index(capture);
+	hash = hash_key(capture, &slot->record.key);
+	*probe(capture, hash, NULL) = (struct index_entry){ hash, slot };
 }
 
 static struct slot *find_slot(const struct capture *capture, const struct key *key)
 {
-	struct slot **node = tfind(key, &capture->index, compare_keys);
-
-	return node ? *node : NULL;
+	return capture->index ? probe(capture, hash_key(capture, key), key)->slot : NULL;
 }
 
 const struct record *capture_find(const struct capture *capture, const struct key *key)
@@ -79,7 +133,7 @@ enum capture_change capture_add(struct capture *capture, const struct record *re
 		slot->arrival = capture->count;
 		slot->anonymous = anonymous;
 		store(capture, &slot->record, record);
-		must(tsearch(slot, &capture->index, compare_keys));
+		index_slot(capture, slot);
 		*append(capture->slots, capture->count) = slot;
 		return CAPTURE_NEW;
 	}
@@ -138,19 +192,14 @@ void capture_write(struct capture *capture, struct buffer *stream, enum profbuf_
 	}
 }
 
-static void free_slot(void *pointer)
-{
-	struct slot *slot = pointer;
-
-	free((void *)slot->record.payload.data);
-	free(slot);
-}
-
 void capture_free(struct capture *capture)
 {
-	for (size_t i = 0; i < capture->count; i++)
+	for (size_t i = 0; i < capture->count; i++) {
 		drop_rival(capture, capture->slots[i]);
-	tdestroy(capture->index, free_slot);
+		free((void *)capture->slots[i]->record.payload.data);
+		free(capture->slots[i]);
+	}
+	free(capture->index);
 	free(capture->slots);
 	*capture = (struct capture){};
 }

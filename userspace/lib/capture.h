@@ -20,7 +20,11 @@ struct capture {
 	struct slot **slots;
 	size_t count;
 	size_t bytes; /* of the payloads held */
-	void *index;
+
+	/* private: */
+	struct index_entry *index;
+	size_t index_size; /* a power of two */
+	uint64_t seed;
 };
 
 enum capture_change {

@@ -158,13 +158,32 @@ static void scan_text(struct decoder *decoder, uint8_t c)
 		decoder->matched = c == (uint8_t)PROFBUF_TEXT_MARKER[0];
 }
 
+/* How many bytes at the start of @text would leave scan_text() as it is. */
+static size_t idle_run(const struct decoder *decoder, const uint8_t *text, size_t size)
+{
+	static const bool wakes[256] = {
+		[ESC] = true, ['@'] = true, [PROFBUF_BINARY_START] = true
+	};
+	size_t run = 0;
+
+	if (decoder->kind || decoder->matched || decoder->escape != ESCAPE_NONE)
+		return 0;
+	while (run < size && !wakes[text[run]])
+		run++;
+	return run;
+}
+
 /* What followed a start byte is no binary frame, but may be text after line noise. */
 static void give_up_binary(struct decoder *decoder)
 {
-	decoder->damaged += decoder->line.size > 0;
-	for (size_t i = 0; i < decoder->line.size; i++)
-		scan_text(decoder, decoder->line.data[i]);
-	decoder->line.size = 0;
+	struct buffer *line = &decoder->line;
+
+	decoder->damaged += line->size > 0;
+	for (size_t i = 0; i < line->size; i++) {
+		i += idle_run(decoder, line->data + i, line->size - i - 1);
+		scan_text(decoder, line->data[i]);
+	}
+	line->size = 0;
 }
 
 static bool take_binary(struct decoder *decoder)
@@ -217,7 +236,9 @@ void decoder_feed(struct decoder *decoder, const void *data, size_t size)
 			buffer_add(&decoder->line, at, run);
 		} else {
 			give_up_binary(decoder);
-			scan_text(decoder, *at);
+			run = idle_run(decoder, at, size);
+			if (!run)
+				scan_text(decoder, *at);
 		}
 		run = run ? run : 1;
 		at += run;

@@ -43,7 +43,12 @@ int put_fitted(FILE *out, const char *text, int columns)
 
 void put_text(FILE *out, const char *text)
 {
-	put_fitted(out, text, INT_MAX);
+	size_t ascii = 0;
+
+	while (text[ascii] >= ' ' && text[ascii] <= '~')
+		ascii++;
+	fwrite(text, 1, ascii, out);
+	put_fitted(out, text + ascii, INT_MAX);
 }
 
 char *printable_text(const char *text)
