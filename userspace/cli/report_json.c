@@ -170,14 +170,14 @@ json_t *summary_json(const struct summary *summary, const struct findings *findi
 	return with_findings(root, findings);
 }
 
-static json_t *point_json(const struct point *point)
+static json_t *point_json(const struct point *point, uint32_t bit)
 {
 	if (point->kind == POINT_FUNCTION)
 		return text_json(point->name);
 	if (point->kind == POINT_BRANCH)
 		return json_pack("{so so}", "line", count_json(point->line), "branch",
 				 count_json(point->index));
-	return count_json(point->kind == POINT_LINE ? point->line : point->index);
+	return count_json(point->kind == POINT_LINE ? point->line : point->index + bit);
 }
 
 static json_t *points_json(const struct difference_set *set)
@@ -186,9 +186,14 @@ static json_t *points_json(const struct difference_set *set)
 
 	for (int kind = 0; kind < POINT_KINDS; kind++)
 		with(json, point_plurals[kind], json_array());
-	for (size_t i = 0; i < set->count; i++)
-		add(json_object_get(json, point_plurals[set->points[i]->kind]),
-		    point_json(set->points[i]));
+	for (size_t i = 0; i < set->count; i++) {
+		const struct point *point = &set->points[i];
+
+		for (uint32_t bit = 0; bit <= point->more; bit++)
+			if (point->hit >> bit & 1)
+				add(json_object_get(json, point_plurals[point->kind]),
+				    point_json(point, bit));
+	}
 	return json;
 }
 

@@ -12,15 +12,16 @@ static struct difference_set subtract(const struct source *source, const struct 
 	struct difference_set set = {};
 
 	for (size_t i = 0; source && i < source->point_count; i++) {
-		const struct point *point = &source->points[i];
+		struct point point = source->points[i];
 
-		while (at < end && point_compare(&other->points[at], point) < 0)
+		while (at < end && point_compare(&other->points[at], &point) < 0)
 			at++;
-		if (!point->hit || (at < end && !point_compare(&other->points[at], point) &&
-				    other->points[at].hit))
+		if (at < end && !point_compare(&other->points[at], &point))
+			point.hit &= ~other->points[at].hit;
+		if (!point.hit)
 			continue;
 		*append(set.points, set.count) = point;
-		set.counts[point->kind]++;
+		set.counts[point.kind] += __builtin_popcount(point.hit);
 	}
 	return set;
 }
@@ -39,15 +40,20 @@ static void add_file(struct comparison *comparison, const struct source *before,
 		*append(comparison->files, comparison->file_count) = change;
 }
 
+static int by_image_name(const void *name, const void *image)
+{
+	return strcmp(name, ((const struct covered_image *)image)->name);
+}
+
 /* What one side has as lines, the other may have as counters, under another name. */
 static bool may_be_hidden(const struct source *source, const struct sources *others)
 {
-	for (size_t i = 0; i < others->image_count; i++)
-		if (!strcmp(others->images[i].name, source->image))
-			return others->images[i]
-				.tallies[source->bare ? POINT_LINE : POINT_COUNTER]
-				.total;
-	return false;
+	const struct covered_image *image = NULL;
+
+	if (others->image_count)
+		image = bsearch(source->image, others->images, others->image_count, sizeof(*image),
+				by_image_name);
+	return image && image->tallies[source->bare ? POINT_LINE : POINT_COUNTER].total;
 }
 
 static int by_source(const void *a, const void *b)

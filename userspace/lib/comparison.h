@@ -15,7 +15,7 @@ enum side {
 
 /* The points that ran on one side only. */
 struct difference_set {
-	const struct point **points; /* in their source's order */
+	struct point *points; /* in their source's order, and with its names */
 	size_t count;
 	uint64_t counts[POINT_KINDS];
 };

@@ -43,11 +43,11 @@ static size_t add_ranges(struct table *table, const struct difference_set *set, 
 	for (int i = 0; i < RANGES_IN_A_ROW && at < lines; i++, at++) {
 		size_t first = at;
 
-		while (at + 1 < lines && follows(set->points[at], set->points[at + 1]))
+		while (at + 1 < lines && follows(&set->points[at], &set->points[at + 1]))
 			at++;
-		fprintf(out, "%s %" PRIu32, i ? "," : "lines", set->points[first]->line);
+		fprintf(out, "%s %" PRIu32, i ? "," : "lines", set->points[first].line);
 		if (at > first)
-			fprintf(out, "-%" PRIu32, set->points[at]->line);
+			fprintf(out, "-%" PRIu32, set->points[at].line);
 	}
 	fclose(out);
 	table_add_row(table, text, NULL);
@@ -68,17 +68,26 @@ static void add_points(struct table *table, const struct difference_set *set, co
 		} else if (at < lines) {
 			at = add_ranges(table, set, at);
 		} else {
-			table_add_row(table, set->points[at++]->name, NULL);
+			table_add_row(table, set->points[at++].name, NULL);
 		}
 		table->rows[table->row_count - 1].relation = relation;
 	}
+}
+
+static uint64_t changed_points(const struct file_change *file)
+{
+	uint64_t sum = 0;
+
+	for (int kind = 0; kind < POINT_KINDS; kind++)
+		sum += file->gained.counts[kind] + file->lost.counts[kind];
+	return sum;
 }
 
 static int by_points(const void *a, const void *b)
 {
 	const struct file_change *x = a, *y = b;
 
-	return compare_numbers(y->gained.count + y->lost.count, x->gained.count + x->lost.count) ?:
+	return compare_numbers(changed_points(y), changed_points(x)) ?:
 		       source_compare(x->source, y->source);
 }
 

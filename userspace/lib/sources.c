@@ -96,8 +96,10 @@ static void free_points(struct source *source)
 static void count_points(struct tally *tallies, const struct source *source)
 {
 	for (size_t i = 0; i < source->point_count; i++) {
-		tallies[source->points[i].kind].hit += source->points[i].hit;
-		tallies[source->points[i].kind].total++;
+		const struct point *point = &source->points[i];
+
+		tallies[point->kind].hit += __builtin_popcount(point->hit);
+		tallies[point->kind].total += 1 + point->more;
 	}
 }
 
@@ -146,25 +148,32 @@ static void add_coverage(struct gatherer *gatherer, const struct notes *notes,
 		const struct flow *flow = &coverage->functions[i];
 
 		add_noted(gatherer, notes, flow->function->source,
-			  (struct point){ flow->function->name, 0, 0, POINT_FUNCTION,
-					  flow->blocks[ENTRY_BLOCK].count > 0 });
+			  (struct point){ .kind = POINT_FUNCTION,
+					  .name = flow->function->name,
+					  .hit = flow->blocks[ENTRY_BLOCK].count > 0 });
 	}
 	for (size_t i = 0; i < coverage->line_count; i++) {
 		const struct covered_line *line = &coverage->lines[i];
 
 		add_noted(gatherer, notes, line->source,
-			  (struct point){ NULL, line->number, 0, POINT_LINE, line->count > 0 });
+			  (struct point){ .kind = POINT_LINE,
+					  .line = line->number,
+					  .hit = line->count > 0 });
 		for (uint32_t k = 0; k < line->branch_count; k++)
 			add_noted(gatherer, notes, line->source,
-				  (struct point){ NULL, line->number, k, POINT_BRANCH,
-						  coverage->branches[line->first_branch + k] > 0 });
+				  (struct point){
+					  .kind = POINT_BRANCH,
+					  .line = line->number,
+					  .index = k,
+					  .hit = coverage->branches[line->first_branch + k] > 0 });
 	}
 }
 
 static void add_counters(struct gatherer *gatherer, const struct counters *counters)
 {
 	struct source *source = find_source(gatherer, must(strdup(gatherer->object->path)));
-	struct point point = { .kind = POINT_COUNTER };
+	struct point *point = NULL;
+	uint32_t index = 0;
 
 	gatherer->bare++;
 	if (!source)
@@ -174,9 +183,14 @@ static void add_counters(struct gatherer *gatherer, const struct counters *count
 	for (size_t i = 0; i < counters->function_count; i++) {
 		struct gcov_file values = counters->functions[i].values;
 
-		for (uint64_t k = 0; k < counters->functions[i].count; k++, point.index++) {
-			point.hit = gcov_counter(&values) != 0;
-			add_point(source, point);
+		for (uint64_t k = 0; k < counters->functions[i].count; k++, index++) {
+			if (index % COUNTERS_PER_POINT == 0) {
+				point = append(source->points, source->point_count);
+				*point = (struct point){ .kind = POINT_COUNTER, .index = index };
+			}
+			point->more = index - point->index;
+			if (values.cursor.left && gcov_counter(&values))
+				point->hit |= 1U << point->more;
 		}
 	}
 }

@@ -21,13 +21,17 @@ enum point_kind {
 /* Such as "lines". */
 extern const char *const point_plurals[POINT_KINDS];
 
+/* A byte of a capture can stand for 64 counters, so neighbours share a point. */
+#define COUNTERS_PER_POINT 32
+
 /* Something that either ran or did not. */
 struct point {
 	char *name; /* of a function */
 	uint32_t line; /* of a line or a branch */
-	uint32_t index; /* of a branch in its line, or a counter in its object */
+	uint32_t index; /* of a branch in its line, or the first counter in its object */
+	uint32_t hit; /* 1, or a bit for each counter */
 	uint8_t kind;
-	bool hit;
+	uint8_t more; /* counters after the first */
 };
 
 struct tally {
