@@ -237,7 +237,9 @@ test_prints_the_cost() {
 	expect_equal "the counters" "$(jq .bytes.counters.ram cost)" "$counters"
 	read -r text data bss _ < <(arm-none-eabi-size "$elf" | tail -n 1)
 	expect_equal "the whole" "$(jq -c '[.bytes.whole[]]' cost)" "[$((data + bss)),$((text + data))]"
-	read -r text _ bss _ < <(arm-none-eabi-size -t "$shared/arm/profbuf/libprofbuf.a" | tail -n 1)
+	readelf -sW "$elf" | awk '$4 == "FILE" { sub(/c$/, "o", $8); print $8 }' >linked
+	read -r text bss < <(arm-none-eabi-size "$shared/arm/profbuf/libprofbuf.a" | grep -wFf linked |
+		awk '{ text += $1; bss += $3 } END { print text, bss }')
 	jq -e ".bytes.library | .ram == $bss and .flash <= $text and .flash > $text * 0.9" cost
 
 	size=$(profbuf merge --text --elf "$elf" --memory "$shared/ram.bin@$ram" | wc -c)
