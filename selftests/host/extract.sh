@@ -165,6 +165,22 @@ test_only_its_own_files() {
 	expect_match out/gcda/main.gcda '^mine$'
 }
 
+test_unchanged_files_are_left_alone() {
+	local gcno=out/gcda$shared/tree/sieve.gcno gcda=out/gcda$shared/tree/sieve.gcda
+
+	profbuf extract -o out "$shared/one.pbuf"
+	ln "$gcno" old.gcno
+	ln "$gcda" old.gcda
+	profbuf extract -o out "$shared"/{one,two}.pbuf
+	[ "$gcno" -ef old.gcno ]
+	expect_equal "two runs" "$(hits out)" 2458
+	cmp old.gcda "$shared/good/${gcda#out/}"
+
+	printf X | dd of="$gcno" bs=1 seek=100 conv=notrunc status=none
+	profbuf extract -o out "$shared/one.pbuf"
+	diff -r out "$shared/good"
+}
+
 # Every byte is tried in selftests/unit/damage.c; this tries the command on some.
 test_damage_is_never_silent() {
 	local capture=$shared/one.pbuf at byte file bad status

@@ -43,6 +43,7 @@ struct output {
 	int parent;
 	void *originals;
 	bool failed;
+	bool stopped; /* the disk has failed, so what it holds is all there will be */
 };
 
 static int by_name(const void *a, const void *b)
@@ -173,6 +174,14 @@ static void output_free(struct output *output)
 	free(output);
 }
 
+/* Whether @error is about one name, and says nothing of the next. */
+static bool is_about_name(int error)
+{
+	return error == -EEXIST || error == -ENOTDIR || error == -ELOOP || error == -EISDIR ||
+	       error == -ENAMETOOLONG || error == -EINVAL || error == -EILSEQ || error == -EACCES ||
+	       error == -EPERM;
+}
+
 static bool complain(struct output *output, const char *verb, const char *name, int error)
 {
 	const char *cause = strerror(-error);
@@ -183,6 +192,7 @@ static bool complain(struct output *output, const char *verb, const char *name, 
 		cause = "a file or a symbolic link is in the way; move it, or use another folder";
 	message("cannot %s %s/%s: %s", verb, output->folder, name, cause);
 	output->failed = true;
+	output->stopped |= !is_about_name(error);
 	return false;
 }
 
@@ -242,8 +252,11 @@ static bool write_or_link(struct output *output, const char *name, const char *o
 {
 	struct owned wanted = { .name = name }, *owned = NULL;
 	const char *last;
-	int error = enter_parent(output, name, true, &last);
+	int error;
 
+	if (output->stopped)
+		return false;
+	error = enter_parent(output, name, true, &last);
 	if (output->owned_count)
 		owned = bsearch(&wanted, output->owned, output->owned_count, sizeof(wanted),
 				by_name);
@@ -312,9 +325,9 @@ static void remove_stale(struct output *output, const char *name)
 	free(path);
 }
 
-bool output_close(struct output *output)
+static void settle_list(struct output *output)
 {
-	bool keep = false, good;
+	bool keep = false;
 	int error;
 
 	for (size_t i = 0; i < output->owned_count; i++) {
@@ -331,6 +344,17 @@ bool output_close(struct output *output)
 			 output->new_names.size);
 	if (error)
 		complain(output, "write", LIST, error);
+}
+
+bool output_close(struct output *output)
+{
+	bool good;
+
+	if (output->stopped)
+		message("%s is incomplete, and keeps the files of earlier runs; make room, or use another folder",
+			output->folder);
+	else
+		settle_list(output);
 	good = !output->failed;
 	output_free(output);
 	return good;

@@ -16,7 +16,10 @@ struct output;
 /* Creates @folder if need be, and waits for other writers. NULL comes with a message. */
 struct output *output_open(const char *folder);
 
-/* Writes @name, a path within the folder. False comes with a message. */
+/*
+ * Writes @name, a path within the folder. False comes with a message, except that
+ * once the disk is full or has failed, nothing more is tried or said.
+ */
 bool output_write(struct output *output, const char *name, const void *data, size_t size);
 
 /*
@@ -27,8 +30,8 @@ bool output_share(struct output *output, const char *name, const char *key, cons
 		  size_t size);
 
 /*
- * Removes the files of earlier runs that this one did not write again. Returns
- * false if that, or any output_write(), failed.
+ * Removes the files of earlier runs that this one did not write again, unless the
+ * disk cut this one short. Returns false if that, or any output_write(), failed.
  */
 bool output_close(struct output *output);
 
