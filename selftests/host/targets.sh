@@ -49,7 +49,7 @@ test_decoder_and_writers_with_musl() {
 		"$root"/userspace/lib/{elffile,elfranges,files,filter,findings,frame,functions}.c
 		"$root"/userspace/lib/{gcda,gcda_clang,gcno,gmon,groups,labels,layout,losses}.c
 		"$root"/userspace/lib/{memory,message,objects,output,paths,progress,reader,record}.c
-		"$root"/userspace/lib/{replica,selection,symfile,tables,values}.c
+		"$root"/userspace/lib/{replica,selection,split,symfile,tables,values}.c
 		"$root"/userspace/cli/{input,extract}.c "$root/selftests/programs/extract_alone.c")
 
 	mkdir headers

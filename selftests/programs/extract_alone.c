@@ -17,6 +17,11 @@ void usage_error(const char *format, ...)
 	exit(EXIT_USAGE);
 }
 
+void flush_output(void)
+{
+	fflush(stdout);
+}
+
 int main(int argc, char **argv)
 {
 	return extract_command.run(argc, argv);

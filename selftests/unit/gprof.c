@@ -128,7 +128,8 @@ static bool encode(state *self)
 	if (!self->selection.capture && !choose(self))
 		return false;
 	calls_fold(&graph, &self->selection, &self->findings);
-	ok = graph.function_count && gmon_encode(&graph, &self->gmon, &self->elf, &self->findings);
+	ok = graph.function_count &&
+	     gmon_encode(&graph, &self->gmon, &self->elf, &(uint64_t){ 0 }, &self->findings);
 	calls_free(&graph);
 	return ok;
 }

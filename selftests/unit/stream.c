@@ -4,6 +4,8 @@
  */
 #include <kselftest_harness.h>
 
+#include "encoder.h"
+#include "lib/limits.h"
 #include "streams.h"
 
 #define ROUNDS 60
@@ -67,6 +69,106 @@ TEST(decoding_undoes_encoding_in_pieces_of_any_size)
 		buffer_free(&stream);
 		buffer_free(&actual);
 	}
+}
+
+/* Takes a random part of what it is offered, which may be nothing. */
+struct fickle_sink {
+	struct buffer stream;
+	unsigned int seed;
+};
+
+static long take_some(void *context, const void *data, size_t size)
+{
+	struct fickle_sink *sink = context;
+	size_t taken = pick(&sink->seed, size + 1);
+
+	buffer_add(&sink->stream, data, taken);
+	return taken;
+}
+
+/* Runs of zeros, and numbers at and around each width of token. */
+static void pick_counters(unsigned int *seed, uint64_t *values, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (!pick(seed, 8))
+			i += pick(seed, 100);
+		else if (pick(seed, 2))
+			values[i] = pick(seed, 260);
+		else
+			values[i] = (1ULL << pick(seed, 64)) - pick(seed, 3);
+	}
+}
+
+static void encode_counters(struct profbuf_encoder *enc, const uint64_t *values, size_t count)
+{
+	profbuf_record_begin(enc, PROFBUF_RECORD_COUNTS, 1, 0, 0);
+	profbuf_put_string(enc, "/a.gcda");
+	for (size_t i = 0; i < count; i++)
+		profbuf_put_counter(enc, values[i]);
+	profbuf_record_end(enc);
+	profbuf_flush(enc);
+}
+
+/* The totals of @count counters in a stream, or NULL. */
+static uint64_t *decode_counters(const struct buffer *stream, size_t count)
+{
+	struct result result = {};
+	uint64_t *values = NULL;
+
+	result_read(&result, stream, NULL);
+	if (result.objects.count == 1 && result.objects.list->layout.value_count == count)
+		values = object_values(result.objects.list);
+	result_free(&result);
+	return values;
+}
+
+TEST(the_host_undoes_the_cores_encoder_however_often_a_stream_repeats)
+{
+	for (unsigned int round = 0; round < 4 * ROUNDS; round++) {
+		unsigned int seed = round;
+		struct sender sender = { .recording = 1 + pick(&seed, 1ULL << 60), .snapshot = 1 };
+		struct fickle_sink fickle = { .seed = round };
+		uint8_t buffer[PROFBUF_TEXT_LINE + 100];
+		struct profbuf_encoder enc = {
+			.recording = sender.recording,
+			.sink = &(struct profbuf_sink){ take_some, &fickle, round % 2 },
+			.buffer = buffer,
+			.size = PROFBUF_TEXT_LINE + pick(&seed, 100),
+			.snapshot = 1,
+		};
+		uint64_t values[500] = {};
+		size_t count = 1 + pick(&seed, ARRAY_SIZE(values));
+
+		pick_counters(&seed, values, count);
+		encode_counters(&enc, values, count);
+		for (int copy = 0; copy < 3; copy++) {
+			uint64_t *decoded;
+
+			send_image(&sender, 1, "one", "id", 1);
+			send_layout(&sender, 1, 0, "/a.gcda", 7, count - 1);
+			buffer_add(&sender.stream, fickle.stream.data, fickle.stream.size);
+			decoded = decode_counters(&sender.stream, count);
+			ASSERT_NE(NULL, decoded);
+			ASSERT_EQ(0, memcmp(decoded, values, count * sizeof(*values)));
+			free(decoded);
+		}
+		buffer_free(&fickle.stream);
+		buffer_free(&sender.stream);
+	}
+}
+
+TEST(too_many_records_or_bytes_are_refused)
+{
+	struct capture capture = { .count = MAX_RECORDS, .bytes = MAX_RECORD_BYTES };
+	struct reader reader;
+
+	reader_init(&reader, &capture);
+	EXPECT_EQ(NULL, reader_refusal(&reader));
+	capture.count++;
+	EXPECT_NE(NULL, reader_refusal(&reader));
+	capture.count--;
+	capture.bytes++;
+	EXPECT_NE(NULL, reader_refusal(&reader));
 }
 
 TEST(an_endless_line_takes_bounded_memory)

@@ -34,14 +34,8 @@ struct result {
 	struct objects objects;
 };
 
-static inline void note_hash(void *context, const struct record *record)
-{
-	*(uint32_t *)context += record->hash;
-}
-
 static inline void send_record(struct sender *sender, uint32_t type, uint32_t image, uint32_t part)
 {
-	struct decoder decoder = { .deliver = note_hash, .context = &sender->digest };
 	size_t start = sender->stream.size;
 	struct record record = {
 		.key = { sender->recording, sender->interval, type, image, part },
@@ -50,9 +44,7 @@ static inline void send_record(struct sender *sender, uint32_t type, uint32_t im
 		.payload = { sender->payload.data, sender->payload.size },
 	};
 
-	frame_write(&sender->stream, &record, sender->form);
-	decoder_feed(&decoder, sender->stream.data + start, sender->stream.size - start);
-	decoder_finish(&decoder);
+	sender->digest += frame_write(&sender->stream, &record, sender->form);
 	if (sender->mute)
 		sender->stream.size = start;
 	sender->records++;

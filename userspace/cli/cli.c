@@ -27,6 +27,12 @@ void usage_error(const char *format, ...)
 	exit(EXIT_USAGE);
 }
 
+void flush_output(void)
+{
+	if (fflush(stdout) || ferror(stdout))
+		die("cannot write to standard output: %s", strerror(errno));
+}
+
 int next_option(int argc, char **argv, const char *letters, const struct option *options)
 {
 	bool in_order = letters[0] == '+';
@@ -42,6 +48,7 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 
 	if (optopt == 'h' || !strcmp(word, "--help")) {
 		fputs(this_command->help, stdout);
+		flush_output();
 		exit(EXIT_DONE);
 	}
 	if (optopt && strncmp(word, "--", 2) != 0)

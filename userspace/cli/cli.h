@@ -68,6 +68,9 @@ void expect_no_arguments(int argc, char **argv);
 /* Says what is wrong, points to the command's --help, and exits with EXIT_USAGE. */
 _Noreturn void usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Exits with a message if any of standard output could not be written. */
+void flush_output(void);
+
 /* The value of a decimal @option from @least to @most; anything else is a usage error. */
 uint64_t parse_number(const char *option, const char *text, uint64_t least, uint64_t most);
 

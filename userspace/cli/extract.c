@@ -12,6 +12,7 @@
 #include "lib/labels.h"
 #include "lib/output.h"
 #include "lib/progress.h"
+#include "lib/split.h"
 
 struct extraction {
 	struct input input;
@@ -27,6 +28,7 @@ struct extraction {
 	size_t objects; /* written */
 	size_t labels; /* written */
 	size_t unmatched; /* objects with no .gcno that fits */
+	uint64_t repeats; /* for gmon_encode() */
 	bool gmon;
 	bool failed;
 };
@@ -122,7 +124,8 @@ static void extract_calls(struct extraction *job)
 
 	calls_fold(&graph, job->selection, &job->input.findings);
 	calls_suggest_elf(&graph, &job->input.findings);
-	if (graph.function_count && gmon_encode(&graph, &gmon, &elf, &job->input.findings))
+	if (graph.function_count &&
+	    gmon_encode(&graph, &gmon, &elf, &job->repeats, &job->input.findings))
 		job->gmon |= write_output(job, "", "symbols.elf", &elf) &&
 			     write_output(job, "", "gmon.out", &gmon);
 	buffer_free(&gmon);
@@ -166,11 +169,11 @@ static void extract_labels(struct extraction *job)
 		findings_add(
 			findings, FINDING_PARTIAL,
 			"the capture holds no interval; close one with 'profbuf mark' or 'profbuf run'");
+	job->failed = !split_is_within_limits(&labels, &job->input.selection, findings);
 	for (size_t i = 0; i < labels.count && job->input.selection.build_count && !job->failed;
 	     i++)
 		extract_label(job, &labels.list[i]);
 	labels_free(&labels);
-	findings_drop_repeats(findings);
 }
 
 static void extract(struct extraction *job)

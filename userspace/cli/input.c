@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/input.h"
@@ -120,7 +119,12 @@ static void read_one(struct input *input, const char *path)
 		message("reading a capture from the terminal; end it with Ctrl-D");
 	reader_init(&reader, &input->capture);
 	while ((size = read(fd, block, sizeof(block))) > 0) {
+		const char *refusal;
+
 		decoder_feed(&reader.decoder, block, size);
+		refusal = reader_refusal(&reader);
+		if (refusal)
+			die("cannot read %s: %s", name, refusal);
 		show_reading(fd, name, reader.decoder.bytes);
 	}
 	if (size < 0)
@@ -176,7 +180,7 @@ int input_finish(struct input *input)
 	bool partial = findings->worst >= (input->strict ? FINDING_WARNING : FINDING_PARTIAL);
 
 	progress_clear();
-	fflush(stdout);
+	flush_output();
 	for (size_t i = 0; i < findings->count; i++)
 		message("%s%s", findings->list[i].severity == FINDING_WARNING ? "warning: " : "",
 			findings->list[i].text);

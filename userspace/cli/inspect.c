@@ -252,10 +252,8 @@ static int run(int argc, char **argv)
 		input_select(&input);
 	}
 	survey_init(&survey, &input.selection, &input.findings);
-	if (elf) {
+	if (elf)
 		cost_measure(&cost, elf, &input.findings);
-		findings_drop_repeats(&input.findings);
-	}
 
 	if (request.json) {
 		json_t *root = survey_json(&survey, &input.findings);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
+#include <jansson.h>
 #include <locale.h>
+#include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "cli/cli.h"
@@ -68,14 +70,28 @@ static int dispatch(int argc, char **argv)
 	return EXIT_USAGE;
 }
 
+/* Jansson would otherwise leave out what it has no memory for. */
+static void *json_allocate(size_t size)
+{
+	return must(malloc(size));
+}
+
+/* The write then fails, and its caller says why. Unlike SIG_IGN, no child inherits this. */
+static void on_failed_write(int number)
+{
+	(void)number;
+}
+
 int main(int argc, char **argv)
 {
 	int status;
 
 	setlocale(LC_CTYPE, "");
 	setvbuf(stderr, NULL, _IOLBF, 0);
+	json_set_alloc_funcs(json_allocate, free);
+	signal(SIGPIPE, on_failed_write);
+	signal(SIGXFSZ, on_failed_write);
 	status = dispatch(argc - 1, argv + 1);
-	if (fflush(stdout) || ferror(stdout))
-		die("cannot write to standard output: %s", strerror(errno));
+	flush_output();
 	return status;
 }

@@ -6,6 +6,7 @@
 
 #include "cli/input.h"
 #include "cli/report_json.h"
+#include "cli/save.h"
 #include "lib/comparison_sheet.h"
 #include "lib/page.h"
 
@@ -17,6 +18,9 @@ struct report {
 	struct source_options sources;
 	struct extent extent;
 	const char *output;
+	FILE *out; /* standard output, or what gathers @text for @output */
+	char *text;
+	size_t size;
 	bool json, html, diff;
 };
 
@@ -109,11 +113,21 @@ static void parse_options(struct report *job, int argc, char **argv)
 	set_extent(job, limit, function);
 }
 
-/* Only once there is a report, so that bad input leaves an old one as it was. */
-static void open_output(const struct report *job)
+/* A file is written in one piece, so that a failure leaves an old one as it was. */
+static void open_output(struct report *job)
 {
-	if (job->output && strcmp(job->output, "-") != 0 && !freopen(job->output, "w", stdout))
-		die("cannot write %s: %s", job->output, strerror(errno));
+	job->out = job->output ? must(open_memstream(&job->text, &job->size)) : stdout;
+}
+
+static void close_output(struct report *job)
+{
+	if (!job->output)
+		return;
+	if (ferror(job->out) || fclose(job->out))
+		must(NULL);
+	write_output(job->output,
+		     &(struct buffer){ .data = (uint8_t *)job->text, .size = job->size });
+	free(job->text);
 }
 
 /* @summary, if not NULL, gives a page its call graph. */
@@ -128,11 +142,11 @@ static void show(struct report *job, struct sheet *sheet, const struct summary *
 		setlocale(LC_CTYPE, "C.UTF-8");
 		if (summary)
 			drawing_init(&drawing, summary, &job->extent, &job->input.findings);
-		page_write(stdout, sheet, &drawing, &job->input.findings);
+		page_write(job->out, sheet, &drawing, &job->input.findings);
 		setlocale(LC_CTYPE, terminal);
 		free(terminal);
 	} else {
-		sheet_print(sheet, stdout);
+		sheet_print(sheet, job->out);
 	}
 	drawing_free(&drawing);
 	sheet_free(sheet);
@@ -158,7 +172,7 @@ static void report_one(struct report *job, int argc, char **argv)
 		give_up_empty(job);
 	open_output(job);
 	if (job->json) {
-		print_json(summary_json(&summary, &input->findings));
+		write_json(summary_json(&summary, &input->findings), job->out);
 	} else {
 		sheet.title = summary_title(&summary, &input->filter.labels);
 		sheet_add_summary(&sheet, &summary, &job->extent);
@@ -194,8 +208,9 @@ static void summarise_side(struct report *job, struct operand *side, bool label)
 	for (size_t i = 0; i < findings.count; i++)
 		findings_add(&input->findings, findings.list[i].severity, "%s%s%s",
 			     label ? "" : side->name, label ? "" : ": ", findings.list[i].text);
+	if (findings.worst > input->findings.worst)
+		input->findings.worst = findings.worst;
 	findings_free(&findings);
-	findings_drop_repeats(&input->findings);
 	if (!matched) {
 		input_finish(input);
 		exit(EXIT_FAILED);
@@ -237,7 +252,7 @@ static void report_two(struct report *job, int argc, char **argv)
 	comparison_init(&comparison, &sides[BEFORE].summary, &sides[AFTER].summary, findings);
 	open_output(job);
 	if (job->json) {
-		print_json(comparison_json(&comparison, findings));
+		write_json(comparison_json(&comparison, findings), job->out);
 	} else {
 		sheet.title = xasprintf("From %s to %s", sides[BEFORE].name, sides[AFTER].name);
 		sheet_add_comparison(&sheet, &comparison, &job->extent);
@@ -260,6 +275,7 @@ static int run(int argc, char **argv)
 		report_two(&job, argc, argv);
 	else
 		report_one(&job, argc, argv);
+	close_output(&job);
 	free(job.sources.remaps.list);
 	free(job.sources.patterns.list);
 	return input_finish(&job.input);

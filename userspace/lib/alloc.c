@@ -7,7 +7,7 @@
 void *must(void *pointer)
 {
 	if (!pointer)
-		die("out of memory");
+		die("out of memory; give less input at a time, or allow more memory");
 	return pointer;
 }
 

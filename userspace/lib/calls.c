@@ -7,6 +7,7 @@
 #include "lib/alloc.h"
 #include "lib/calls.h"
 #include "lib/elffile.h"
+#include "lib/limits.h"
 #include "lib/ticks.h"
 
 /* Until resolve(), the graph's arcs and samples hold indexes into @mentions. */
@@ -309,6 +310,25 @@ static void resolve(struct fold *fold)
 		resolve_samples(graph, fold->mentions);
 }
 
+static size_t name_size(const struct function *function)
+{
+	return strlen(function->name) +
+	       (function->start.build ? strlen(function->start.build->name) : 0);
+}
+
+static bool names_fit(const struct call_graph *graph, uint64_t allowed)
+{
+	const struct function *functions = graph->functions;
+	uint64_t size = 0;
+
+	for (size_t i = 0; i < graph->arc_count && size <= allowed; i++)
+		size += name_size(&functions[graph->arcs[i].caller]) +
+			name_size(&functions[graph->arcs[i].callee]);
+	for (size_t i = 0; i < graph->sample_count && size <= allowed; i++)
+		size += name_size(&functions[graph->samples[i].function]);
+	return size <= allowed;
+}
+
 void calls_fold(struct call_graph *graph, const struct selection *selection,
 		struct findings *findings)
 {
@@ -329,6 +349,12 @@ void calls_fold(struct call_graph *graph, const struct selection *selection,
 			     graph->outside);
 	if (fold.mention_count)
 		resolve(&fold);
+	if (graph->function_count && !names_fit(graph, allowed_names(selection->capture->bytes))) {
+		findings_add(
+			findings, FINDING_PARTIAL,
+			"calls and samples are left out: their names are past the limit for a capture of this size; choose with --image");
+		calls_free(graph);
+	}
 	free(fold.mentions);
 	free(fold.symbols.list);
 }

@@ -8,6 +8,7 @@
 #include "lib/alloc.h"
 #include "lib/builds.h"
 #include "lib/elffile.h"
+#include "lib/limits.h"
 
 struct candidate {
 	struct build *build;
@@ -78,6 +79,14 @@ static void judge_older(const struct candidate *first, const struct candidate *o
 		const char *format =
 			"%s: using the newest build, %s, and not the older %s; --build chooses";
 
+		if (newer - first == MAX_BUILDS_OF_AN_IMAGE) {
+			build->superseded = true;
+			findings_add(
+				findings, FINDING_PARTIAL,
+				"%s: builds older than the newest %d are left out; --build chooses",
+				build->name, MAX_BUILDS_OF_AN_IMAGE);
+			return;
+		}
 		if (!newer->build->chosen || !holds_all(newer, older))
 			continue;
 		if (newer->build->elf)
@@ -100,7 +109,7 @@ static void judge_older(const struct candidate *first, const struct candidate *o
 static void choose_among(struct candidate *list, size_t count, const struct elf_file *elf,
 			 struct findings *findings)
 {
-	bool found = false;
+	const struct candidate *newest = NULL;
 
 	qsort(list, count, sizeof(*list), newest_first);
 	for (size_t i = 0; i < count; i++) {
@@ -109,11 +118,11 @@ static void choose_among(struct candidate *list, size_t count, const struct elf_
 		if (!list[i].accepted)
 			continue;
 		sort_array(list[i].paths, list[i].path_count, by_path);
-		if (found) {
-			judge_older(list, &list[i], findings);
+		if (newest) {
+			judge_older(newest, &list[i], findings);
 			continue;
 		}
-		found = true;
+		newest = &list[i];
 		build->chosen = true;
 		build->profiled = !elf || build->elf || !is_firmware(build);
 	}

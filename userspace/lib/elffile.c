@@ -11,6 +11,9 @@
 /* The sizes of a note's name and contents, and its type. */
 #define NOTE_HEAD 12
 
+/* Any number of symbols can share one long name, so all names must fit this many files. */
+#define MAX_NAME_SHARING 8
+
 uint64_t elf_file_number(const struct elf_file *elf, const uint8_t *bytes, unsigned int width)
 {
 	uint64_t value = 0;
@@ -62,6 +65,7 @@ static void find_bracketed_id(struct elf_file *elf)
 static bool read_symbols(struct elf_file *elf, Elf_Scn *section, size_t strings)
 {
 	Elf_Data *data = elf_getdata(section, NULL);
+	uint64_t name_bytes = 0;
 	const char *file = "";
 	GElf_Sym raw;
 
@@ -76,6 +80,9 @@ static bool read_symbols(struct elf_file *elf, Elf_Scn *section, size_t strings)
 		};
 
 		if (!symbol.name)
+			return false;
+		name_bytes += strlen(symbol.name);
+		if (name_bytes > MAX_NAME_SHARING * (uint64_t)elf->contents.size)
 			return false;
 		if (symbol.type == STT_FUNC && elf->target.machine == EM_ARM)
 			symbol.address &= ~(uint64_t)1;
@@ -97,7 +104,7 @@ static bool read_section(struct elf_file *elf, Elf_Scn *section, size_t names)
 	if (!gelf_getshdr(section, &header))
 		return false;
 	if (header.sh_type == SHT_SYMTAB)
-		return !elf->symbol_count && read_symbols(elf, section, header.sh_link);
+		return read_symbols(elf, section, header.sh_link);
 	/* Thread-local sections overlap their neighbours. */
 	if ((header.sh_flags & (SHF_ALLOC | SHF_TLS)) != SHF_ALLOC || !header.sh_size)
 		return true;
@@ -116,6 +123,28 @@ static bool read_section(struct elf_file *elf, Elf_Scn *section, size_t names)
 	*append(elf->sections, elf->section_count) =
 		(struct elf_section){ name, header.sh_addr, header.sh_size, header.sh_flags, data };
 	return true;
+}
+
+/* Sections that overlap, or packed names, would make a small file take as long as a huge one. */
+static bool sections_fit(const struct elf_file *elf)
+{
+	uint64_t left = elf->contents.size;
+	size_t symbol_tables = 0;
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+
+	while ((section = elf_nextscn(elf->handle, section))) {
+		if (!gelf_getshdr(section, &header))
+			return false;
+		if (header.sh_type == SHT_NOBITS)
+			continue;
+		symbol_tables += header.sh_type == SHT_SYMTAB;
+		if (header.sh_size > left ||
+		    (header.sh_type == SHT_STRTAB && header.sh_flags & SHF_COMPRESSED))
+			return false;
+		left -= header.sh_size;
+	}
+	return symbol_tables <= 1;
 }
 
 static int by_section_address(const void *a, const void *b)
@@ -207,7 +236,7 @@ const char *elf_file_open(struct elf_file *elf, const char *path)
 		.big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB,
 	};
 
-	if (elf_getshdrstrndx(elf->handle, &names))
+	if (elf_getshdrstrndx(elf->handle, &names) || !sections_fit(elf))
 		return damaged;
 	while ((section = elf_nextscn(elf->handle, section)))
 		if (!read_section(elf, section, names))

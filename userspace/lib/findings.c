@@ -7,49 +7,49 @@
 
 #include "lib/alloc.h"
 #include "lib/findings.h"
-
-void findings_add(struct findings *findings, enum severity severity, const char *format, ...)
-{
-	struct finding *finding = append(findings->list, findings->count);
-	va_list args;
-
-	va_start(args, format);
-	if (vasprintf(&finding->text, format, args) < 0)
-		must(NULL);
-	va_end(args);
-	finding->severity = severity;
-	if (severity > findings->worst)
-		findings->worst = severity;
-}
+#include "lib/limits.h"
 
 static int by_text(const void *a, const void *b)
 {
 	return strcmp(a, b);
 }
 
-void findings_drop_repeats(struct findings *findings)
+/* Takes over @text. */
+static void keep(struct findings *findings, enum severity severity, char *text)
 {
-	void *seen = NULL;
-	size_t kept = 0;
+	char **known = must(tsearch(text, &findings->texts, by_text));
 
-	for (size_t i = 0; i < findings->count; i++) {
-		struct finding finding = findings->list[i];
-
-		if (!tfind(finding.text, &seen, by_text)) {
-			must(tsearch(must(strdup(finding.text)), &seen, by_text));
-			findings->list[kept++] = finding;
-		} else {
-			free(finding.text);
-		}
+	if (*known != text) {
+		free(text);
+		return;
 	}
-	findings->count = kept;
-	tdestroy(seen, free);
+	*append(findings->list, findings->count) = (struct finding){ severity, text };
+	findings->bytes += strlen(text);
+}
+
+void findings_add(struct findings *findings, enum severity severity, const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	if (severity > findings->worst)
+		findings->worst = severity;
+	if (findings->bytes > MAX_FINDING_BYTES)
+		return;
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		must(NULL);
+	va_end(args);
+	keep(findings, severity, text);
+	if (findings->bytes > MAX_FINDING_BYTES)
+		keep(findings, FINDING_NOTE,
+		     xasprintf("there are over %lu MiB of messages, so any more are not shown",
+			       MAX_FINDING_BYTES >> 20));
 }
 
 void findings_free(struct findings *findings)
 {
-	for (size_t i = 0; i < findings->count; i++)
-		free(findings->list[i].text);
+	tdestroy(findings->texts, free);
 	free(findings->list);
 	*findings = (struct findings){};
 }

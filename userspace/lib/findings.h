@@ -24,13 +24,15 @@ struct findings {
 	struct finding *list;
 	size_t count;
 	enum severity worst;
+
+	/* private: */
+	void *texts;
+	size_t bytes;
 };
 
+/* A repeat is not listed, nor is anything past MAX_FINDING_BYTES. Both count for @worst. */
 void findings_add(struct findings *findings, enum severity severity, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
-
-/* Keeps the first of the findings that have one text. */
-void findings_drop_repeats(struct findings *findings);
 
 void findings_free(struct findings *findings);
 

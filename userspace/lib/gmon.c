@@ -3,6 +3,7 @@
 
 #include "lib/alloc.h"
 #include "lib/gmon.h"
+#include "lib/limits.h"
 #include "lib/symfile.h"
 
 #define GMON_VERSION 1
@@ -22,7 +23,6 @@
 /* A count too large for its field takes repeated records, which gprof adds up. */
 #define MAX_CALLS ((uint64_t)UINT32_MAX << 16)
 #define MAX_SAMPLES INT32_MAX /* gprof sums a bin in an int */
-#define MAX_REPEATS (1 << 20) /* in the whole file */
 
 /* gprof wants a rate even when there are no samples. */
 #define IDLE_RATE 100
@@ -39,7 +39,7 @@ struct writer {
 	/* One for each function and a last that ends them. Each owns at least one unit. */
 	struct symfile_entry *entries;
 	size_t own_first, own_end; /* the functions that keep their own addresses */
-	uint64_t repeats;
+	uint64_t repeats; /* left */
 	bool capped;
 };
 
@@ -147,7 +147,7 @@ static uint64_t allow(struct writer *writer, uint64_t count, uint64_t field, uin
 {
 	uint64_t allowed = clamp(clamp(count, 0, max), 0, (writer->repeats + 1) * field);
 
-	writer->repeats -= (allowed - 1) / field;
+	writer->repeats -= allowed ? (allowed - 1) / field : 0;
 	writer->capped |= allowed < count;
 	return allowed;
 }
@@ -262,14 +262,14 @@ static void put_profile(struct writer *writer)
 }
 
 bool gmon_encode(const struct call_graph *graph, struct buffer *gmon, struct buffer *elf,
-		 struct findings *findings)
+		 uint64_t *repeats, struct findings *findings)
 {
 	const struct target *target = &graph->target;
 	struct writer writer = {
 		.graph = graph,
 		.out = gmon,
 		.word = symfile_word(target),
-		.repeats = MAX_REPEATS,
+		.repeats = MAX_GMON_REPEATS - *repeats,
 	};
 	const char *error;
 
@@ -282,6 +282,7 @@ bool gmon_encode(const struct call_graph *graph, struct buffer *gmon, struct buf
 	writer.entries = xcalloc(graph->function_count + 1, sizeof(*writer.entries));
 	lay_out(&writer, findings);
 	put_profile(&writer);
+	*repeats = MAX_GMON_REPEATS - writer.repeats;
 	error = symfile_encode(elf, target, writer.entries, graph->function_count + 1);
 	free(writer.entries);
 

@@ -12,9 +12,10 @@
 /*
  * Fills two empty buffers with gmon.out and symbols.elf. @graph must have a
  * function. Returns false, with a finding, if there is nothing fit to write.
- * The caller frees the buffers either way.
+ * The caller frees the buffers either way. @repeats counts the repeated records
+ * of all the files of one run, which share a limit.
  */
 bool gmon_encode(const struct call_graph *graph, struct buffer *gmon, struct buffer *elf,
-		 struct findings *findings);
+		 uint64_t *repeats, struct findings *findings);
 
 #endif

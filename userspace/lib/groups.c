@@ -179,7 +179,7 @@ static bool check_records(struct slot *const *slots, size_t count, struct findin
 			clash = &record->key;
 		if ((record->flags & PROFBUF_HEAD_REQUIRED) &&
 		    (record->key.type < PROFBUF_RECORD_SEAL ||
-		     record->key.type > PROFBUF_RECORD_VALUES))
+		     record->key.type > PROFBUF_RECORD_TIMES))
 			unknown = &record->key;
 	}
 	if (clash)

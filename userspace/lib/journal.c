@@ -13,7 +13,7 @@
 #define BLOCK_SIZE 65536
 
 /* Bounds a compaction's memory where records are tiny. */
-#define MAX_RECORDS (1 << 20)
+#define MAX_COMPACTED_RECORDS (1 << 20)
 
 #define OPEN_FLAGS (O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
 
@@ -100,7 +100,7 @@ static const char *read_winners(int fd, struct buffer *frames)
 	while (!problem && (size = read(fd, block, sizeof(block)))) {
 		if (size < 0)
 			problem = strerror(errno);
-		else if (capture.count > MAX_RECORDS)
+		else if (capture.count > MAX_COMPACTED_RECORDS)
 			problem = "it has over a million records";
 		else
 			decoder_feed(&reader.decoder, block, size);

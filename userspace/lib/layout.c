@@ -64,6 +64,7 @@ bool layout_parse(const struct record *record, struct layout *layout)
 
 	layout->functions = cursor;
 	while (layout_next(layout, &cursor, &function)) {
+		layout->entry_count++;
 		layout->function_count += function.present;
 		for (uint32_t k = 0; k < layout->kind_count; k++) {
 			total += function.counters[k];
@@ -72,6 +73,7 @@ bool layout_parse(const struct record *record, struct layout *layout)
 		}
 		cursor_require(&cursor, total <= PROFBUF_MAX_COUNTERS);
 	}
+	layout->counter_count = total;
 	return !cursor.bad;
 }
 

@@ -24,6 +24,8 @@ struct layout {
 	struct kind kinds[PROFBUF_MAX_KINDS];
 	struct cursor functions; /* copy it, and pass the copy to layout_next() */
 	size_t function_count;
+	size_t entry_count; /* functions, present or not */
+	size_t counter_count; /* of every kind */
 	size_t value_count; /* in a COUNTS record */
 };
 

@@ -33,6 +33,16 @@ static const char *add_source(struct notes *notes, struct span span)
 	return *known;
 }
 
+/* Paths are joined and compared for each line, so a long one would cost time out of scale. */
+static struct span read_path(struct gcov_file *file)
+{
+	struct span path = gcov_string(file);
+
+	if (!cursor_require(&file->cursor, path.size <= MAX_STRING))
+		path.size = 0;
+	return path;
+}
+
 static void free_function(struct noted_function *function)
 {
 	free(function->name);
@@ -65,7 +75,7 @@ static void read_function(struct parser *parser, struct gcov_file *body)
 	function->graph_checksum = gcov_word(body);
 	function->name = span_text(gcov_string(body));
 	function->artificial = !brief && gcov_word(body);
-	function->source = add_source(parser->notes, gcov_string(body));
+	function->source = add_source(parser->notes, read_path(body));
 	function->first_line = gcov_word(body);
 	if (!brief) {
 		gcov_word(body); /* a column */
@@ -122,9 +132,8 @@ static void read_lines(struct parser *parser, struct gcov_file *body)
 		}
 		if (place.first && function->place_count > before)
 			function->places[function->place_count - 1].gaps++;
-		name = gcov_string(body);
-		/* Names are compared for each line, so a long one would cost time out of scale. */
-		if (!name.size || !cursor_require(&body->cursor, name.size <= MAX_STRING))
+		name = read_path(body);
+		if (!name.size)
 			return;
 		place.source = add_source(parser->notes, name);
 		place.first = true;
@@ -168,7 +177,7 @@ bool notes_parse(struct notes *notes, struct span bytes)
 	notes->version = file.version;
 	notes->stamp = file.stamp;
 	if (file.version != GCOV_VERSION_CLANG) {
-		folder = gcov_string(&file);
+		folder = read_path(&file);
 		gcov_word(&file); /* whether gcov may mark lines that ran in part */
 	}
 	notes->folder = span_text(folder);

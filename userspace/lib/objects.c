@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/alloc.h"
+#include "lib/limits.h"
 #include "lib/objects.h"
 #include "lib/values.h"
 
@@ -31,14 +33,15 @@ struct gatherer {
 
 uint64_t *object_values(const struct object *object)
 {
-	uint64_t *values;
+	uint64_t *values = NULL;
 
-	if (!object->count_records)
-		return NULL;
-	values = xcalloc(object->layout.value_count, sizeof(*values));
-	for (size_t i = 0; i < object->count_records; i++)
-		if (object->counts[i]->key.type == PROFBUF_RECORD_COUNTS)
-			counts_combine(object->counts[i], &object->layout, values);
+	for (size_t i = 0; i < object->count_records; i++) {
+		if (object->counts[i]->key.type != PROFBUF_RECORD_COUNTS)
+			continue;
+		if (!values)
+			values = xcalloc(object->layout.value_count, sizeof(*values));
+		counts_combine(object->counts[i], &object->layout, values);
+	}
 	return values;
 }
 
@@ -76,6 +79,16 @@ static bool fits(const struct record *record, const struct layout *layout)
 	return record->key.type == PROFBUF_RECORD_COUNTS && counts_fit(record, layout);
 }
 
+static bool is_in_scale(const struct layout *layout, const struct record *const *records,
+			size_t count)
+{
+	uint64_t bytes = 0;
+
+	for (size_t i = 0; i < count; i++)
+		bytes += records[i]->payload.size + PROFBUF_TRAILER_SIZE;
+	return (uint64_t)layout->entry_count * count <= allowed_function_visits(bytes);
+}
+
 /* Takes the COUNTS and VALUES, which follow the layout. Returns whether they are usable. */
 static bool take_counts(struct gatherer *gatherer, struct copy *copy,
 			const struct record *const *records, size_t count)
@@ -92,6 +105,11 @@ static bool take_counts(struct gatherer *gatherer, struct copy *copy,
 		       records[0],
 		       verdict == VERDICT_LOST ? "its counts are lost" :
 						 "its counts have not arrived");
+		return false;
+	}
+	if (!is_in_scale(&object->layout, records, count)) {
+		report(gatherer, FINDING_PARTIAL, records[0],
+		       "it has too many functions and intervals for so few counts; choose with --label");
 		return false;
 	}
 	for (size_t i = 1; i < count; i++) {
@@ -136,9 +154,11 @@ static void add_copy(struct gatherer *gatherer, const struct record *const *reco
 	object->path = path_remap(object->layout.path, gatherer->remaps);
 	object->name = path_confine(object->path);
 	object->build = copy.instance->build;
-	object->runs = take_counts(gatherer, &copy, records, count);
-	if (object->runs)
-		note_greatest(gatherer, &copy);
+	if (path_depth(object->name) > MAX_PATH_DEPTH)
+		report(gatherer, FINDING_PARTIAL, records[0],
+		       "its path is past the limit of 100 folders; shorten it with --remap");
+	else
+		object->runs = take_counts(gatherer, &copy, records, count);
 	*append(gatherer->copies, gatherer->copy_count) = copy;
 }
 
@@ -261,6 +281,38 @@ static void combine(struct gatherer *gatherer, struct copy *copies, size_t count
 	}
 }
 
+/* The copies are sorted, and none has been decoded yet. Those that combine count once. */
+static bool is_within_limits(const struct gatherer *gatherer)
+{
+	uint64_t allowed, counters = 0;
+	const struct object *last = NULL;
+	size_t objects = 0;
+
+	for (size_t i = 0; i < gatherer->copy_count; i++) {
+		const struct object *object = &gatherer->copies[i].object;
+
+		if (!object->runs || (last && !strcmp(last->name, object->name) &&
+				      !span_compare(last->layout.shape, object->layout.shape)))
+			continue;
+		last = object;
+		objects++;
+		counters += object->layout.counter_count;
+	}
+	if (!objects)
+		return true;
+	allowed = allowed_counters(gatherer->selection->capture->bytes);
+	if (objects > MAX_OBJECTS)
+		findings_add(gatherer->findings, FINDING_PARTIAL,
+			     "%zu objects are past the limit of %lu; choose with --image", objects,
+			     MAX_OBJECTS);
+	else if (counters > allowed)
+		findings_add(gatherer->findings, FINDING_PARTIAL,
+			     "%" PRIu64 " counters are past the limit of %" PRIu64
+			     " for a capture of this size; choose with --image",
+			     counters, allowed);
+	return objects <= MAX_OBJECTS && counters <= allowed;
+}
+
 void objects_init(struct objects *objects, const struct selection *selection,
 		  const struct remaps *remaps, struct findings *findings)
 {
@@ -281,6 +333,12 @@ void objects_init(struct objects *objects, const struct selection *selection,
 	withhold_casualties(&gatherer);
 	copies = gatherer.copies;
 	sort_array(copies, gatherer.copy_count, by_name_newest_first);
+	if (!is_within_limits(&gatherer))
+		while (gatherer.copy_count)
+			object_free(&copies[--gatherer.copy_count].object);
+	for (size_t i = 0; i < gatherer.copy_count; i++)
+		if (copies[i].object.runs)
+			note_greatest(&gatherer, &copies[i]);
 
 	*objects = (struct objects){};
 	for (size_t start = 0, end = 1; start < gatherer.copy_count; end++) {

@@ -72,6 +72,15 @@ char *path_tidy(const char *path)
 	return name;
 }
 
+size_t path_depth(const char *name)
+{
+	size_t depth = 0;
+
+	for (; *name; name++)
+		depth += *name == '/';
+	return depth;
+}
+
 char *path_to_gcno(const char *path)
 {
 	const char *dot = strrchr(path, '.');

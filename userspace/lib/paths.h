@@ -28,6 +28,9 @@ char *path_confine(const char *path);
 /* Resolves "." and ".." as far as the text allows. The caller frees the result. */
 char *path_tidy(const char *path);
 
+/* The folders in a path that path_confine() gave. */
+size_t path_depth(const char *name);
+
 /* The .gcno that goes with a .gcda, which the caller frees. NULL if @path is no .gcda. */
 char *path_to_gcno(const char *path);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/limits.h"
 #include "lib/message.h"
 #include "lib/reader.h"
 
@@ -33,6 +34,7 @@ static void add_record(void *context, const struct record *record)
 	struct reader *reader = context;
 	struct record renamed = *record;
 
+	reader->last_frame = reader->decoder.bytes;
 	if (!record->key.recording)
 		reader_identify(reader, &renamed);
 	capture_add(reader->capture, &renamed, !record->key.recording);
@@ -44,6 +46,15 @@ void reader_init(struct reader *reader, struct capture *capture)
 		.decoder = { .deliver = add_record, .context = reader },
 		.capture = capture,
 	};
+}
+
+const char *reader_refusal(const struct reader *reader)
+{
+	if (reader->decoder.bytes - reader->last_frame > MAX_BYTES_BETWEEN_FRAMES)
+		return "it has 128 MiB with no intact frame; check that it is a capture, and cut a long log down with grep -a @pb";
+	if (reader->capture->count > MAX_RECORDS || reader->capture->bytes > MAX_RECORD_BYTES)
+		return "the input is past the limit of 2^24 records or 4 GiB; give fewer captures at a time";
+	return NULL;
 }
 
 void reader_finish(struct reader *reader, const char *name, struct findings *findings)

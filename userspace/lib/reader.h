@@ -16,12 +16,16 @@ struct reader {
 	struct capture *capture;
 	uint64_t alias; /* the id of the anonymous recording in progress, or 0 */
 	struct record previous; /* its last record, without the payload */
+	uint64_t last_frame; /* the bytes that had been fed when the last one ended */
 };
 
 void reader_init(struct reader *reader, struct capture *capture);
 
 /* For a caller that takes the decoder's records itself: gives an id to one that has none. */
 void reader_identify(struct reader *reader, struct record *record);
+
+/* NULL, or the limit that the input has passed and the way out. Ask after each block. */
+const char *reader_refusal(const struct reader *reader);
 
 /* Ends the input, and reports what the seals cannot show under the input's @name. */
 void reader_finish(struct reader *reader, const char *name, struct findings *findings);

@@ -5,6 +5,7 @@
 
 #include "lib/alloc.h"
 #include "lib/builds.h"
+#include "lib/limits.h"
 #include "lib/losses.h"
 
 struct selector {
@@ -169,12 +170,19 @@ static enum verdict worst_chosen(const struct recording *recording)
 	return worst;
 }
 
-/* Derives all else from the recordings. */
-static void arrange(struct selector *selector)
+/* Derives all else from the recordings. Returns false if they hold too much. */
+static bool arrange(struct selector *selector)
 {
 	struct selection *selection = selector->selection;
 
 	builds_find(selection);
+	if (selection->build_count > MAX_IMAGES) {
+		findings_add(
+			selector->findings, FINDING_PARTIAL,
+			"%zu builds of images are past the limit of %lu; choose with --recording",
+			selection->build_count, MAX_IMAGES);
+		return false;
+	}
 	builds_choose(selection, &selector->images, &selector->builds, selector->elf,
 		      selector->findings);
 	for (size_t i = 0; i < selection->recording_count; i++) {
@@ -185,12 +193,14 @@ static void arrange(struct selector *selector)
 		distribute(selector, recording);
 	}
 	losses_finish(selection->losses, &selection->loss_count, selector->findings);
+	return true;
 }
 
 bool selection_init(struct selection *selection, struct capture *capture,
 		    const struct filter *filter, struct findings *findings)
 {
 	struct selector selector = selector_init(selection, filter, findings);
+	bool arranged;
 
 	*selection = (struct selection){ .capture = capture };
 	capture_sort(capture);
@@ -198,8 +208,8 @@ bool selection_init(struct selection *selection, struct capture *capture,
 		size = capture_recording_size(capture, start);
 		add_recording(&selector, capture->slots + start, size);
 	}
-	arrange(&selector);
-	return selector_finish(&selector, findings) &&
+	arranged = arrange(&selector);
+	return selector_finish(&selector, findings) && arranged &&
 	       (!filter->elf || builds_have_elf(selection, filter->elf, findings));
 }
 

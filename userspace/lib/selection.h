@@ -74,7 +74,8 @@ struct selection {
 /*
  * Judges the seals of the recordings that @filter lets through, and arranges
  * their records. Returns false if a word of @filter, or its ELF file, matches
- * nothing; @findings then says which. The selection must be freed either way.
+ * nothing, or if there are too many images; @findings then says which. The
+ * selection must be freed either way.
  */
 bool selection_init(struct selection *selection, struct capture *capture,
 		    const struct filter *filter, struct findings *findings);

@@ -6,13 +6,11 @@
 #include "lib/alloc.h"
 #include "lib/gcda.h"
 #include "lib/layout.h"
+#include "lib/limits.h"
 #include "lib/tables.h"
 
 #define FIRST_GCC 11
 #define FIRST_WITH_CHECKSUM 12
-
-/* In a whole file, where a section with no contents can claim any size. */
-#define MAX_COUNTERS (1UL << 26)
 
 #define MAX_FAILURES 10000
 
@@ -253,7 +251,7 @@ void tables_read(struct tables *tables, const struct elf_file *elf, struct findi
 	struct walker walker = {
 		.elf = elf,
 		.bytes_left = elf->contents.size,
-		.counters_left = MAX_COUNTERS,
+		.counters_left = allowed_counters(elf->contents.size),
 	};
 	struct extent pointers = find_pointers(elf);
 	unsigned int word = elf->target.word;

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * How much an input may ask of the host. Documentation/limits.md states each of these.
+ *
+ * A few bytes can stand for much: a layout for millions of zeros, a label for a copy of
+ * every file. So beside the fixed limits there are allowances, which grow with the input.
+ */
+#ifndef PROFBUF_LIMITS_H
+#define PROFBUF_LIMITS_H
+
+#include <stdint.h>
+
+#include <profbuf/format.h>
+
+#define MAX_RECORDS (1UL << 24)
+#define MAX_RECORD_BYTES (4ULL << 30)
+#define MAX_BYTES_BETWEEN_FRAMES (128UL << 20)
+#define MAX_IMAGES (1UL << 16)
+#define MAX_BUILDS_OF_AN_IMAGE 256
+#define MAX_OBJECTS (1UL << 18)
+#define MAX_TOTAL_COUNTERS (1UL << 26)
+#define MAX_PATH_DEPTH 100
+#define MAX_SPLIT_FILES (1UL << 22)
+#define MAX_GMON_REPEATS (1UL << 20)
+#define MAX_FINDING_BYTES (4UL << 20)
+
+/* Counters that were sent are always within this. */
+static inline uint64_t allowed_counters(uint64_t bytes)
+{
+	uint64_t allowed = (1 << 20) + PROFBUF_TOKEN_MAX_ZEROS * bytes;
+
+	return allowed < MAX_TOTAL_COUNTERS ? allowed : MAX_TOTAL_COUNTERS;
+}
+
+/* An object's functions are walked once for each of its records. */
+static inline uint64_t allowed_function_visits(uint64_t bytes)
+{
+	return 64 * bytes;
+}
+
+/* The bytes of names, counted once for each use, as reports repeat them. */
+static inline uint64_t allowed_names(uint64_t bytes)
+{
+	return (16 << 20) + 64 * bytes;
+}
+
+static inline uint64_t allowed_split_bytes(uint64_t bytes)
+{
+	return (512 << 20) + 2048 * bytes;
+}
+
+#endif
