@@ -12,6 +12,7 @@ make test       the tests, or those in TESTS=FILE..., on KERNELS="$(KERNELS)"
 make test-slow  the tests that take minutes
 make test-arch  the guest tests on arm64, i386 and PREEMPT_RT, or on ARCH_KERNELS
 make test-compilers  GCC 11 to 16, or those in GCCS=RELEASE...; installs missing ones
+make fuzz       each parser, or those in FUZZERS=NAME..., for FUZZ_SECONDS=$(FUZZ_SECONDS)
 make bench      profbuf against its peers: every row, or those in ROWS=NAME...
 make bench-collect  200 senders and a collector, for a minute
 make lint       formatting and static analysis; make format mends the former
@@ -82,7 +83,7 @@ else
 endif
 
 clean:
-	$(Q)rm -rf $(addprefix $(O)/,profbuf profbuf.ko userspace plugins target kernel selftests lint \
+	$(Q)rm -rf $(addprefix $(O)/,profbuf profbuf.ko userspace plugins target kernel selftests lint fuzz \
 		demo demo-stream demo-pgo demo-firmware size)
 
 help:

@@ -9,6 +9,7 @@ headers := $(filter %.h,$(c-files))
 shell-files := $(filter %.sh,$(lint-files)) .ci/run
 checkpatch-files := $(filter module/% selftests/bench/modules/% include/uapi/% selftests/modules/%,$(c-files))
 tidy-files := $(tool-sources) $(hosted-sources) $(unit-sources) $(kernel-test-sources)
+tidy-files += $(fuzz-sources)
 tidy-files += $(addprefix selftests/bench/,objects.c senders.c programs/calls.c programs/codec.c programs/threads.c)
 tidy-files += selftests/bench/read_all.c $(wildcard selftests/programs/timers/*.c)
 tidy-files += $(wildcard selftests/programs/*.c selftests/programs/core/*.c)

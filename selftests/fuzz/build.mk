@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-2.0
+FUZZERS ?= stream text gcov dump
+FUZZ_SECONDS ?= 60
+FUZZ_CC ?= clang
+
+fuzz-out := $(O)/fuzz
+fuzz-sources := $(wildcard selftests/fuzz/*.c)
+fuzz-flags := -O1 -gline-tables-only $(sanitizers) -fsanitize=fuzzer
+
+# No fuzzer has a network, a collector's folder or a terminal.
+unfuzzed := backlog board connection console destination intake journal listener netlink output \
+	store streamer tls uplink workers
+fuzzed-sources := $(filter-out $(unfuzzed:%=userspace/lib/%.c),$(lib-sources)) selftests/fuzz/host.c
+fuzzed-objects := $(fuzzed-sources:%.c=$(fuzz-out)/%.o)
+fuzzers := $(FUZZERS:%=$(fuzz-out)/%-fuzzer)
+
+$(fuzz-out)/%.o: %.c | $(generated)/pprof.pb-c.h
+	$(call step,CC) $(FUZZ_CC) $(tool-cflags) -Wno-missing-field-initializers $(fuzz-flags) \
+		-MMD -MP -c -o $@ $<
+
+$(fuzz-out)/fuzzed.a: $(fuzzed-objects) $(generated)/pprof.pb-c.o
+	$(call step,AR) $(archive)
+
+$(fuzzers): $(fuzz-out)/%-fuzzer: $(fuzz-out)/selftests/fuzz/%.o $(fuzz-out)/fuzzed.a
+	$(call step,LD) $(FUZZ_CC) $(fuzz-flags) -o $@ $^ $(tool-libs)
+
+fuzz:
+	$(Q)$(scripts)/install-deps.sh
+	+$(Q)$(MAKE) $(parallel) -s $(O)/profbuf plugin $(fuzzers)
+	$(Q)selftests/fuzz/run.sh $(fuzz-out) $(FUZZ_SECONDS) $(FUZZERS)
+
+.PHONY: fuzz
+
+-include $(patsubst %.c,$(fuzz-out)/%.d,$(fuzzed-sources) $(fuzz-sources))

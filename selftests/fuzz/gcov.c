@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A .gcno and a .gcda, through check's comparison, the flow solver and the line counts.
+ */
+#include "host.h"
+#include "lib/coverage.h"
+#include "lib/differences.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct differences differences;
+	struct buffer gcno, gcda;
+	struct coverage coverage;
+	struct counters counters;
+	struct notes notes;
+
+	split_input(data, size, &gcno, &gcda);
+	notes_parse(&notes, (struct span){ gcno.data, gcno.size });
+	counters_parse(&counters, (struct span){ gcda.data, gcda.size });
+	if (notes.opened && counters.opened) {
+		differences_init(&differences, &notes, &counters);
+		differences_free(&differences);
+		coverage_init(&coverage, &notes, &counters);
+		coverage_free(&coverage);
+	}
+	counters_free(&counters);
+	notes_free(&notes);
+	buffer_free(&gcno);
+	buffer_free(&gcda);
+	return 0;
+}

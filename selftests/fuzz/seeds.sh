@@ -1,0 +1,97 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Fills ./seeds/NAME for each fuzzer from real builds, which stay in ./tree.
+
+set -euo pipefail
+root=$(cd "$(dirname "$0")/../.." && pwd)
+programs=$root/selftests/programs
+includes=(-I"$root"/{include,module/core,module/ports/hosted})
+# With the seed, stamps stay the same, and so the .gcno files fit the corpus of an earlier run.
+coverage=(--coverage -fprofile-info-section=profbuf_objects -frandom-seed=1)
+seeds=$PWD/seeds
+build=$(realpath ..)
+
+# pair FILE FILE: as split_input() takes them
+pair() {
+	cat "$1"
+	printf '\n-- next --\n'
+	cat "$2"
+}
+
+# accepted ARGUMENT...: a seed that the tool refuses would leave the fuzzer at the door
+accepted() {
+	"$build/profbuf" "$@" >verdict 2>&1 || { cat verdict >&2 && false; }
+}
+
+# Counters, arcs, a full table, marks, timed calls, scopes and value profiles.
+stream_seeds() {
+	local name
+
+	gcc "${includes[@]}" -c "$root"/module/{core,ports/hosted}/*.c
+	ar rc core.a ./*.o
+	gcc "${coverage[@]}" -pg -c "$programs"/core/{work,arguments}.c
+	gcc "${includes[@]}" -o script "$programs/core/script.c" work.o arguments.o core.a
+	./script calls 16 work 3 spread 1 dump quiet >"$seeds/stream/calls"
+	ID=0 ./script work 200 mark one work 1 mark two dump busy >"$seeds/stream/marks"
+	TEXT=1 ./script calls 16 work 3 dump quiet >"$seeds/text/dump"
+	gcc "${includes[@]}" -DPROFBUF_SCOPES -DPROFBUF_TIMING -finstrument-functions \
+		-o timed "$programs/export/timed.c" core.a
+	./timed >"$seeds/stream/times"
+	MAKEFLAGS='' make -s -f "$programs/values/Makefile" CC=gcc PROFBUF_PLUGINS="$build/plugins" \
+		PROFBUF_PGO_GENERATE=y
+	./kinds 60 5000000000 4 >"$seeds/stream/values"
+	cp "$root"/selftests/captures/*.{pbuf,log} "$seeds/stream"
+	gcc -D_GNU_SOURCE -I"$root"/{include,userspace} -o greedy "$programs/greedy.c" \
+		"$build/userspace/lib.a" -lz
+	for name in distance modules paths; do
+		./greedy "$name" >"$seeds/stream/$name"
+	done
+	for name in "$seeds"/stream/*; do
+		accepted inspect "$name"
+	done
+}
+
+text_seeds() {
+	cp "$root"/selftests/captures/*.{pbuf,log} "$seeds/text"
+	sed -e '1i profbuf 1 board-7' -e 's/.*/[ 1.5] \x1b[32m&\x1b]0;title\a\r/' \
+		"$seeds/text/dump" >"$seeds/text/console"
+}
+
+gcov_seeds() {
+	local cc name
+
+	for cc in gcc-11 gcc-12 clang; do
+		rm -f ./*.gcda
+		"$cc" --coverage -c "$programs"/sieve/*.c
+		"$cc" --coverage -o sieve main.o sieve.o limit.o
+		./sieve >/dev/null
+		for name in main sieve; do
+			accepted check "$name.gcda"
+			pair "$name".{gcno,gcda} >"$seeds/gcov/$cc-$name"
+		done
+	done
+}
+
+# Each word size and byte order, with the RAM as it is before the program runs.
+dump_seeds() {
+	local cross
+
+	for cross in '' arm-none-eabi- powerpc-linux-gnu- s390x-linux-gnu-; do
+		"${cross}gcc" -Os -fno-pie "${coverage[@]}" -c "$programs"/sieve/{main,sieve}.c
+		"${cross}ld" --build-id --nmagic --entry 0 --unresolved-symbols=ignore-all \
+			--defsym=__gcov_merge_add=4 -Tdata=0x20000000 -o program main.o sieve.o
+		"${cross}objcopy" -O binary -j .data program ram
+		truncate -s +512 ram
+		accepted inspect --elf program --memory ram@0x20000000
+		pair program ram >"$seeds/dump/${cross}sieve"
+	done
+}
+
+rm -rf seeds tree
+mkdir -p tree seeds/{stream,text,gcov,dump}
+cd tree
+stream_seeds
+text_seeds
+gcov_seeds
+dump_seeds
