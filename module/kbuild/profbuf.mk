@@ -54,9 +54,6 @@ profbuf-modes =
 profbuf-cflags = -include $(profbuf-dir)/anchor.h \
 	$(foreach mode,$(profbuf-modes),$(profbuf-cflags-$(mode)))
 
-# Otherwise an atomic counter is a call into libgcc, which the kernel does not link.
-profbuf-cflags += $(if $(CONFIG_ARM64),-mno-outline-atomics)
-
 # Like the kernel's own gcov, turn off two warnings that counters set off falsely.
 profbuf-counters = -fprofile-arcs -fprofile-update=atomic $(profbuf-info-section) \
 	-Wno-maybe-uninitialized -Wno-frame-larger-than
@@ -66,6 +63,8 @@ profbuf-info-section = $(if $(filter 11,$(profbuf-gcc-major)),,-fprofile-info-se
 profbuf-modes += $(if $(call profbuf-on,COVERAGE CONDITIONS PATHS),coverage)
 profbuf-cflags-coverage = $(if $(profbuf-clang),$(profbuf-clang-coverage), \
 	$(profbuf-counters) -ftest-coverage -fprofile-abs-path)
+# Otherwise an atomic counter is a call into libgcc, which the kernel does not link.
+profbuf-cflags-coverage += $(if $(CONFIG_ARM64),-mno-outline-atomics)
 profbuf-clang-coverage = $(profbuf-clang-flags) -Wno-frame-larger-than
 
 profbuf-modes += $(if $(call profbuf-on,CONDITIONS),conditions)
