@@ -12,6 +12,9 @@
 /* The linker moves the DWARF of a function that it discards to 0, or to 1. */
 #define LAST_DISCARDED 1
 
+/* In bytes: a BTI, and the two instructions that ftrace patches. */
+#define LONGEST_PATCH_AREA 12
+
 /* libdw's own index needs .debug_aranges, which Clang leaves out. */
 struct code_range {
 	uint64_t start, end;
@@ -78,7 +81,21 @@ void debuginfo_close(struct debuginfo *info)
 	free(info->id);
 }
 
-static bool find_function(const struct debuginfo *info, uint64_t start, uint64_t address,
+/* GCC 12 for arm64 starts a function's DWARF after the room that it leaves for ftrace. */
+static bool starts_late(const struct debuginfo *info, const struct code_range *range,
+			uint64_t start)
+{
+	GElf_Off depth;
+	GElf_Sym symbol;
+
+	return range->start - start <= LONGEST_PATCH_AREA &&
+	       dwfl_module_addrinfo(info->module, range->start + info->bias, &depth, &symbol, NULL,
+				    NULL, NULL) &&
+	       depth == range->start - start;
+}
+
+/* Moves an @address that is in such room to the first that the DWARF describes. */
+static bool find_function(const struct debuginfo *info, uint64_t start, uint64_t *address,
 			  Dwarf_Die *function)
 {
 	size_t low = 0, high = info->range_count;
@@ -87,16 +104,18 @@ static bool find_function(const struct debuginfo *info, uint64_t start, uint64_t
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
-		if (info->ranges[middle].start <= address)
+		if (info->ranges[middle].start <= *address)
 			low = middle + 1;
 		else
 			high = middle;
 	}
+	if (low < info->range_count && starts_late(info, &info->ranges[low], start))
+		*address = info->ranges[low++].start;
 	if (!low)
 		return false;
 	range = &info->ranges[low - 1];
 	*function = range->function;
-	return address < range->end && (range->start > LAST_DISCARDED || range->start == start);
+	return *address < range->end && (range->start > LAST_DISCARDED || range->start == start);
 }
 
 static const char *text_of(Dwarf_Die *die, unsigned int name)
@@ -175,7 +194,7 @@ struct origin debuginfo_find(const struct debuginfo *info, uint64_t start, uint6
 	Dwarf_Line *row;
 	int number;
 
-	if (!find_function(info, start, address, &scope))
+	if (!find_function(info, start, &address, &scope))
 		return origin;
 	line = enter(&origin, &scope);
 	while (descend(&scope, address)) {
@@ -196,9 +215,10 @@ struct origin debuginfo_find(const struct debuginfo *info, uint64_t start, uint6
 struct origin debuginfo_definition(const struct debuginfo *info, uint64_t start)
 {
 	struct origin origin = {};
+	uint64_t address = start;
 	Dwarf_Die function;
 
-	if (find_function(info, start, start, &function)) {
+	if (find_function(info, start, &address, &function)) {
 		struct source_line *line = enter(&origin, &function);
 
 		line->file = file_of(&function, DW_AT_decl_file);
