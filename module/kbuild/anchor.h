@@ -49,6 +49,29 @@ __profbuf_nothing(void)
 #define PROFBUF_POINTER ""
 #endif
 
+/*
+ * On 32-bit x86 with no FPU or SSE, as in the kernel, GCC cannot load 64 bits at once. It
+ * then leaves every __atomic operation of that size to libatomic, but not the __sync ones.
+ */
+#if defined(__i386__) && defined(__GCC_HAVE_SYNC_COMPARE_AND_SWAP_8) && !defined(__clang__) && \
+	!defined(PROFBUF_NO_COUNTERS)
+#define PROFBUF_ATOMIC(op)                                                                    \
+	static __attribute__((                                                                \
+		used, no_instrument_function,                                                 \
+		no_profile_instrument_function)) long long __profbuf_##op(long long *counter, \
+									  long long value,    \
+									  int order)          \
+	{                                                                                     \
+		return __sync_fetch_and_##op(counter, value);                                 \
+	}                                                                                     \
+	asm(".set __atomic_fetch_" #op "_8, __profbuf_" #op)
+
+PROFBUF_ATOMIC(add);
+#if __GNUC__ >= 14
+PROFBUF_ATOMIC(or);
+#endif
+#endif
+
 #ifdef PROFBUF_TIMING
 #define PROFBUF_TIMED "1"
 #else
