@@ -197,9 +197,8 @@ test_glob_that_matches_in_a_module_says_so() {
 }
 
 test_glob_in_a_module_is_a_loss_only_while_the_module_is_off() {
-	local lost='.losses[] | .count'
-
-	expect_equal "calls lost" "$(profbuf report --json "$shared/glob_then_module.pbuf" | jq "$lost")" 9
+	expect_exit 1 profbuf extract -o out "$shared/glob_then_module.pbuf"
+	expect_match stderr '9 calls that a glob matched'
 	extract glob_and_module
 	expect_calls pbtest_target 6
 }
