@@ -44,7 +44,7 @@ stream_seeds() {
 	cp "$root"/selftests/captures/*.{pbuf,log} "$seeds/stream"
 	gcc -D_GNU_SOURCE -I"$root"/{include,userspace} -o greedy "$programs/greedy.c" \
 		"$build/userspace/lib.a" -lz
-	for name in distance modules paths; do
+	for name in distance edges modules paths; do
 		./greedy "$name" >"$seeds/stream/$name"
 	done
 	for name in "$seeds"/stream/*; do

@@ -239,11 +239,16 @@ test_full_disk_leaves_the_old_folder() {
 	diff -r before out
 }
 
-# With no .gcno, a report tells each counter apart, and a byte stands for 64 of them.
+# With no .gcno, a report tells each counter apart, and a byte stands for 32 of them.
 test_a_report_of_many_counters_fits() {
 	greedy idle
-	confined profbuf report --json idle >report 2>stderr
-	expect_equal "the counters" "$(jq -c '.coverage.counters' report)" '{"hit":4,"total":16777216}'
+	confined profbuf report --json idle >json 2>stderr
+	expect_equal "the counters" "$(jq -c '.coverage.counters' json)" '{"hit":4,"total":16777216}'
+
+	greedy edges
+	profbuf report --json --diff test1 test2 edges >json 2>stderr
+	expect_equal "the changes" "$(jq -c '.coverage.files[] | [.gained, .lost | .counters]' json)" \
+		'[[64],[0,32,69]]'
 }
 
 run_tests "$@"

@@ -232,6 +232,25 @@ static void paths(void)
 	send_seal(sender, 0, "/root");
 }
 
+/* Counters 0, 31, 32 and 69 run in the first interval, and 31 and 64 in the second. */
+static void send_edge_counts(void)
+{
+	uint64_t one = PROFBUF_TOKEN_SMALL_BIAS + 1;
+
+	put_string(sender, "");
+	if (sender->interval == 1)
+		put_uints(sender, one, 29, one, one, 31, 3, one);
+	else
+		put_uints(sender, 30, one, 31, one, 4);
+	send_record(sender, PROFBUF_RECORD_COUNTS, 1, 0);
+}
+
+static void edges(void)
+{
+	send_objects(1, PROFBUF_COMPILER_GCC, PROFBUF_RULE_SUM, 70);
+	send_intervals(2, send_edge_counts);
+}
+
 /* Modest: a seed for the fuzzer, with the records that only a kernel or Clang sends. */
 static void modules(void)
 {
@@ -267,7 +286,7 @@ int main(int argc, char **argv)
 		KIND(layouts), KIND(sites),   KIND(zeros),    KIND(walks),   KIND(objects),
 		KIND(depth),   KIND(images),  KIND(builds),   KIND(names),   KIND(complaints),
 		KIND(labels),  KIND(repeats), KIND(distance), KIND(records), KIND(paths),
-		KIND(idle),    KIND(modules),
+		KIND(idle),    KIND(edges),   KIND(modules),
 	};
 
 	for (size_t i = 0; argc == 2 && i < ARRAY_SIZE(kinds); i++) {

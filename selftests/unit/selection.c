@@ -166,7 +166,13 @@ TEST_F(meaning, unknown_records_matter_only_if_required)
 	READ(NULL);
 	EXPECT_EQ(0, self->result.findings.count);
 
+	send_record(&self->sender, 200, 0, 0);
 	self->sender.flags = PROFBUF_HEAD_REQUIRED;
+	send_record(&self->sender, PROFBUF_RECORD_TIMES, 0, 0);
+	send_totals(&self->sender, 200, false, 0);
+	READ(NULL);
+	EXPECT_EQ(0, self->result.findings.count);
+
 	send_record(&self->sender, 200, 0, 0);
 	send_totals(&self->sender, 200, false, 0);
 	READ(NULL);

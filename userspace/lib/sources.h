@@ -21,7 +21,7 @@ enum point_kind {
 /* Such as "lines". */
 extern const char *const point_plurals[POINT_KINDS];
 
-/* A byte of a capture can stand for 64 counters, so neighbours share a point. */
+/* A byte of a capture can stand for 32 counters, so neighbours share a point. */
 #define COUNTERS_PER_POINT 32
 
 /* Something that either ran or did not. */
