@@ -10,6 +10,7 @@
 #   fetch-kernel.sh KERNEL archive  linux.tar.xz, the whole tree
 #   fetch-kernel.sh KERNEL env      prints instead the shell's exports for a cross build, if any
 
+# shellcheck disable=SC2031 # provide() sets target in the subshell that calls these functions
 # shellcheck source=selftests/scripts/debian.sh
 source "$(dirname "$0")/debian.sh"
 
