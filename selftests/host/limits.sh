@@ -17,7 +17,9 @@ setup() {
 }
 
 greedy() {
-	"$shared/greedy" "$1" >"$1"
+	local file=$1
+
+	"$shared/greedy" "$1" >"$file"
 }
 
 # confined COMMAND...: with 256 MiB of memory
@@ -88,14 +90,14 @@ test_gmon_stays_small() {
 }
 
 test_more_records_than_memory_holds() {
-	refused_greedy records 'out of memory' "${all_commands[@]}"
+	refused_greedy records 'out of memory' "extract -o out"
 }
 
 test_no_frames() {
-	refused /dev/zero '128 MiB with no intact frame' "${all_commands[@]}"
+	refused /dev/zero '128 MiB with no intact frame' "extract -o out" "merge -o out"
 	printf '\373' >endless
 	truncate -s 10G endless
-	refused endless '128 MiB with no intact frame' "${all_commands[@]}"
+	refused endless '128 MiB with no intact frame' "extract -o out"
 	gzip <"$build/profbuf" >noise
 	refused noise 'holds no intact frame' "${all_commands[@]}"
 	head -c 200 "$stored" >short

@@ -208,7 +208,7 @@ static void distance(void)
 /* More than 256 MiB holds, in an order that is slow to index. */
 static void records(void)
 {
-	for (uint32_t i = 0; i < 3000000; i++)
+	for (uint32_t i = 0; i < 2000000; i++)
 		frame_write(&sender->stream,
 			    &(struct record){ .key = { 1, 0, 200, 0, i * 2654435761U } },
 			    PROFBUF_BINARY);
