@@ -9,7 +9,11 @@ read -ra releases <<<"${GCCS:-11 12}"
 # use_gcc RELEASE: sets $release, and $gcc, $gcov and $gcov_dump to its tools
 use_gcc() {
 	release=$1
-	gcc=$("$root/selftests/scripts/fetch-gcc.sh" "$1")
+	if [ "${CROSS_COMPILE-}" ]; then
+		gcc=${CROSS_COMPILE}gcc-$1
+	else
+		gcc=$("$root/selftests/scripts/fetch-gcc.sh" "$1")
+	fi
 	gcov=${gcc%gcc*}gcov${gcc##*gcc}
 	gcov_dump=${gcc%gcc*}gcov-dump${gcc##*gcc}
 }

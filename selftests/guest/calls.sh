@@ -33,6 +33,13 @@ in_guest() {
 	keep reset
 
 	guest_start_over
+	insmod stripped.ko
+	profbuf start --calls pbtest
+	act calls 6
+	keep stripped
+	rmmod pbtest
+
+	guest_start_over
 	insmod pbtest.ko
 	attempt no_match profbuf start --calls pbtest --functions 'no_such_function*'
 	keep no_match
@@ -82,7 +89,8 @@ in_guest() {
 }
 
 setup() {
-	boot --module nls_ascii --module nls_cp437 --file "$pbtest_plain/pbtest.ko"
+	"${CROSS_COMPILE-}strip" --strip-unneeded -o stripped.ko "$pbtest_plain/pbtest.ko"
+	boot --module nls_ascii --module nls_cp437 --file "$pbtest_plain/pbtest.ko" --file stripped.ko
 }
 
 test_absent_module_is_awaited() {
@@ -116,6 +124,12 @@ test_reset_forgets_and_recording_goes_on() {
 	extract reset
 	expect_callers pbtest_target run_fan=128
 	expect_calls pbtest_init 0
+}
+
+# Its static functions have no symbols, by which ftrace could find their sites.
+test_stripped_module() {
+	expect_equal "calls of pbtest_target" "$(profbuf report --json "$shared/stripped.pbuf" |
+		jq '.functions[] | select(.name == "pbtest_target").calls')" 6
 }
 
 test_glob_that_matches_nothing_is_an_error() {
@@ -155,12 +169,14 @@ test_full_table_counts_what_it_drops() {
 	expect_equal "calls kept and dropped" $((kept + dropped)) $((9 + 640 + 4))
 }
 
-# A kernel address starts with 32 set bits, and so has four bytes of 0xff whether
-# it is written whole or seven bits at a time.
+# On x86-64 a kernel address starts with 32 set bits, and so has four bytes of 0xff whether
+# it is written whole or seven bits at a time. On any machine it is too large for an offset.
 test_capture_holds_no_kernel_address() {
 	for capture in "$shared"/*.pbuf; do
 		LC_ALL=C expect_exit 1 grep -qaP '\xff{4}|ffff[0-9a-f]{12}' "$capture"
 	done
+	profbuf export --format json "$shared/everything.pbuf" |
+		jq -e '[.functions[], .arcs[], .samples[] | .offset | test("^0x1?.{1,7}$")] | unique == [true]'
 }
 
 test_tool_refuses_wrong_usage() {
@@ -205,7 +221,7 @@ test_glob_in_a_module_is_a_loss_only_while_the_module_is_off() {
 
 test_export_places_init_text() {
 	export_all --strict --elf "$pbtest_plain/pbtest.ko" "$shared/init.pbuf"
-	expect_sources addr2line "$pbtest_plain/pbtest.ko" pbtest
+	expect_sources "${CROSS_COMPILE-}addr2line" "$pbtest_plain/pbtest.ko" pbtest
 	expect_equal "the head of the init function" \
 		"$(jq -r '.functions[] | select(.section == "init" and .image == "pbtest").source[0].line' as.json)" \
 		"$(grep -n '__init pbtest_init' "$root/selftests/modules/pbtest/pbtest.c" | cut -d : -f 1)"

@@ -3,8 +3,8 @@
 #
 # The demo: a real driver, unedited, gives files that the usual tools accept.
 
-# shellcheck source=selftests/ktap.sh
-source "$(dirname "$0")/../ktap.sh"
+# shellcheck source=selftests/modules/lib.sh
+source "$(dirname "$0")/../modules/lib.sh"
 
 # A capture holds the paths of its objects, so its size depends on where they are built.
 export TMPDIR=/tmp
@@ -16,9 +16,12 @@ setup() {
 }
 
 test_demo_gives_a_report_and_no_warning() {
-	if grep -i warning "$shared/stdout" "$shared/stderr"; then
-		fail "the demo warned"
+	cat "$shared"/std{out,err} >said
+	if kernel_has PREEMPT PREEMPT_RT; then
+		expect_match said "$preemption_warning"
+		sed -Ei "/$preemption_warning/d" said
 	fi
+	! grep -i warning said || fail "the demo warned"
 	expect_match "$shared/stdout" '^Flat profile'
 	test -s "$(sed -n 's/^Coverage report: *//p' "$shared/stdout")"
 }

@@ -18,8 +18,9 @@ in_guest() {
 	keep exact
 	profbuf stop
 
-	guest_snapshots voluntary
-	guest_snapshots full
+	for model in $(guest_models); do
+		guest_snapshots "$model"
+	done
 }
 
 setup() {
@@ -38,16 +39,8 @@ test_two_cpus_and_an_interrupt_lose_no_count() {
 	expect_callers pbtest_target run_calls=10000000 "tick=$ticks"
 }
 
-test_snapshots_under_load_are_consistent() {
-	expect_consistent_snapshots
-}
-
-test_full_preemption_tears_snapshots_and_flags_them() {
-	judge full >verdicts
-	expect_equal "the number of flagged snapshots" "$(grep -c ^flagged verdicts)" $snapshots
-	expect_match verdicts torn
-	expect_exit 3 extract full/1
-	expect_equal "consistent" "$(status_of full .consistent)" false
-}
+for model in "${models[@]}"; do
+	add_snapshot_test "$model"
+done
 
 run_tests "$@"

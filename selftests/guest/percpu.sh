@@ -8,6 +8,23 @@ snapshots=30
 # shellcheck source=selftests/modules/busy.sh
 source "$(dirname "$0")/../modules/busy.sh"
 
+# refused MESSAGE MAKE_ARGUMENT...
+refused() {
+	cp "$root"/selftests/modules/pbtest/* .
+	MAKEFLAGS='' expect_exit 2 profbuf build --coverage --per-cpu -- \
+		make -C "$KDIR" M="$PWD" "${@:2}" pbtest.o
+	expect_match stderr "profbuf: .*$1"
+}
+
+if ! kernel_has X86_64; then
+	# shellcheck disable=SC2317 # run_tests calls it
+	test_other_machines_are_refused_with_a_way_out() {
+		refused "x86-64 only; leave out --per-cpu"
+	}
+	run_tests "$@"
+	exit
+fi
+
 # guest_fixed_work VARIANT
 guest_fixed_work() {
 	profbuf reset
@@ -88,7 +105,7 @@ in_guest() {
 	guest_reloads
 	guest_offline
 	guest_disturbed
-	guest_snapshots voluntary
+	guest_snapshots "$(guest_models | cut -d " " -f 1)"
 	guest_linger
 	rmmod pbtest profbuf
 	insmod /lib/modules/profbuf.ko
@@ -164,14 +181,6 @@ test_reloads_and_failed_loads_add_up() {
 	expect_hits init $((2 + $(annotate pbtest | marked "failed init")))
 }
 
-# refused MESSAGE MAKE_ARGUMENT...
-refused() {
-	cp "$root"/selftests/modules/pbtest/* .
-	MAKEFLAGS='' expect_exit 2 profbuf build --coverage --per-cpu -- \
-		make -C "$KDIR" M="$PWD" "${@:2}" pbtest.o
-	expect_match stderr "profbuf: .*$1"
-}
-
 test_build_says_why_it_cannot_use_the_plugin() {
 	mkdir plugins
 	refused "has no plugin for .*; run 'make plugin" PROFBUF_PLUGINS="$PWD/plugins"
@@ -181,9 +190,7 @@ test_build_says_why_it_cannot_use_the_plugin() {
 	refused "x86-64 only" CONFIG_X86_64=
 }
 
-test_snapshots_under_load_are_consistent() {
-	expect_consistent_snapshots
-}
+add_snapshot_test "${models[0]}"
 
 test_code_that_outlasts_its_module_spoils_no_count() {
 	counters per-cpu wide >first

@@ -52,7 +52,7 @@ test_export_has_the_modules_lines() {
 	profbuf report --json "$shared/burn.pbuf" >report.json
 	export_all --strict --elf "$pbtest_plain/pbtest.ko" "$shared/burn.pbuf"
 	expect_totals samples samples Samples
-	expect_sources addr2line "$pbtest_plain/pbtest.ko" pbtest
+	expect_sources "${CROSS_COMPILE-}addr2line" "$pbtest_plain/pbtest.ko" pbtest
 	pprof -top >top
 	expect_match top ' spin \(inline\)'
 

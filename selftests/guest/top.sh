@@ -122,11 +122,14 @@ in_guest() {
 }
 
 setup() {
+	local tmux
+
+	tmux=$(PATH=${SYSROOT:+$SYSROOT/usr/bin:}$PATH command -v tmux)
 	cp -r "$root/selftests/modules/pbtop" .
 	MAKEFLAGS='' profbuf build --timing --coverage -- make -C "$KDIR" M="$PWD/pbtop" modules
-	objcopy --redefine-sym top_renamed=$'top\e[2Jname' pbtop/pbtop.ko
+	"${CROSS_COMPILE-}objcopy" --redefine-sym top_renamed=$'top\e[2Jname' pbtop/pbtop.ko
 	echo "$(declare -f guest_pane); guest_pane" >pane.sh
-	boot --file "$(command -v tmux)" --file /usr/lib/locale/C.utf8 --file pane.sh \
+	boot --file "$tmux" --file /usr/lib/locale/C.utf8 --file pane.sh \
 		--file pbtop/pbtop.ko --file "$pbtest_plain/pbtest.ko"
 }
 

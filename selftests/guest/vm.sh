@@ -12,13 +12,14 @@ test_carries_files_arguments_output_and_status() {
 
 	mkdir "a, b"
 	head -c 4000000 /dev/urandom >"a, b/data"
-	cp "$(command -v gcov-dump)" "a, b/"
+	echo 'int main(void) { return __builtin_puts("dynamic") < 0; }' |
+		"${CROSS_COMPILE-}gcc" -x c -o "a, b/program" - -Wl,--no-as-needed -lm
 	expect_exit 42 profbuf vm --kernel "$KERNEL" --file "a, b" --module vfat --module loop \
 		--append loop.max_loop=3 -o "-r, s" -- sh -ec '
 			cat "a, b/data"
 			printf %s "$1" >/dev/stderr
 			cp "a, b/data" /proc/modules /sys/module/loop/parameters/max_loop out/
-			"a, b/gcov-dump" --version >out/version
+			"a, b/program" >out/greeting
 			echo "from the guest" >/dev/kmsg
 			setsid sleep 1000 &
 			exit 42' sh "$awkward"
@@ -29,7 +30,7 @@ test_carries_files_arguments_output_and_status() {
 	cmp data "../a, b/data"
 	expect_match modules '^fat .* vfat,'
 	expect_equal max_loop "$(cat max_loop)" 3
-	expect_match version '^gcov-dump'
+	expect_match greeting '^dynamic$'
 	expect_match console.log 'from the guest$'
 	test -s capture.pbuf
 }

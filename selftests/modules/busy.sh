@@ -8,6 +8,16 @@ source "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 
 : "${snapshots:?is how many to take}"
 
+# The preemption models that this kernel can run with. PREEMPT_RT counts as full.
+if kernel_has PREEMPT_DYNAMIC; then
+	models=(voluntary full)
+elif kernel_has PREEMPT PREEMPT_RT; then
+	models=(full)
+else
+	models=(voluntary)
+fi
+eval "guest_models() { echo ${models[*]}; }"
+
 # One cp then takes all the snapshots: a process costs more than a snapshot.
 make_links() {
 	mkdir links
@@ -29,7 +39,7 @@ guest_on_both_cpus() {
 
 # guest_snapshots PREEMPTION_MODEL
 guest_snapshots() {
-	echo "$1" >/sys/kernel/debug/sched/preempt
+	[ "$(guest_models)" = "$1" ] || echo "$1" >/sys/kernel/debug/sched/preempt
 	tar -xf links.tar
 	profbuf reset
 	mkdir "out/$1"
@@ -63,4 +73,22 @@ expect_consistent_snapshots() {
 	expect_equal "the number of sound snapshots" "$(grep -c '^unflagged sound' verdicts)" "$snapshots"
 	[ "$(sort -u verdicts | wc -l)" -gt $((snapshots / 2)) ] || fail "the load did not run"
 	expect_equal "consistent" "$(status_of voluntary .consistent)" true
+}
+
+expect_flagged_snapshots() {
+	judge full >verdicts
+	expect_equal "the number of flagged snapshots" "$(grep -c ^flagged verdicts)" "$snapshots"
+	expect_match verdicts torn
+	expect_exit 3 profbuf extract --strict -o out "$shared/full/1.pbuf"
+	expect_match stderr "$preemption_warning"
+	expect_equal "consistent" "$(status_of full .consistent)" false
+}
+
+# add_snapshot_test MODEL
+# shellcheck disable=SC2317 # run_tests calls them
+add_snapshot_test() {
+	case $1 in
+	voluntary) test_snapshots_under_load_are_consistent() { expect_consistent_snapshots; } ;;
+	full) test_full_preemption_tears_snapshots_and_flags_them() { expect_flagged_snapshots; } ;;
+	esac
 }

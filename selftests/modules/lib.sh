@@ -14,6 +14,16 @@ kernel_out=$build/kernel/$(cut -d '"' -f 2 "$KDIR/include/generated/utsrelease.h
 pbtest_plain=$kernel_out/pbtest-plain
 pbtest_coverage=$kernel_out/pbtest-${COUNTERS:-coverage} # or per-cpu
 
+# kernel_has OPTION...: any of them
+kernel_has() {
+	local IFS='|'
+
+	grep -qxE "CONFIG_($*)=y" "$KDIR/include/config/auto.conf"
+}
+
+# How a kernel that preempts anywhere has each snapshot of a loaded module's counters described
+preemption_warning='warning: .*not consistent, because the kernel can preempt'
+
 # In the guest: act ACTION N [CPU] runs a workload of pbtest.ko.
 act() {
 	if [ $# = 3 ]; then
@@ -48,10 +58,17 @@ boot() {
 		sh -ec "$(declare -f act keep attempt in_guest "${helpers[@]}"); in_guest"
 }
 
-# extract NAME [OPTION...]: into ./out, with nothing to warn of
+# extract NAME [OPTION...]: into ./out, with nothing to warn of but the kernel's preemption
 extract() {
-	profbuf extract --strict -o out "${@:2}" "$shared/$1.pbuf"
-}
+	local command=(profbuf extract --strict -o out "${@:2}" "$shared/$1.pbuf") said status=0
+
+	said=$("${command[@]}" 2>&1 >&3) || status=$?
+	[ ! "$said" ] || echo "$said" >&2
+	if [ $status = 3 ] && kernel_has PREEMPT PREEMPT_RT; then
+		grep -qvE "$preemption_warning" <<<"$said" || status=0
+	fi
+	return $status
+} 3>&1
 
 # status_of NAME FILTER: a value from the status, by jq
 status_of() {

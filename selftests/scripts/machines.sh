@@ -9,7 +9,7 @@ choose_machine() {
 	machine=$1
 	case $machine in
 	amd64) cpu=x86_64 kbuild_arch=x86 qemu_program=qemu-system-x86_64 qemu_package=qemu-system-x86 ;;
-	i386) cpu=i686 kbuild_arch=x86 qemu_program=qemu-system-i386 qemu_package=qemu-system-x86 ;;
+	i386) cpu=i686 kbuild_arch=x86 qemu_program=qemu-system-x86_64 qemu_package=qemu-system-x86 ;;
 	arm64) cpu=aarch64 kbuild_arch=arm64 qemu_program=qemu-system-aarch64 qemu_package=qemu-system-arm ;;
 	*) return 1 ;;
 	esac
