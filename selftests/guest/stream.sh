@@ -36,6 +36,7 @@ obey() {
 
 setup() {
 	local folder=${KERNEL%/*} name vm port=0 nic=user,model=virtio-net-pci,restrict=on
+	local uart=isa-serial,index=1 tty=/dev/ttyS1
 
 	# shellcheck source=Documentation/samples/fat/prepare.sh
 	source "$root/Documentation/samples/fat/prepare.sh" "${folder##*/}" run
@@ -51,10 +52,12 @@ setup() {
 		nic+=",guestfwd=tcp:10.0.2.100:$((++port))-cmd:./link.sh $name"
 	done
 	mkfifo orders
+	! kernel_has ARM64 || uart=pci-serial tty=/dev/ttyS0
 	profbuf vm "${guest[@]}" --timeout 500 -o .. --module virtio_net \
 		--file "$root/selftests/stream/target.sh" --file "$pbtest_coverage/pbtest.ko" \
 		--file lab.key --file other.key --qemu-arg -nic --qemu-arg "$nic" \
-		--qemu-arg -serial --qemu-arg file:../serial.pbuf -- ./target.sh >orders &
+		--qemu-arg -chardev --qemu-arg file,id=line,path=../serial.pbuf \
+		--qemu-arg -device --qemu-arg "$uart,chardev=line" -- ./target.sh $tty >orders &
 	vm=$!
 	obey <orders
 	wait "$vm"
@@ -144,10 +147,13 @@ test_the_backlog_outlives_a_reset_and_a_reload() {
 }
 
 test_only_the_last_snapshot_stops_the_machine() {
+	local expected='[false,true,true]'
+
+	# There, only the recording whose module was unloaded can be.
+	! kernel_has PREEMPT PREEMPT_RT || expected='[false,false,true]'
 	profbuf inspect --json "$shared/held.pbuf" >held.json
 	expect_equal "which recordings are consistent" \
-		"$(jq -c '[.recordings[].consistent] | sort' held.json)" \
-		'[false,true,true]'
+		"$(jq -c '[.recordings[].consistent] | sort' held.json)" "$expected"
 }
 
 test_a_full_backlog_says_what_it_dropped() {

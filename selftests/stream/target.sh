@@ -8,6 +8,7 @@
 set -eu
 
 tls=10.0.2.100:1 killed=10.0.2.100:2 cut=10.0.2.100:3 mute=10.0.2.100:4
+tty=$1 # a spare serial line
 tracing=/sys/kernel/tracing
 
 await() {
@@ -145,7 +146,7 @@ start_senders() {
 	send file --to out/file.pbuf
 	send stdout --to -
 	send fifo --to /tmp/fifo
-	send serial --to /dev/ttyS1 --baud 115200 --text --interval 1h
+	send serial --to "$tty" --baud 115200 --text --interval 1h
 }
 
 overrun_events() {
