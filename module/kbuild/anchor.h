@@ -29,14 +29,17 @@
 #define PROFBUF_BLOCK "0"
 #endif
 
+/* For functions that only assembler names. No macro of the object's can change these words. */
+#define PROFBUF_UNSEEN \
+	__attribute__((__used__, __no_instrument_function__, __no_profile_instrument_function__))
+
 /*
  * GCC 11 optimises away the pointer of -fprofile-info-section, and the table with it.
  * So there a constructor keeps the table, and calls nothing if the kernel runs it. The
  * pointer is made from the table's label, and is NULL if the object has no code.
  */
 #if __GNUC__ == 11
-static __attribute__((used, no_instrument_function, no_profile_instrument_function)) void
-__profbuf_nothing(void)
+static PROFBUF_UNSEEN void __profbuf_nothing(void)
 {
 }
 
@@ -55,15 +58,11 @@ __profbuf_nothing(void)
  */
 #if defined(__i386__) && defined(__GCC_HAVE_SYNC_COMPARE_AND_SWAP_8) && !defined(__clang__) && \
 	!defined(PROFBUF_NO_COUNTERS)
-#define PROFBUF_ATOMIC(op)                                                                    \
-	static __attribute__((                                                                \
-		used, no_instrument_function,                                                 \
-		no_profile_instrument_function)) long long __profbuf_##op(long long *counter, \
-									  long long value,    \
-									  int order)          \
-	{                                                                                     \
-		return __sync_fetch_and_##op(counter, value);                                 \
-	}                                                                                     \
+#define PROFBUF_ATOMIC(op)                                                                        \
+	static PROFBUF_UNSEEN long long __profbuf_##op(long long *to, long long value, int order) \
+	{                                                                                         \
+		return __sync_fetch_and_##op(to, value);                                          \
+	}                                                                                         \
 	asm(".set __atomic_fetch_" #op "_8, __profbuf_" #op)
 
 PROFBUF_ATOMIC(add);
