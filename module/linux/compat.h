@@ -87,14 +87,28 @@ static inline struct profbuf_range module_rodata(const struct module *mod)
 #endif
 
 /*
- * An address that ftrace accepts for an entry of a module's ftrace_callsites. Where
- * ftrace_call_adjust() is not inline it is not exported, but the start of the
- * function will do, and that follows the two words at the entry.
+ * The instruction that ftrace patches, for an entry of a module's ftrace_callsites.
+ * From 6.3 on, arm64's ftrace_call_adjust() is neither inline nor exported. ftrace
+ * would also take the start of the function, but only if that has a symbol.
  */
-#if defined(CONFIG_ARM64) && defined(CONFIG_DYNAMIC_FTRACE_WITH_CALL_OPS)
-#define ftrace_site(entry) ((entry) + 8)
-#elif defined(CONFIG_ARM64) && defined(CONFIG_DYNAMIC_FTRACE_WITH_ARGS)
-#define ftrace_site(entry) ((entry) + 4)
+#if defined(CONFIG_ARM64) && LINUX_VERSION_CODE >= KERNEL_VERSION(6, 3, 0)
+#include <asm/insn.h>
+
+static inline unsigned long ftrace_site(unsigned long entry)
+{
+	const __le32 *insn = (const __le32 *)entry;
+
+	if (!IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_ARGS))
+		return entry;
+	/* Then the entry is a pointer's room before the function, and so before any BTI. */
+	if (IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_CALL_OPS)) {
+		insn += 2;
+		if (IS_ENABLED(CONFIG_ARM64_BTI_KERNEL) && aarch64_insn_is_bti(le32_to_cpup(insn)))
+			insn++;
+	}
+	/* The first instruction saves the link register, and the second calls. */
+	return (unsigned long)(insn + 1);
+}
 #else
 #define ftrace_site(entry) ftrace_call_adjust(entry)
 #endif
