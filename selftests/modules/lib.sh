@@ -60,15 +60,17 @@ boot() {
 
 # extract NAME [OPTION...]: into ./out, with nothing to warn of but the kernel's preemption
 extract() {
-	local command=(profbuf extract --strict -o out "${@:2}" "$shared/$1.pbuf") said status=0
+	local arguments=(-o out "${@:2}" "$shared/$1.pbuf") said status=0
 
-	said=$("${command[@]}" 2>&1 >&3) || status=$?
-	[ ! "$said" ] || echo "$said" >&2
-	if [ $status = 3 ] && kernel_has PREEMPT PREEMPT_RT; then
-		grep -qvE "$preemption_warning" <<<"$said" || status=0
+	if ! kernel_has PREEMPT PREEMPT_RT; then
+		profbuf extract --strict "${arguments[@]}"
+		return
 	fi
+	said=$(profbuf extract "${arguments[@]}" 2>&1) || status=$?
+	echo "$said" >&2
+	[[ $status != 0 || $(grep -vE "$preemption_warning" <<<"$said") != *warning:* ]] || status=3
 	return $status
-} 3>&1
+}
 
 # status_of NAME FILTER: a value from the status, by jq
 status_of() {
