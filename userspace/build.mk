@@ -19,9 +19,9 @@ tool-packages += ncursesw
 
 generated := $(O)/userspace/generated
 data-dir := $(shell realpath -m --relative-to=$(O) .)
-user-cflags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Werror -D_GNU_SOURCE \
-	-DVERSION='"$(VERSION)"' -DDATA_DIR_FROM_PROGRAM='"$(data-dir)"' \
-	-DLIB_DIR_FROM_PROGRAM='"."' -Iinclude -Iuserspace
+folder-cflags := -DDATA_DIR_FROM_PROGRAM='"$(data-dir)"' -DLIB_DIR_FROM_PROGRAM='"."'
+user-cflags = -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Werror -D_GNU_SOURCE \
+	-DVERSION='"$(VERSION)"' $(folder-cflags) -Iinclude -Iuserspace
 tool-cflags = $(user-cflags) -isystem $(generated) $(shell $(PKG_CONFIG) --cflags $(tool-packages))
 tool-libs = $(shell $(PKG_CONFIG) --libs $(tool-packages))
 target-cflags = $(user-cflags) -DTARGET_ONLY \
@@ -37,6 +37,8 @@ cli-sources := $(wildcard userspace/cli/*.c)
 tool-sources := $(lib-sources) $(cli-sources)
 target-sources := $(addprefix userspace/lib/,alloc.c message.c) \
 	$(addprefix userspace/cli/,main.c cli.c device.c mark.c reset.c run.c start.c status.c stop.c)
+target-sources += $(addprefix userspace/cli/,doctor.c shipped.c) $(wildcard userspace/lib/checkup*.c) \
+	userspace/lib/spelling.c
 target-sources += $(addprefix userspace/cli/,save.c snapshot.c stream.c) \
 	$(addprefix userspace/lib/,address.c backlog.c buffer.c capture.c cursor.c decoder.c \
 		destination.c files.c frame.c netlink.c record.c streamer.c tls.c uplink.c)

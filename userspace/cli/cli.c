@@ -2,13 +2,13 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/cli.h"
 #include "lib/alloc.h"
 #include "lib/destination.h"
+#include "lib/spelling.h"
 
 /* In milliseconds */
 #define MIN_TIME 10
@@ -33,6 +33,22 @@ void flush_output(void)
 		die("cannot write to standard output: %s", strerror(errno));
 }
 
+static _Noreturn void refuse_long_option(const char *word, const struct option *options)
+{
+	struct guess guess = { .typed = must(strndup(word + 2, strcspn(word + 2, "="))) };
+
+	for (; options->name; options++) {
+		if (!strcmp(options->name, guess.typed))
+			usage_error("--%s takes no value", options->name);
+		guess_consider(&guess, options->name);
+	}
+	guess_consider(&guess, "help");
+	if (guess.best)
+		usage_error("%s has no option %s; did you mean --%s?", this_command->name, word,
+			    guess.best);
+	usage_error("%s has no option %s", this_command->name, word);
+}
+
 int next_option(int argc, char **argv, const char *letters, const struct option *options)
 {
 	bool in_order = letters[0] == '+';
@@ -53,7 +69,7 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 	}
 	if (optopt && strncmp(word, "--", 2) != 0)
 		usage_error("%s has no option -%c", this_command->name, optopt);
-	usage_error("%s has no option %s", this_command->name, word);
+	refuse_long_option(word, options);
 }
 
 void expect_no_arguments(int argc, char **argv)
@@ -104,33 +120,4 @@ speed_t parse_baud(const char *text)
 	if (speed == B0)
 		usage_error("--baud takes a standard rate, such as 9600 or 115200, not %s", text);
 	return speed;
-}
-
-static char *from_program(const char *folder, const char *name)
-{
-	char *program = realpath("/proc/self/exe", NULL);
-	char *path;
-
-	if (!program)
-		die("cannot find this program's own file in /proc: %s", strerror(errno));
-	path = xasprintf("%s/%s/%s", dirname(program), folder, name);
-	free(program);
-	return path;
-}
-
-char *plugin_folder(void)
-{
-	return from_program(LIB_DIR_FROM_PROGRAM, "plugins");
-}
-
-char *data_file(const char *name)
-{
-	char *wanted = from_program(DATA_DIR_FROM_PROGRAM, name);
-	char *path = realpath(wanted, NULL);
-
-	if (!path)
-		die("%s: %s; run profbuf from where it was built or installed", wanted,
-		    strerror(errno));
-	free(wanted);
-	return path;
 }

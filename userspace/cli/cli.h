@@ -36,6 +36,7 @@ struct command {
 extern const struct command build_command;
 extern const struct command check_command;
 extern const struct command collect_command;
+extern const struct command doctor_command;
 extern const struct command export_command;
 extern const struct command extract_command;
 extern const struct command inspect_command;

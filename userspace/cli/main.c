@@ -7,6 +7,7 @@
 
 #include "cli/cli.h"
 #include "lib/alloc.h"
+#include "lib/spelling.h"
 
 /* clang-format off */
 static const struct command *const commands[] = {
@@ -33,17 +34,35 @@ static const struct command *const commands[] = {
 	&keygen_command,
 	&vm_command,
 #endif
+	&doctor_command,
 };
 /* clang-format on */
 
+/* It fits a terminal of 24 lines, with the prompt after it. */
 static void print_help(FILE *out)
 {
-	fputs("usage: profbuf COMMAND [ARG...]\n\n"
+	fputs("usage: profbuf COMMAND [ARG...]     ('profbuf COMMAND --help' describes one)\n"
 	      "Coverage and call graphs for Linux drivers and firmware.\n\n",
 	      out);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
-	fputs("\n'profbuf COMMAND --help' describes one.\n", out);
+}
+
+static const struct command *find_command(const char *name)
+{
+	struct guess guess = { .typed = name + strspn(name, "-") };
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (!strcmp(name, commands[i]->name))
+			return commands[i];
+		guess_consider(&guess, commands[i]->name);
+	}
+	guess_consider(&guess, "version");
+	if (guess.best)
+		message("there is no command '%s'; did you mean '%s'?", name, guess.best);
+	else
+		message("there is no command '%s'; 'profbuf --help' lists them", name);
+	exit(EXIT_USAGE);
 }
 
 static int dispatch(int argc, char **argv)
@@ -53,21 +72,18 @@ static int dispatch(int argc, char **argv)
 		return EXIT_USAGE;
 	}
 	if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help")) {
-		print_help(stdout);
+		if (argc > 1)
+			fputs(find_command(argv[1])->help, stdout);
+		else
+			print_help(stdout);
 		return EXIT_DONE;
 	}
-	if (!strcmp(argv[0], "--version")) {
+	if (!strcmp(argv[0], "--version") || !strcmp(argv[0], "version")) {
 		puts("profbuf " VERSION);
 		return EXIT_DONE;
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-		if (!strcmp(argv[0], commands[i]->name)) {
-			this_command = commands[i];
-			return this_command->run(argc, argv);
-		}
-	}
-	message("there is no command '%s'; 'profbuf --help' lists them", argv[0]);
-	return EXIT_USAGE;
+	this_command = find_command(argv[0]);
+	return this_command->run(argc, argv);
 }
 
 /* Jansson would otherwise leave out what it has no memory for. */
