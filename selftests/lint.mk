@@ -6,7 +6,7 @@ lint-files := $(shell find Documentation include module selftests userspace -typ
 
 c-files := $(filter %.c %.cc %.h,$(lint-files))
 headers := $(filter %.h,$(c-files))
-shell-files := $(filter %.sh,$(lint-files)) .ci/run
+shell-files := $(filter %.sh %.bash,$(lint-files)) .ci/run
 checkpatch-files := $(filter module/% selftests/bench/modules/% include/uapi/% selftests/modules/%,$(c-files))
 tidy-files := $(tool-sources) $(hosted-sources) $(unit-sources) $(kernel-test-sources)
 tidy-files += $(fuzz-sources)

@@ -67,7 +67,7 @@ $(O)/profbuf: $(cli-sources:%.c=$(O)/%.o) $(O)/userspace/lib.a
 $(O)/userspace/lib.a: $(lib-sources:%.c=$(O)/%.o) $(generated)/pprof.pb-c.o
 	$(call step,AR) $(archive)
 
-$(generated)/%.pb-c.c $(generated)/%.pb-c.h: userspace/lib/%.proto
+$(generated)/%.pb-c.c $(generated)/%.pb-c.h: userspace/lib/%.proto | libraries
 	$(call step,PROTO,$<) protoc-c --proto_path=$(<D) --c_out=$(@D) $<
 
 $(generated)/pprof.pb-c.o: $(generated)/pprof.pb-c.c
@@ -75,8 +75,12 @@ $(generated)/pprof.pb-c.o: $(generated)/pprof.pb-c.c
 
 $(O)/userspace/lib/pprof.o: $(generated)/pprof.pb-c.h
 
-$(tool-objects): $(O)/%.o: %.c
+$(tool-objects): $(O)/%.o: %.c | libraries
 	$(call step,CC) $(CC) $(tool-cflags) $(compile)
+
+libraries:
+	$(Q)$(PKG_CONFIG) --print-errors --short-errors --exists $(tool-packages) || { \
+		echo "profbuf: the tool needs those libraries; on Debian, 'make deps' installs them" >&2; false; }
 
 $(O)/userspace/lib/page.o: userspace/lib/page.css userspace/lib/page.js
 
@@ -96,6 +100,6 @@ $(top-stamp):
 	$(Q)mkdir -p $(@D) && rm -f $(@D)/top-? && touch $@
 
 target-tool: $(target-out)/profbuf
-.PHONY: target-tool
+.PHONY: libraries target-tool
 
 -include $(tool-objects:.o=.d) $(target-objects:.o=.d)

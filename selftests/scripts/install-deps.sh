@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# install-deps.sh [lint | compilers | arch]: installs what the tests and the demo lack, or what
-# "make lint", "make test-compilers" or "make test-arch" lacks. Without apt, it lists them and fails.
+# install-deps.sh [build | lint | deb | compilers | arch]: installs what the tests and the demo
+# lack, or what that kind of make target lacks. Without apt, it lists them and fails.
 
 set -euo pipefail
 PATH=$PATH:/usr/sbin:/sbin
@@ -56,6 +56,7 @@ test_needs=(
 	libc6-dev-s390x-cross:/usr/s390x-linux-gnu/include/stdio.h
 	libclang-rt-dev:/usr/lib/llvm-14/lib/clang/14.0.6/lib/linux
 	lld:ld.lld
+	man-db:man
 	llvm:llvm-cov
 	musl-tools:musl-gcc
 	openssl:openssl
@@ -69,6 +70,7 @@ test_needs=(
 	tmux:tmux
 	uftrace:uftrace
 	xxd:xxd
+	zsh:zsh
 )
 compilers_needs=(
 	gcc-11-plugin-dev:/usr/lib/gcc/x86_64-linux-gnu/11/plugin/include/gcc-plugin.h
@@ -80,6 +82,12 @@ arch_needs=(
 	"gcc-$gcc-plugin-dev-aarch64-linux-gnu:/usr/lib/gcc-cross/aarch64-linux-gnu/$gcc/plugin/include"
 	"gcc-$gcc-plugin-dev-i686-linux-gnu:/usr/lib/gcc-cross/i686-linux-gnu/$gcc/plugin/include"
 	libc6-dev-arm64-cross:/usr/aarch64-linux-gnu/include/stdio.h
+)
+deb_needs=(
+	build-essential:/usr/share/build-essential/list
+	debhelper:dh
+	dh-dkms:dh_dkms
+	dpkg-dev:dpkg-buildpackage
 )
 lint_needs=(
 	clang-format:clang-format
@@ -106,6 +114,8 @@ as_root() {
 }
 
 case ${1-} in
+build) needs=("${build_needs[@]}") ;;
+deb) needs=("${build_needs[@]}" "${deb_needs[@]}") ;;
 lint) needs=("${build_needs[@]}" "${lint_needs[@]}") ;;
 arch) needs=("${build_needs[@]}" "${test_needs[@]}" "${arch_needs[@]}") ;;
 compilers) needs=("${build_needs[@]}" "${test_needs[@]}" "${compilers_needs[@]}") ;;

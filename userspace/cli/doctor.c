@@ -16,7 +16,8 @@ static void print_text(const struct checkup *checkup)
 	for (size_t i = 0; i < checkup->count; i++) {
 		const struct diagnosis *one = &checkup->list[i];
 
-		print_line(stdout, "%-5s %-12s %s", health_names[one->health], one->subject, one->text);
+		print_line(stdout, "%-5s %-12s %s", health_names[one->health], one->subject,
+			   one->text);
 		if (one->fix)
 			print_line(stdout, "%18s fix: %s", "", one->fix);
 	}
@@ -29,10 +30,10 @@ static json_t *checkup_json(const struct checkup *checkup)
 	for (size_t i = 0; i < checkup->count; i++) {
 		const struct diagnosis *one = &checkup->list[i];
 
-		json_array_append_new(list, json_pack("{ss ss so so}", "name", one->subject, "result",
-						      health_names[one->health], "text",
-						      text_json(one->text), "fix",
-						      one->fix ? text_json(one->fix) : json_null()));
+		json_array_append_new(
+			list, json_pack("{ss ss so so}", "name", one->subject, "result",
+					health_names[one->health], "text", text_json(one->text),
+					"fix", one->fix ? text_json(one->fix) : json_null()));
 	}
 	return json_pack("{so}", "checks", list);
 }

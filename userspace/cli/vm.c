@@ -3,7 +3,6 @@
  * Checks the command line, and leaves the rest to the guest runner.
  */
 #include <errno.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -76,8 +75,8 @@ static int run(int argc, char **argv)
 {
 	struct words words = {};
 
-	add_word(&words, data_file("selftests/vm/run.sh"));
-	add_word(&words, dirname(must(realpath("/proc/self/exe", NULL))));
+	add_word(&words, data_file("userspace/vm/run.sh"));
+	add_word(&words, must(realpath("/proc/self/exe", NULL)));
 	add_options(&words, argc, argv);
 	if (optind == argc)
 		usage_error("vm needs a command to run in the guest");
@@ -94,10 +93,12 @@ const struct command vm_command = {
 	.summary = "run modules and a command in a QEMU guest",
 	.help = "usage: profbuf vm [OPTION...] -- COMMAND [ARG...]\n\n"
 		"Boots a BusyBox guest with no network, loads profbuf.ko and each --module, and\n"
-		"runs COMMAND there as root. Its output and exit status become this program's.\n"
+		"runs COMMAND there as root. A path, such as ./test.sh, is copied in first. Its\n"
+		"output and exit status become this program's.\n"
 		"A timeout, a panic, or a BUG or WARNING in the kernel's log gives status 1.\n\n"
 		"  --kernel IMAGE    an x86 or arm64 kernel, or one of Debian's: a version (6.1),\n"
-		"                    which may end in -arm64, -i386 or -rt\n"
+		"                    which may end in -arm64, -i386 or -rt, or a release. The\n"
+		"                    default is the one that the first .ko file was built for.\n"
 		"  --module KO       load a .ko file, or one of the kernel's modules by name\n"
 		"  --file PATH       copy a file or folder into the command's working folder\n"
 		"  -o, --output DIR  keep console.log, a last capture.pbuf, and what the\n"

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # A plugin serves one build of GCC. module/kbuild/profbuf.mk looks for it by this name.
-PLUGIN_FOR ?= $(TARGET_CC)
+PLUGIN_FOR ?= $(or $(TARGET_CC),$(CC))
 plugin-name = $(shell $(PLUGIN_FOR) -dumpmachine)-$(shell $(PLUGIN_FOR) -dumpfullversion)
 
 plugin-sources := $(wildcard userspace/gcc-plugin/*.cc)
@@ -30,7 +30,7 @@ $(O)/plugins/%/built-for: plugin-check
 		cp $(plugin-headers)/plugin-version.h $@
 
 $(O)/plugins/%/profbuf.so: $(plugin-sources) userspace/gcc-plugin/plugin.h $(O)/plugins/%/built-for
-	$(call step,CXX) $(CXX) $(plugin-cxxflags) -O1 -shared -fPIC -o $@ $(plugin-sources)
+	$(call step,CXX) $(CXX) $(plugin-cxxflags) $(CPPFLAGS) $(LDFLAGS) -O1 -shared -fPIC -o $@ $(plugin-sources)
 
 .PRECIOUS: $(O)/plugins/%/built-for
 .PHONY: plugin plugin-if-possible plugin-check

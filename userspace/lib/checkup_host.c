@@ -69,10 +69,12 @@ static bool check_headers(struct checkup *checkup, const char *kdir)
 		diagnose(checkup, "headers", HEALTH_BAD, "Linux %s is too old", checkup->release);
 		prescribe(checkup, "use Linux " OLDEST_KERNEL " or later");
 	} else if (!is_set(kdir, "CONFIG_MODULES")) {
-		diagnose(checkup, "headers", HEALTH_BAD, "Linux %s has no modules", checkup->release);
+		diagnose(checkup, "headers", HEALTH_BAD, "Linux %s has no modules",
+			 checkup->release);
 		prescribe(checkup, "set CONFIG_MODULES");
 	} else {
-		diagnose(checkup, "headers", HEALTH_GOOD, "Linux %s, in %s", checkup->release, kdir);
+		diagnose(checkup, "headers", HEALTH_GOOD, "Linux %s, in %s", checkup->release,
+			 kdir);
 	}
 	return checkup->release;
 }
@@ -88,8 +90,8 @@ static void check_gcov(struct checkup *checkup, const char *version)
 	} else {
 		diagnose(checkup, "gcov", banner ? HEALTH_LIMITED : HEALTH_BAD,
 			 "the compiler is GCC %ld, and gcov is %s", major, banner ?: "not on PATH");
-		prescribe(checkup, "install and use gcov-%ld, as in 'lcov --gcov-tool gcov-%ld'", major,
-			  major);
+		prescribe(checkup, "install and use gcov-%ld, as in 'lcov --gcov-tool gcov-%ld'",
+			  major, major);
 	}
 	free(wanted);
 	free(banner);
@@ -105,10 +107,13 @@ static void check_plugin(struct checkup *checkup, const char *compiler, const ch
 		diagnose(checkup, "plugin", HEALTH_GOOD, "there is one for GCC %s", version);
 	} else {
 		diagnose(checkup, "plugin", HEALTH_LIMITED,
-			 "there is none for GCC %s, so no --per-cpu and no value profiles", version);
-		prescribe(checkup,
-			  "install g++ and GCC's plugin headers, and run 'make plugin PLUGIN_FOR=%s' "
-			  "in profbuf's source or in share/profbuf", compiler);
+			 "there is none for GCC %s, so no --per-cpu and no value profiles",
+			 version);
+		prescribe(
+			checkup,
+			"install g++ and GCC's plugin headers, and run 'make plugin PLUGIN_FOR=%s' "
+			"in profbuf's source or in share/profbuf",
+			compiler);
 	}
 	free(path);
 	free(machine);
@@ -119,7 +124,8 @@ static void check_gcc(struct checkup *checkup, const char *compiler, const char 
 	char *version = ask(compiler, "-dumpfullversion");
 
 	if (!version) {
-		diagnose(checkup, "compiler", HEALTH_BAD, "the kernel's, %s, is not on PATH", compiler);
+		diagnose(checkup, "compiler", HEALTH_BAD, "the kernel's, %s, is not on PATH",
+			 compiler);
 		prescribe(checkup, "install it, or give make another in CC");
 	} else if (strtol(version, NULL, 10) < OLDEST_GCC) {
 		diagnose(checkup, "compiler", HEALTH_BAD, "%s is GCC %s", compiler, version);

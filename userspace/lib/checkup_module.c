@@ -29,8 +29,9 @@ static void check_instrumentation(struct checkup *checkup, const char *path,
 	} else {
 		diagnose(checkup, "file", HEALTH_BAD,
 			 "%s is not instrumented, so it can give only calls and samples", path);
-		prescribe(checkup, "build it with 'profbuf build --coverage -- make ...'; if you did, "
-				   "look for GCOV_PROFILE := n, and at --include and --exclude");
+		prescribe(checkup,
+			  "build it with 'profbuf build --coverage -- make ...'; if you did, "
+			  "look for GCOV_PROFILE := n, and at --include and --exclude");
 	}
 }
 
@@ -42,7 +43,8 @@ static void check_fit(struct checkup *checkup, const char *path, const struct bu
 	if (checkup->release && strcmp(release, checkup->release) != 0) {
 		diagnose(checkup, "file", HEALTH_BAD, "%s was built for %s, not for %s", path,
 			 release, checkup->release);
-		prescribe(checkup, "build it against that kernel's headers, or name its own with --kdir");
+		prescribe(checkup,
+			  "build it against that kernel's headers, or name its own with --kdir");
 	} else if (checkup->needs_signatures && !find(file, SIGNATURE_END)) {
 		diagnose(checkup, "file", HEALTH_BAD, "%s is not signed", path);
 		prescribe(checkup, "sign it with the kernel's scripts/sign-file, after any strip");
@@ -59,8 +61,10 @@ void check_module_file(struct checkup *checkup, const char *path)
 	if (file.size > SELFMAG && !memcmp(file.data, ELFMAG, SELFMAG))
 		vermagic = find(&file, "vermagic=");
 	if (failure || !vermagic) {
-		diagnose(checkup, "file", HEALTH_BAD, "%s: %s", path, failure ?: "not a kernel module");
-		prescribe(checkup, "give the path of a .ko file; decompress a .ko.xz or .ko.zst first");
+		diagnose(checkup, "file", HEALTH_BAD, "%s: %s", path,
+			 failure ?: "not a kernel module");
+		prescribe(checkup,
+			  "give the path of a .ko file; decompress a .ko.xz or .ko.zst first");
 	} else {
 		check_instrumentation(checkup, path, &file);
 		check_fit(checkup, path, &file, strchr(vermagic, '=') + 1);

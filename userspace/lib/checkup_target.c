@@ -34,23 +34,27 @@ static void check_lockdown(struct checkup *checkup)
 		diagnose(checkup, "lockdown", HEALTH_LIMITED, "it forbids calls and samples");
 		prescribe(checkup, "boot with lockdown=integrity, or with no lockdown");
 	} else {
-		diagnose(checkup, "lockdown", HEALTH_GOOD, "nothing shows that it forbids profiling");
+		diagnose(checkup, "lockdown", HEALTH_GOOD,
+			 "nothing shows that it forbids profiling");
 	}
 }
 
 static void check_signing(struct checkup *checkup)
 {
-	checkup->needs_signatures = locked_down("[integrity]") || locked_down("[confidentiality]") ||
+	checkup->needs_signatures = locked_down("[integrity]") ||
+				    locked_down("[confidentiality]") ||
 				    file_has("/sys/module/module/parameters/sig_enforce", "Y");
 	if (file_has("/proc/sys/kernel/modules_disabled", "1")) {
 		diagnose(checkup, "signing", HEALTH_BAD, "no more modules can be loaded");
 		prescribe(checkup, "reboot, and leave kernel.modules_disabled at 0");
 	} else if (checkup->needs_signatures) {
 		diagnose(checkup, "signing", HEALTH_LIMITED, "only signed modules can be loaded");
-		prescribe(checkup, "sign profbuf.ko and each build of your driver with the kernel's "
-				   "scripts/sign-file, by a key enrolled with 'mokutil --import'");
+		prescribe(checkup,
+			  "sign profbuf.ko and each build of your driver with the kernel's "
+			  "scripts/sign-file, by a key enrolled with 'mokutil --import'");
 	} else {
-		diagnose(checkup, "signing", HEALTH_GOOD, "nothing shows that modules must be signed");
+		diagnose(checkup, "signing", HEALTH_GOOD,
+			 "nothing shows that modules must be signed");
 	}
 }
 
@@ -102,7 +106,8 @@ static void check_preemption(struct checkup *checkup, const struct profbuf_statu
 	if (status->flags & (PROFBUF_STATUS_CONSISTENT | PROFBUF_STATUS_CLANG)) {
 		diagnose(checkup, "preemption", HEALTH_GOOD, "it allows consistent snapshots");
 	} else {
-		diagnose(checkup, "preemption", HEALTH_LIMITED, "a snapshot under load can be torn");
+		diagnose(checkup, "preemption", HEALTH_LIMITED,
+			 "a snapshot under load can be torn");
 		prescribe(checkup, "boot with preempt=voluntary, or read while the driver is idle");
 	}
 }

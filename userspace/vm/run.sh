@@ -3,15 +3,16 @@
 #
 # The guest runner. "profbuf vm" has checked the options, and calls it as
 #
-#   run.sh BUILD_DIR [OPTION VALUE]... -- COMMAND [ARG...]
+#   run.sh TOOL [OPTION VALUE]... -- COMMAND [ARG...]
 
 set -euo pipefail
+shopt -s inherit_errexit
 PATH=$PATH:/usr/sbin:/sbin
 
 here=$(dirname "$0")
-# shellcheck source=selftests/vm/initramfs.sh
+# shellcheck source=userspace/vm/initramfs.sh
 source "$here/initramfs.sh"
-# shellcheck source=selftests/vm/kernel.sh
+# shellcheck source=userspace/vm/kernel.sh
 source "$here/kernel.sh"
 
 # How the kernel's reports begin, lockdep's among them, after a line's time and caller.
@@ -19,7 +20,7 @@ bug_pattern='^(\[[^]]*\] ?)*(BUG:|WARNING:|kernel BUG|Oops|Kernel panic|general 
 bug_pattern+='|Unable to handle kernel|Internal error:'
 bug_pattern+='|UBSAN:|watchdog: BUG|(rcu: )?INFO: (task|rcu_|trying|possible)|-+\[ cut here)'
 
-declare -A option=([kernel]=6.1 [memory]=512 [timeout]=120)
+declare -A option=([memory]=512 [timeout]=120)
 modules=() files=() qemu_args=()
 cmdline="loglevel=5 printk.time=1 oops=panic panic=-1 no_timer_check"
 cmdline+=" cryptomgr.notests" # they take a sixth of an emulated boot
@@ -47,38 +48,47 @@ parse_options() {
 	command=("${@:2}")
 }
 
-check_programs() {
-	local need needs=("$qemu_program:$qemu_package" cpio:cpio modinfo:kmod)
+# need_programs PROGRAM:PACKAGE...
+need_programs() {
+	local need
 
-	if [ "$foreign" ]; then
-		needs+=(readelf:binutils)
-	else
-		needs+=(busybox:busybox-static)
-	fi
-	for need in "${needs[@]}"; do
+	for need; do
 		command -v "${need%:*}" >/dev/null ||
 			die "${need%:*} is not on PATH; install it (Debian's package is ${need#*:})"
 	done
 }
 
-# Sets busybox, target_tool (below the build folder) and, for another machine, sysroot.
+# Sets busybox, target_tool and, for another machine, sysroot.
 find_programs() {
 	if [ "$foreign" ]; then
-		sysroot=$("$here/../scripts/fetch-sysroot.sh" "$machine")
-		busybox=$sysroot/bin/busybox target_tool=target/$triplet/profbuf
+		[ ! "${installed-}" ] ||
+			die "a guest of another architecture needs the tool to be cross-built" \
+				"run build/profbuf from a checkout of the source"
+		need_programs readelf:binutils
+		sysroot=$("$here/fetch-sysroot.sh" "$machine")
+		busybox=$sysroot/bin/busybox target_tool=$build/target/$triplet/profbuf
 	else
-		busybox=$(command -v busybox) target_tool=target/profbuf
+		need_programs busybox:busybox-static
+		busybox=$(command -v busybox) target_tool=$build/target/profbuf
+	fi
+	if [ "${installed-}" ]; then
+		target_tool=$tool
+	else
+		need_built "${target_tool#"$build/"}" target-tool
 	fi
 }
 
 # need_built FILE MAKE_TARGET
 need_built() {
-	[ ! -e "$build/$1" ] || return 0
-	echo "profbuf: building $build/$1" >&2
+	if [ ! -e "$build/$1" ]; then
+		echo "profbuf: building $build/$1" >&2
+	elif [ ! "${installed-}" ]; then
+		return 0 # but an installation may have been upgraded since
+	fi
 	choose_cross_variables
 	set -- "$1" "$2" "KDIR=$kdir" "${cross[@]}"
 	MAKEFLAGS='' make -s -C "$here/../.." O="$build" "${@:2}" >&2 ||
-		die "$build/$1 is missing, and 'make ${*:2}' failed"
+		die "$build/$1 is needed, and 'make ${*:2}' failed"
 }
 
 add_modules() {
@@ -106,9 +116,9 @@ make_initramfs() {
 		add_file "$file"
 	done
 	add_modules
+	install "$target_tool" "$busybox" "$guest/bin/"
+	add_own_command
 	add_command "${command[@]}"
-	need_built "$target_tool" target-tool
-	install "$build/$target_tool" "$busybox" "$guest/bin/"
 	install "$here/init.sh" "$guest/init"
 	if [ "$foreign" ]; then
 		add_foreign_libraries "$guest/work"
@@ -197,10 +207,14 @@ clean_up() {
 	rm -rf "$scratch"
 }
 
-build=$1
+tool=$1
+build=${tool%/*}
+# An installation cannot be written to, and has no source of the tool.
+[ -d "$here/../cli" ] || installed=yes build=$cache/build
 parse_options "${@:2}"
+need_programs cpio:cpio modinfo:kmod
 find_kernel
-check_programs
+need_programs "$qemu_program:$qemu_package"
 find_programs
 scratch=$(mktemp -d)
 guest=$scratch/root

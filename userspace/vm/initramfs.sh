@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 #
 # Fills the guest's root folder, $guest, for run.sh.
-# shellcheck disable=SC2154 # run.sh sets guest, release, kdir, kernel_modules, triplet and sysroot
+# shellcheck disable=SC2154 # run.sh sets guest, command, release, kdir, kernel_modules, triplet and sysroot
 
 declare -A module_files added_modules
 
@@ -46,20 +46,31 @@ add_file() {
 	chmod -R u+w "$guest/work/$name"
 }
 
-# name_module FILE|NAME: sets $name, and makes a FILE the module of that name
-name_module() {
+is_module_file() {
+	[[ $1 == */* || $1 == *.ko || $1 == *.ko.* ]]
+}
+
+release_of() {
 	local vermagic
 
-	if [[ $1 != */* && $1 != *.ko && $1 != *.ko.* ]]; then
+	[ -f "$1" ] || die "--module $1: no such file"
+	vermagic=$(modinfo -F vermagic -- "$1" 2>/dev/null) && [ "$vermagic" ] ||
+		die "--module $1: not a kernel module"
+	echo "${vermagic%% *}"
+}
+
+# name_module FILE|NAME: sets $name, and makes a FILE the module of that name
+name_module() {
+	local built_for
+
+	if ! is_module_file "$1"; then
 		name=${1//-/_}
 		return
 	fi
-	[ -f "$1" ] || die "--module $1: no such file"
-	name=$(modinfo -F name -- "$1" 2>/dev/null) && [ "$name" ] ||
-		die "--module $1: not a kernel module"
-	vermagic=$(modinfo -F vermagic -- "$1")
-	[ "${vermagic%% *}" = "$release" ] ||
-		die "$1 was built for ${vermagic%% *}, and the guest runs $release" \
+	built_for=$(release_of "$1")
+	name=$(modinfo -F name -- "$1")
+	[ "$built_for" = "$release" ] ||
+		die "$1 was built for $built_for, and the guest runs $release" \
 			"rebuild it against $kdir, or choose its kernel with --kernel"
 	module_files[$name]=$1
 }
@@ -92,6 +103,18 @@ add_module() {
 		add_module "$need"
 	done
 	echo "$name" >>"$guest/etc/modules"
+}
+
+# A command that is a script or program of the user's comes along, unless a --file has brought it.
+add_own_command() {
+	local path=${command[0]}
+
+	[[ $path == */* && -f $path && ! -e $guest/work/$path ]] || return 0
+	[[ ! $path =~ ^/bin/ ]] || return 0 # BusyBox has those
+	if [[ $path == /* || $path == *..* ]]; then
+		command[0]=./${path##*/}
+	fi
+	install -D -- "$path" "$guest/work/${command[0]}"
 }
 
 # add_command WORD...: quoted for a POSIX shell

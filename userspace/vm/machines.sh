@@ -4,6 +4,9 @@
 #
 # The machines that a guest can be, under Debian's names for them.
 
+# Their kernels and programs are kept here.
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/profbuf
+
 # choose_machine NAME: sets what follows. "foreign" is empty if the host's programs run there.
 choose_machine() {
 	machine=$1

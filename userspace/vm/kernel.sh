@@ -2,10 +2,10 @@
 # shellcheck shell=bash
 #
 # Learns from a kernel's image what run.sh needs to boot it.
-# shellcheck disable=SC2034,SC2154 # run.sh sets here and option, and uses the rest
+# shellcheck disable=SC2034,SC2154 # run.sh sets here, option and modules, and uses the rest
 
 # shellcheck source=selftests/scripts/machines.sh
-source "$here/../scripts/machines.sh"
+source "$here/machines.sh"
 
 # word_at OFFSET COUNT: of its input, up to the first zero or space
 word_at() {
@@ -36,13 +36,27 @@ identify_arm64() {
 	choose_machine arm64
 }
 
+# A module runs only on the release that it was built for. With no module file, any will do.
+kernel_for_modules() {
+	local module file wanted=
+
+	for module in "${modules[@]}"; do
+		[ "$wanted" ] || ! is_module_file "$module" || wanted=$(release_of "$module")
+	done
+	for file in "$cache"/kernels/*/root/boot/"vmlinuz-$wanted"; do
+		[ ! -f "$file" ] || set -- "$@" "${file%/root/boot/*}/vmlinuz"
+	done
+	[ ! -r "/boot/vmlinuz-$wanted" ] || set -- "/boot/vmlinuz-$wanted"
+	echo "${1:-${wanted:-6.1}}"
+}
+
 # Sets image, release, kdir and kernel_modules, and chooses the machine.
 find_kernel() {
 	local folder
 
-	image=${option[kernel]}
-	if [[ $image =~ ^[0-9]+\.[0-9]+(-[a-z0-9]+)?$ ]]; then
-		image=$("$here/../scripts/fetch-kernel.sh" "$image")/vmlinuz
+	image=${option[kernel]-$(kernel_for_modules)}
+	if [[ $image =~ ^[0-9]+\.[0-9]+[^/]*$ && ! -f $image ]]; then
+		image=$("$here/fetch-stock.sh" "$image")/vmlinuz
 	fi
 	[ -f "$image" ] && [ -r "$image" ] || die "--kernel $image: not a readable file"
 	identify_x86 || identify_arm64 || die "--kernel $image: not an x86 bzImage or an arm64 Image"

@@ -10,7 +10,6 @@ set -euo pipefail
 shopt -s inherit_errexit
 export LC_ALL=C
 
-cache=${XDG_CACHE_HOME:-$HOME/.cache}/profbuf
 apt_options=()
 
 die() {
@@ -18,10 +17,30 @@ die() {
 	exit 1
 }
 
+# choose_kernel NAME: sets version and flavour, or else release, and chooses the machine
+# shellcheck disable=SC2034 # for the scripts that source this
+choose_kernel() {
+	version='' flavour='' release=''
+	if [[ $1 =~ ^[0-9]+\.[0-9]+\.[0-9][A-Za-z0-9.+~_-]*$ ]]; then
+		release=$1
+	elif [[ $1 =~ ^([0-9]+\.[0-9]+)(-[a-z0-9]+)?$ ]]; then
+		version=${BASH_REMATCH[1]}
+	else
+		return 1
+	fi
+	case $1 in
+	*-arm64) choose_machine arm64 && flavour=cloud-arm64 ;;
+	*-i386 | *-686*) choose_machine i386 && flavour=686-pae ;;
+	*-rt) choose_machine amd64 && flavour=rt-amd64 ;;
+	*-*) choose_machine amd64 ;; # a release, or a kernel that the tests have built
+	*) choose_machine amd64 && flavour=cloud-amd64 ;;
+	esac
+}
+
 need_apt() {
 	command -v apt-get >/dev/null ||
 		die "$target is missing, and only Debian's packages can be fetched" \
-			"fill it by hand: see \"Other kernels\" in Documentation/testing.md"
+			"give a kernel of your own: see \"Other kernels\" in Documentation/vm.md"
 }
 
 apt_get() {

@@ -1,0 +1,117 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# "make install" below a DESTDIR with a blank in it, and what needs no guest of the result.
+
+# shellcheck source=selftests/ktap.sh
+source "$(dirname "$0")/../ktap.sh"
+
+make_in_checkout() {
+	make -s -C "$root" O="$build" PREFIX=/opt/pb "$@"
+}
+
+setup() {
+	umask 077
+	make_in_checkout install DESTDIR="$PWD/a root"
+	cp -a "a root/opt/pb" moved
+}
+
+commands() {
+	profbuf --help | awk '/^  [a-z]/ { print $1 }'
+}
+
+test_uninstall_leaves_no_file() {
+	cp -a "$shared/a root" .
+	make_in_checkout uninstall DESTDIR="$PWD/a root"
+	expect_equal "what is left" "$(find "a root" ! -type d)" ""
+}
+
+test_everybody_can_read_it() {
+	expect_equal "private files" "$(find "$shared/moved" ! -perm -o=r)" ""
+}
+
+test_tool_finds_its_files_after_a_move() {
+	local flags
+
+	flags=$("$shared/moved/bin/profbuf" build --coverage --per-cpu --print-flags)
+	eval "$flags"
+	expect_equal "the fragment" "$MAKEFILES" "$shared/moved/share/profbuf/module/kbuild/profbuf.mk"
+	# shellcheck disable=SC2154 # one of the flags
+	expect_equal "the plugins" "$(realpath "$PROFBUF_PLUGINS")" "$shared/moved/lib/profbuf/plugins"
+	test -f "$PROFBUF_PLUGINS/$(gcc -dumpmachine)-$(gcc -dumpfullversion)/profbuf.so"
+}
+
+test_headers_compile_alone() {
+	for header in linux/profbuf linux/profbuf_netlink profbuf/{profbuf,scope,hosted,format,protocol}; do
+		echo "#include <$header.h>" | gcc -I"$shared/moved/include" -Wall -Werror -fsyntax-only -x c -
+	done
+}
+
+test_cmake_and_pkg_config_find_the_library() {
+	echo '#include <profbuf/profbuf.h>' >main.c
+	cat >CMakeLists.txt <<-'EOF'
+		cmake_minimum_required(VERSION 3.18)
+		project(app C)
+		find_package(profbuf REQUIRED)
+		add_library(app OBJECT main.c)
+		profbuf_instrument(app COVERAGE)
+	EOF
+	cmake -B out -DCMAKE_PREFIX_PATH="$shared/moved" .
+	make -C out main.c.o
+	test -f out/CMakeFiles/app.dir/main.c.gcno
+
+	export PKG_CONFIG_PATH=$shared/moved/share/pkgconfig
+	cmp "$(pkg-config --variable=firmware_mk profbuf)" "$root/module/firmware/profbuf.mk"
+	cmp "$(pkg-config --variable=kbuild_mk profbuf)" "$root/module/kbuild/profbuf.mk"
+	gcc "$(pkg-config --cflags profbuf | xargs)" -fsyntax-only main.c
+}
+
+test_manual_pages_have_every_command_and_option() {
+	local man=$shared/moved/share/man
+
+	MANWIDTH=200 man --warnings -l "$man/man1/profbuf.1" >overview 2>warnings
+	for command in $(commands); do
+		expect_match overview "profbuf-$command\(1\)"
+		groff -man -ww -Tascii -P-cbou -rLL=999n "$man/man1/profbuf-$command.1" >page 2>>warnings
+		for option in $(profbuf help "$command" | grep -o -- '--[a-z][a-z-]*' | sort -u); do
+			expect_match page "$option"
+		done
+	done
+	MANWIDTH=200 man --warnings -l "$man/man4/profbuf.4" >page 2>>warnings
+	grep -oh '^module_param([a-z_]*' "$root"/module/linux/*.c | cut -d '(' -f 2 | while read -r name; do
+		expect_match page "^ *$name \("
+	done
+	expect_equal "groff's warnings" "$(cat warnings)" ""
+}
+
+# bash_offers WORD...: for the last of them
+bash_offers() {
+	COMP_WORDS=(profbuf "$@") COMP_CWORD=$#
+	_profbuf profbuf "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+	echo "${COMPREPLY[*]}"
+}
+
+test_bash_completes() {
+	# shellcheck source=userspace/install/completion.bash
+	source "$shared/moved/share/bash-completion/completions/profbuf"
+	expect_equal commands "$(bash_offers ex)" "export extract"
+	expect_equal options "$(bash_offers build --pgo)" "--pgo-generate --pgo-use"
+	expect_equal formats "$(bash_offers export --format c)" callgrind
+}
+
+test_zsh_completes() {
+	local terminal=(tmux -S "$PWD/socket")
+
+	"${terminal[@]}" new -d "FPATH='$shared/moved/share/zsh/site-functions':\$(zsh -fc 'echo \$FPATH') zsh -f"
+	# shellcheck disable=SC2064 # the array is local
+	trap "${terminal[*]@Q} kill-server" EXIT
+	"${terminal[@]}" send-keys 'autoload compinit; compinit -uD' Enter $'profbuf extr\t--spl\t'
+	for _ in $(seq 300); do
+		"${terminal[@]}" capture-pane -p >screen
+		! grep -q 'profbuf extract --split' screen || break
+		sleep 0.1
+	done
+	expect_match screen 'profbuf extract --split'
+}
+
+run_tests "$@"
