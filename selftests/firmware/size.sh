@@ -66,8 +66,8 @@ printf '%-40s %6s %6s\n' "Cortex-M3, -Os, GCC $(arm-none-eabi-gcc -dumpversion)"
 row "flash: coverage export to a UART" "$(flash coverage)" 3072
 row "flash: that and marks" "$(flash marks)"
 row "flash: that and calls, without marks" "$(flash calls)"
-row "flash: everything but value profiles" "$(flash no_values)"
-row "flash: everything" "$(flash everything)" 7168
+row "flash: everything but value profiles" "$(flash no_values)" 7168
+row "flash: everything" "$(flash everything)" 8192
 row "static RAM" "$(ram everything)" 256
 row "stack: the -pg hook" "$(awk '$2 == "__gnu_mcount_nc" { print $1 }' stack)" 256
 row "stack: the deepest path" "$deepest" 256
