@@ -24,8 +24,8 @@ PROFBUF_INLINE uint32_t hash(uintptr_t word, uint32_t range)
 }
 
 /* The first of the context's few places that is its own, or with @claim, that is free. */
-PROFBUF_HOOK static inline struct profbuf_stack *search(const struct profbuf_stacks *stacks,
-							uintptr_t context, bool claim)
+PROFBUF_HOOK static __attribute__((__noinline__)) struct profbuf_stack *
+search(const struct profbuf_stacks *stacks, uintptr_t context, bool claim)
 {
 	uint32_t index = hash(context, stacks->count);
 
@@ -40,6 +40,17 @@ PROFBUF_HOOK static inline struct profbuf_stack *search(const struct profbuf_sta
 			index = 0;
 	}
 	return NULL;
+}
+
+PROFBUF_INLINE struct profbuf_stack *own_stack(const struct profbuf_stacks *stacks,
+					       uintptr_t context)
+{
+	struct profbuf_stack *first = profbuf_stack_at(stacks, hash(context, stacks->count));
+
+	if (PROFBUF_SHORTCUT(context &&
+			     __atomic_load_n(&first->owner, __ATOMIC_RELAXED) == context))
+		return first;
+	return search(stacks, context, false);
 }
 
 PROFBUF_HOOK struct profbuf_stack *profbuf_stack_of(const struct profbuf_stacks *stacks,
@@ -78,8 +89,8 @@ PROFBUF_INLINE void end_change(struct profbuf_stack *stack)
 }
 
 /* Nobody knows when those calls ended, so their own time goes to their caller. */
-PROFBUF_HOOK static void unwind(struct profbuf_stacks *stacks, struct profbuf_stack *stack,
-				uint32_t depth)
+PROFBUF_HOOK static __attribute__((__noinline__)) void
+unwind(struct profbuf_stacks *stacks, struct profbuf_stack *stack, uint32_t depth)
 {
 	profbuf_port_add(&stacks->unended, stack->depth - depth);
 	for (uint32_t i = depth; depth && i < stack->depth; i++)
@@ -94,6 +105,8 @@ PROFBUF_INLINE uint32_t depth_at(const struct profbuf_stack *stack,
 {
 	uint32_t depth = stack->depth;
 
+	if (PROFBUF_SHORTCUT(depth && stack->frames[depth - 1].entry.sp > event->sp))
+		return depth;
 	for (uint32_t i = depth; i-- && stack->frames[i].entry.sp <= event->sp;) {
 		const struct profbuf_event *entry = &stack->frames[i].entry;
 
@@ -138,7 +151,7 @@ push(struct profbuf_stack *stack, const struct profbuf_event *event, uintptr_t f
 PROFBUF_INLINE struct profbuf_stack *open_stack(struct profbuf_stacks *stacks, uintptr_t context,
 						const struct profbuf_event *event)
 {
-	struct profbuf_stack *stack = search(stacks, context, false);
+	struct profbuf_stack *stack = own_stack(stacks, context);
 	uint32_t depth;
 
 	if (stack && is_busy(stack, event))
@@ -196,6 +209,9 @@ PROFBUF_INLINE struct profbuf_frame *frame_of(struct profbuf_stack *stack,
 	uintptr_t sp = event->sp - (event->pc == event->site);
 	struct profbuf_frame *frame = &stack->frames[stack->depth - 1], *found = NULL;
 
+	if (PROFBUF_SHORTCUT(!stack->skipped && began_with(frame, event) && stack->depth > 1 &&
+			     frame[-1].entry.sp > sp))
+		return frame;
 	if (stack->skipped &&
 	    (sp < frame->entry.sp || (sp == frame->entry.sp && !began_with(frame, event)))) {
 		stack->skipped--;
@@ -218,7 +234,7 @@ PROFBUF_INLINE struct profbuf_frame *frame_of(struct profbuf_stack *stack,
 PROFBUF_HOOK uint64_t profbuf_stacks_exit(struct profbuf_stacks *stacks, uintptr_t context,
 					  const struct profbuf_event *event)
 {
-	struct profbuf_stack *stack = search(stacks, context, false);
+	struct profbuf_stack *stack = own_stack(stacks, context);
 	struct profbuf_frame *frame;
 	uint64_t ticks = 0;
 

@@ -11,6 +11,13 @@
 
 #include "table.h"
 
+/* The test for a common case, which the code after it handles too. Firmware saves the flash. */
+#ifdef __OPTIMIZE_SIZE__
+#define PROFBUF_SHORTCUT(condition) (0 && (condition))
+#else
+#define PROFBUF_SHORTCUT(condition) __builtin_expect(condition, 1)
+#endif
+
 /**
  * struct profbuf_event - what a hook knows
  * @function: that was entered or is being left
@@ -127,12 +134,22 @@ uint64_t profbuf_timing_now(void);
 /* Adds @spent to an arc, or if that is NULL, counts a call. Returns false if there is no room. */
 bool profbuf_timing_add(uintptr_t from, uintptr_t to, const struct profbuf_spent *spent);
 
-/* That, once this CPU's or this thread's table is known. */
+PROFBUF_INLINE struct profbuf_timed_arc *profbuf_timed_find(struct profbuf_table *table,
+							    uintptr_t from, uintptr_t to)
+{
+	struct profbuf_slot *first =
+		&table->slots[profbuf_table_hash(table, from, to) & -PROFBUF_TIMED_WIDTH];
+
+	if (PROFBUF_SHORTCUT(first->from == from && first->to == to))
+		return (void *)first;
+	return (void *)profbuf_table_find(table, from, to, PROFBUF_TIMED_WIDTH);
+}
+
+/* profbuf_timing_add(), once this CPU's or this thread's table is known. */
 PROFBUF_INLINE bool profbuf_timed_add(struct profbuf_table *table, uintptr_t from, uintptr_t to,
 				      const struct profbuf_spent *spent)
 {
-	struct profbuf_timed_arc *arc =
-		(void *)profbuf_table_find(table, from, to, PROFBUF_TIMED_WIDTH);
+	struct profbuf_timed_arc *arc = profbuf_timed_find(table, from, to);
 
 	if (!arc) {
 		profbuf_port_add(&table->dropped, !spent);
