@@ -97,6 +97,10 @@ test-compilers:
 		gcc=$$($(scripts)/fetch-gcc.sh $$release) && $(MAKE) plugin PLUGIN_FOR="$$gcc" || exit; done
 	+$(Q)GCCS='$(GCCS)' GCCS_PER_CPU=y $(MAKE) test TESTS='$(wildcard selftests/*/compilers.sh) selftests/host/pgo.sh'
 
+test-debian:
+	$(Q)$(scripts)/install-deps.sh debian
+	$(Q)PROFBUF_BUILD=$(abspath $(O)) $(scripts)/run-tests.sh selftests/debian/run.sh
+
 demo demo-stream demo-pgo:
 	$(Q)$(scripts)/install-deps.sh
 	+$(Q)$(MAKE) $(parallel) -s $(O)/profbuf target-tool $(if $(filter demo-pgo,$@),plugin)
@@ -105,4 +109,4 @@ demo demo-stream demo-pgo:
 	$(Q)PATH="$(abspath $(O)):$$PATH" MAKEFLAGS= \
 		Documentation/samples/fat/$@.sh $(first-kernel) $(O)/$@
 
-.PHONY: test test-slow test-arch test-compilers demo demo-stream demo-pgo
+.PHONY: test test-slow test-arch test-compilers test-debian demo demo-stream demo-pgo

@@ -3,11 +3,16 @@
 #
 # What a newcomer does with the profbuf on PATH, to Debian's acpi-call-dkms. It needs no root.
 
-# measure_acpi_call KDIR: leaves the module in the folder "driver"
-measure_acpi_call() {
+# Into the folder "driver".
+fetch_acpi_call() {
 	apt-get -qq -o APT::Sandbox::User="$(id -un)" download acpi-call-dkms
 	dpkg-deb -x acpi-call-dkms_*.deb package
 	cp -R package/usr/src/acpi-call-* driver
+}
+
+# measure_acpi_call KDIR
+measure_acpi_call() {
+	fetch_acpi_call
 	profbuf build --coverage --per-cpu -- make -s -C "$1" M="$PWD/driver"
 	profbuf doctor --kdir "$1" driver/acpi_call.ko >checks
 	expect_match checks 'acpi_call.ko is instrumented; coverage$'

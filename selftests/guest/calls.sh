@@ -20,6 +20,8 @@ in_guest() {
 	act calls 5
 	keep init
 	attempt status profbuf status
+	attempt doctor profbuf doctor
+	attempt doctor_plain profbuf doctor pbtest.ko
 
 	profbuf stop
 	act calls 100
@@ -77,6 +79,7 @@ in_guest() {
 
 	rmmod profbuf
 	attempt no_module profbuf status
+	attempt doctor_no_module profbuf doctor
 	insmod /lib/modules/profbuf.ko slots=16
 	profbuf start --calls pbtest
 	act calls 9 0
@@ -86,6 +89,7 @@ in_guest() {
 
 	echo 'nobody:x:65534:65534::/:/bin/sh' >/etc/passwd
 	attempt not_root su nobody -c 'profbuf status'
+	attempt doctor_not_root su nobody -c 'profbuf doctor'
 }
 
 setup() {
@@ -199,6 +203,15 @@ test_tool_explains_a_missing_module() {
 test_tool_explains_missing_permission() {
 	expect_match "$shared/not_root.txt" "as root"
 	expect_match "$shared/not_root.txt" "^status 1"
+}
+
+test_doctor_examines_the_target() {
+	expect_match "$shared/doctor.txt" "^ok +ftrace"
+	expect_match "$shared/doctor.txt" "^status 0"
+	expect_match "$shared/doctor_plain.txt" "^fail .*pbtest.ko is not instrumented"
+	expect_match "$shared/doctor_no_module.txt" "fix: .*modprobe profbuf"
+	expect_match "$shared/doctor_not_root.txt" "fix: run as root"
+	expect_match "$shared/doctor_not_root.txt" "^status 1"
 }
 
 test_init_text_that_is_used_again_counts_once() {

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# install-deps.sh [build | lint | deb | compilers | arch]: installs what the tests and the demo
+# install-deps.sh [build | lint | deb | debian | compilers | arch]: installs what the tests and the demo
 # lack, or what that kind of make target lacks. Without apt, it lists them and fails.
 
 set -euo pipefail
@@ -48,6 +48,7 @@ test_needs=(
 	gcovr:gcovr
 	golang-go:go
 	graphviz:dot
+	groff-base:groff
 	jq:jq
 	kmod:modinfo
 	lcov:lcov
@@ -116,6 +117,7 @@ as_root() {
 case ${1-} in
 build) needs=("${build_needs[@]}") ;;
 deb) needs=("${build_needs[@]}" "${deb_needs[@]}") ;;
+debian) needs=(debootstrap:debootstrap git:git) ;;
 lint) needs=("${build_needs[@]}" "${lint_needs[@]}") ;;
 arch) needs=("${build_needs[@]}" "${test_needs[@]}" "${arch_needs[@]}") ;;
 compilers) needs=("${build_needs[@]}" "${test_needs[@]}" "${compilers_needs[@]}") ;;

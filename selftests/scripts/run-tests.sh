@@ -20,7 +20,7 @@ launch() {
 	fi
 	case $1 in
 	selftests/unit/*) set -- "$program" ;;
-	selftests/slow/*) set -- bash "$1" && limit=3600 ;;
+	selftests/slow/* | selftests/debian/*) set -- bash "$1" && limit=3600 ;;
 	*) set -- bash "$1" ;;
 	esac
 	timeout --foreground --verbose --kill-after=10 "$limit" "$@"
