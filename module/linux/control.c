@@ -104,15 +104,20 @@ static int hook(struct profbuf_load *load)
 static int apply_to(struct profbuf_load *load)
 {
 	u32 what = chosen_for(load);
+	int err = 0;
 
 	if (what && !profbuf_image_of(load))
 		return -ENOMEM;
 	WRITE_ONCE(load->sampled, what & PROFBUF_SAMPLES);
-	if (load->mod && what & PROFBUF_CALLS)
-		return hook(load);
-	load->counted = false;
-	profbuf_calls_detach(load);
-	return 0;
+	if (load->mod && what & PROFBUF_CALLS) {
+		err = hook(load);
+	} else {
+		load->counted = false;
+		profbuf_calls_detach(load);
+	}
+	if (!err)
+		load->unstarted = false;
+	return err;
 }
 
 void profbuf_control_apply(struct profbuf_load *load)
@@ -122,6 +127,7 @@ void profbuf_control_apply(struct profbuf_load *load)
 	if (!err)
 		return;
 	pr_warn("%s: cannot start recording: %pe\n", profbuf_load_name(load), ERR_PTR(err));
+	load->unstarted = true;
 	profbuf_recording.losses[PROFBUF_LOSS_UNRECORDED]++;
 }
 
@@ -249,13 +255,20 @@ static bool names(const struct profbuf_request *request, const struct profbuf_lo
 	return false;
 }
 
+static void drop_globs(void)
+{
+	profbuf_calls_drop_globs();
+	profbuf_recording.unstarted_globs = 0;
+}
+
 /* ftrace cannot take one glob out of a filter, so those from before a failure start again. */
 static void restore_globs(const struct choices *before)
 {
-	profbuf_calls_drop_globs();
+	drop_globs();
 	for (unsigned int i = 0; i < before->count; i++) {
 		if (before->list[i].glob && before->list[i].what & PROFBUF_CALLS) {
-			profbuf_calls_add_glob(before->list[i].name);
+			if (profbuf_calls_add_glob(before->list[i].name))
+				profbuf_recording.unstarted_globs++;
 			profbuf_recording.losses[PROFBUF_LOSS_UNRECORDED]++;
 		}
 	}
@@ -323,7 +336,7 @@ void profbuf_control_stop(void)
 {
 	mutex_lock(&profbuf_lock);
 	chosen.count = 0;
-	profbuf_calls_drop_globs();
+	drop_globs();
 	profbuf_tables_drain(); /* while it is known which modules counted their own calls */
 	withdraw();
 	profbuf_tables_drain();

@@ -188,6 +188,7 @@ void profbuf_image_time(struct profbuf_load *load)
 	if (!err)
 		return;
 	pr_warn("%s: cannot start its timers: %pe\n", profbuf_load_name(load), ERR_PTR(err));
+	load->untimed = true;
 	profbuf_recording.losses[PROFBUF_LOSS_UNRECORDED]++;
 }
 
@@ -232,8 +233,12 @@ void profbuf_recording_restart(void)
 	}
 	recording->snapshot = 0;
 	memset(recording->losses, 0, sizeof(recording->losses));
-	for_each_load(load)
+	/* What could not be started is missing from the new recording too. */
+	recording->losses[PROFBUF_LOSS_UNRECORDED] = recording->unstarted_globs;
+	for_each_load(load) {
 		recording->losses[PROFBUF_LOSS_OBJECTS] += load->uncovered;
+		recording->losses[PROFBUF_LOSS_UNRECORDED] += load->unstarted + load->untimed;
+	}
 	recording->id = get_random_u64() ?: 1;
 	smp_store_release(&recording->resetting, false); /* likewise */
 }

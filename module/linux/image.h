@@ -54,6 +54,7 @@ struct profbuf_image {
  * @rate: samples a second on each CPU
  * @torn: if the reset that began it could not read the counters consistently, a seal's
  *	flags that say why
+ * @unstarted_globs: globs that are chosen, and could not be started again after a failure
  * @resetting: a reset is under way, so a panic has nothing whole to print
  * @rearranging: the images' trees are being changed, so a panic must not walk them
  * @losses: indexed by enum profbuf_loss
@@ -65,6 +66,7 @@ struct profbuf_recording {
 	u32 nr_images;
 	u32 rate;
 	unsigned int torn;
+	u32 unstarted_globs;
 	bool resetting;
 	bool rearranging;
 	u64 losses[PROFBUF_LOSS_UNENDED + 1];

@@ -26,6 +26,8 @@
  * @ops: the ftrace hook for each of @text, while calls are on and it has functions
  * @counted: @ops have seen every call into it that the tables of globs hold
  * @sampled: samples are on
+ * @unstarted: calls or samples awaited it, and could not be started
+ * @untimed: its timers could not be started
  * @uncovered: instrumented objects for which there was no room
  *
  * The sampler reads the list, @mod, @text and @sampled under RCU.
@@ -44,6 +46,8 @@ struct profbuf_load {
 	struct ftrace_ops *ops[2];
 	bool counted;
 	bool sampled;
+	bool unstarted;
+	bool untimed;
 	u32 uncovered;
 };
 
