@@ -16,6 +16,7 @@ make test       the tests, or those in TESTS=FILE..., on KERNELS="$(KERNELS)"
 make test-slow  the tests that take minutes
 make test-arch  the guest tests on arm64, i386 and PREEMPT_RT, or on ARCH_KERNELS
 make test-debian  the README and the packages, in new Debian roots; needs root
+make test-debug  stress, faults and the guest tests on a kernel with KASAN and lockdep
 make test-compilers  GCC 11 to 16, or those in GCCS=RELEASE...; installs missing ones
 make fuzz       each parser, or those in FUZZERS=NAME..., for FUZZ_SECONDS=$(FUZZ_SECONDS)
 make bench      profbuf against its peers: every row, or those in ROWS=NAME...

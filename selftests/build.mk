@@ -54,6 +54,7 @@ kernel-files: module target-tool
 include selftests/bench/build.mk
 include selftests/firmware/build.mk
 include selftests/fuzz/build.mk
+include selftests/debug/build.mk
 
 # $(call with-kernel,VERSION,TARGET) makes TARGET against one of Debian's kernels.
 with-kernel = kernel=$$($(fetch-kernel) $1) && cross=$$($(fetch-kernel) $1 env) && eval "$$cross" && \

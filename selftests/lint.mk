@@ -14,7 +14,7 @@ tidy-files += $(addprefix selftests/bench/,objects.c senders.c programs/calls.c 
 tidy-files += selftests/bench/read_all.c $(wildcard selftests/programs/timers/*.c)
 tidy-files += $(wildcard selftests/programs/*.c selftests/programs/core/*.c)
 tidy-files += $(wildcard selftests/programs/kinds/*.c selftests/programs/values/*.c)
-tidy-files += selftests/programs/export/timed.c
+tidy-files += selftests/programs/export/timed.c $(debug-sources)
 
 # Firmware is analysed as its own machine's code.
 riscv-files := $(filter module/ports/riscv/%.c %/firmware/os/virt.c,$(c-files))

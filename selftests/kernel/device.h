@@ -38,21 +38,35 @@ static inline int write_file(const char *path, const char *text)
 	return close(fd) ? -1 : result;
 }
 
-static inline int load_pbtest(void)
+/* From NAME.ko in the current folder. */
+static inline int load_module(const char *name, const char *parameters)
 {
-	int fd = open("pbtest.ko", O_RDONLY);
+	char path[64];
 	long result;
+	int fd;
 
+	snprintf(path, sizeof(path), "%s.ko", name);
+	fd = open(path, O_RDONLY);
 	if (fd < 0)
 		return -1;
-	result = syscall(SYS_finit_module, fd, "", 0);
+	result = syscall(SYS_finit_module, fd, parameters, 0);
 	close(fd);
 	return result ? -1 : 0;
 }
 
+static inline int unload_module(const char *name)
+{
+	return syscall(SYS_delete_module, name, O_NONBLOCK) ? -1 : 0;
+}
+
+static inline int load_pbtest(void)
+{
+	return load_module("pbtest", "");
+}
+
 static inline int unload_pbtest(void)
 {
-	return syscall(SYS_delete_module, "pbtest", O_NONBLOCK) ? -1 : 0;
+	return unload_module("pbtest");
 }
 
 #endif

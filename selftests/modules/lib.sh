@@ -54,7 +54,7 @@ boot() {
 	local helpers
 
 	mapfile -t helpers < <(compgen -A function guest_)
-	profbuf vm --kernel "$KERNEL" --timeout 300 -o . "$@" -- \
+	profbuf vm --kernel "$KERNEL" --timeout $((300 * ${SLOWDOWN:-1})) -o . "$@" -- \
 		sh -ec "$(declare -f act keep attempt in_guest "${helpers[@]}"); in_guest"
 }
 

@@ -20,10 +20,10 @@ launch() {
 	fi
 	case $1 in
 	selftests/unit/*) set -- "$program" ;;
-	selftests/slow/* | selftests/debian/*) set -- bash "$1" && limit=3600 ;;
+	selftests/slow/* | selftests/debian/* | selftests/debug/*) set -- bash "$1" && limit=3600 ;;
 	*) set -- bash "$1" ;;
 	esac
-	timeout --foreground --verbose --kill-after=10 "$limit" "$@"
+	timeout --foreground --verbose --kill-after=10 $((limit * ${SLOWDOWN:-1})) "$@"
 }
 
 # count LOG STATUS: prints how many passed and failed. A skipped test, and one
@@ -72,7 +72,7 @@ list_jobs() {
 		selftests/slow/*-kernel.sh) printf '%s\0' "$file" "" ;; # it builds its own
 		selftests/slow/host-*.sh) printf '%s\0' "$file" "" ;; # it needs no kernel
 		selftests/arch/*) printf '%s\0' "$file" "" ;; # it names its own
-		selftests/guest/* | selftests/slow/*)
+		selftests/guest/* | selftests/slow/* | selftests/debug/*)
 			for version in ${KERNELS:?}; do
 				printf '%s\0' "$file" "$version"
 			done
