@@ -28,7 +28,7 @@ $(harness):
 $(sanitized-objects): $(O)/selftests/sanitized/%.o: %.c
 	$(call step,CC) $(CC) $(unit-cflags) $(sanitizers) $(compile)
 
-$(O)/selftests/sanitized/userspace/lib/pprof.o: $(generated)/pprof.pb-c.h
+$(O)/selftests/sanitized/userspace/lib/export/pprof.o: $(generated)/pprof.pb-c.h
 
 # An archive, so that a test links only what it uses and can bring its own port.
 $(O)/selftests/sanitized.a: $(sanitized-objects) $(generated)/pprof.pb-c.o

@@ -65,7 +65,7 @@ $(lint-out)/%.checkpatch: % .checkpatch.conf
 $(lint-out)/%.tidy: % $(headers) $(harness) $(filter %.clang-tidy,$(lint-files)) .clang-tidy
 	$(call step,TIDY,$<) clang-tidy --quiet $< -- $(tidy-cflags) -fno-caret-diagnostics && touch $@
 
-$(lint-out)/userspace/lib/pprof.c.tidy: $(generated)/pprof.pb-c.h
+$(lint-out)/userspace/lib/export/pprof.c.tidy: $(generated)/pprof.pb-c.h
 
 $(KERNELS:%=lint-kernel-%): lint-kernel-%:
 	+$(Q)$(call with-kernel,$*,lint-kernel)

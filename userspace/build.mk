@@ -30,36 +30,35 @@ target-libs = $(shell $(TARGET_PKG_CONFIG) --static --libs $(target-packages))
 
 # For a target with no terminfo files. Nearly every terminal takes the codes of "screen".
 spare-terminal = -DSPARE_TERM='"screen"' -DSPARE_TERMINFO='"$(shell infocmp -0 -q -Q2 screen)"'
-%/lib/screen.o %/lib/screen.c.tidy: user-cflags += $(spare-terminal)
+%/lib/top/screen.o %/lib/top/screen.c.tidy: user-cflags += $(spare-terminal)
 
-lib-sources := $(wildcard userspace/lib/*.c)
+# $(call lib,FOLDER...) lists those folders' sources.
+lib = $(wildcard $(1:%=userspace/lib/%/*.c))
+
+lib-sources := $(call lib,*)
 cli-sources := $(wildcard userspace/cli/*.c)
 tool-sources := $(lib-sources) $(cli-sources)
-target-sources := $(addprefix userspace/lib/,alloc.c message.c) \
-	$(addprefix userspace/cli/,main.c cli.c device.c mark.c reset.c run.c start.c status.c stop.c)
-target-sources += $(addprefix userspace/cli/,doctor.c shipped.c) $(wildcard userspace/lib/checkup*.c) \
-	userspace/lib/spelling.c
-target-sources += $(addprefix userspace/cli/,save.c snapshot.c stream.c) \
-	$(addprefix userspace/lib/,address.c backlog.c buffer.c capture.c cursor.c decoder.c \
-		destination.c files.c frame.c netlink.c record.c streamer.c tls.c uplink.c)
+target-lib-sources := $(call lib,base stream send doctor)
+target-sources = $(addprefix userspace/cli/,cli.c device.c doctor.c main.c mark.c reset.c run.c save.c \
+	shipped.c snapshot.c start.c status.c stop.c stream.c) $(target-lib-sources)
 
 # TOP=n leaves "top", and with it ncurses, out of the tool for a target.
 ifeq ($(TOP),n)
 target-cflags += -DWITHOUT_TOP
 else
 target-packages += ncursesw
-target-sources += userspace/cli/top.c $(addprefix userspace/lib/,builds.c calls.c choice.c \
-	dashboard.c elfranges.c filter.c findings.c functions.c gcda.c gcda_clang.c groups.c \
-	layout.c losses.c objects.c paths.c profile.c reading.c scopes.c screen.c selection.c \
-	grid.c sheet.c survey.c values.c views.c)
+target-sources += userspace/cli/top.c
+target-lib-sources += $(call lib,model top) $(addprefix userspace/lib/,gcov/gcda.c gcov/gcda_clang.c \
+	report/sheet.c)
 endif
 
 tool-objects := $(tool-sources:%.c=$(O)/%.o)
 target-objects := $(target-sources:%.c=$(target-out)/%.o)
+target-lib-objects := $(target-lib-sources:%.c=$(target-out)/%.o)
 
 # Ends a compiler's command line. The list of headers is for the -include below.
 compile = $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
-archive = rm -f $@; $(AR) qcs $@ $^
+archive = rm -f $@; $(AR) qcs $@ $(filter %.o,$^)
 
 $(O)/profbuf: $(cli-sources:%.c=$(O)/%.o) $(O)/userspace/lib.a
 	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(tool-libs)
@@ -67,13 +66,13 @@ $(O)/profbuf: $(cli-sources:%.c=$(O)/%.o) $(O)/userspace/lib.a
 $(O)/userspace/lib.a: $(lib-sources:%.c=$(O)/%.o) $(generated)/pprof.pb-c.o
 	$(call step,AR) $(archive)
 
-$(generated)/%.pb-c.c $(generated)/%.pb-c.h: userspace/lib/%.proto | libraries
+$(generated)/%.pb-c.c $(generated)/%.pb-c.h: userspace/lib/export/%.proto | libraries
 	$(call step,PROTO,$<) protoc-c --proto_path=$(<D) --c_out=$(@D) $<
 
 $(generated)/pprof.pb-c.o: $(generated)/pprof.pb-c.c
 	$(call step,CC) $(CC) $(tool-cflags) $(compile)
 
-$(O)/userspace/lib/pprof.o: $(generated)/pprof.pb-c.h
+$(O)/userspace/lib/export/pprof.o: $(generated)/pprof.pb-c.h
 
 $(tool-objects): $(O)/%.o: %.c | libraries
 	$(call step,CC) $(CC) $(tool-cflags) $(compile)
@@ -82,20 +81,23 @@ libraries:
 	$(Q)$(PKG_CONFIG) --print-errors --short-errors --exists $(tool-packages) || { \
 		echo "profbuf: the tool needs those libraries; on Debian, 'make deps' installs them" >&2; false; }
 
-$(O)/userspace/lib/page.o: userspace/lib/page.css userspace/lib/page.js
+$(O)/userspace/lib/report/page.o: userspace/lib/report/page.css userspace/lib/report/page.js
 
 # Static, so that it can be copied to a target that has none of its libraries. glibc
 # warns of every name look-up in them, though it has the hosts file and DNS built in.
-$(target-out)/profbuf: $(target-objects)
+$(target-out)/profbuf: $(filter-out $(target-lib-objects),$(target-objects)) $(target-out)/lib.a
 	$(call step,LD) $(TARGET_CC) $(CFLAGS) $(LDFLAGS) -static -o $@ $^ $(target-libs) \
 		2>$@.log || { cat $@.log >&2; false; }
+
+$(target-out)/lib.a: $(target-lib-objects)
+	$(call step,AR) $(archive)
 
 $(target-objects): $(target-out)/%.o: %.c
 	$(call step,CC) $(TARGET_CC) $(target-cflags) $(compile)
 
 # A change of TOP builds the table of commands again.
 top-stamp := $(target-out)/top-$(if $(filter n,$(TOP)),n,y)
-$(target-out)/userspace/cli/main.o: $(top-stamp)
+$(target-out)/userspace/cli/main.o $(target-out)/lib.a: $(top-stamp)
 $(top-stamp):
 	$(Q)mkdir -p $(@D) && rm -f $(@D)/top-? && touch $@
 

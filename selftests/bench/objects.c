@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "../unit/streams.h"
-#include "lib/files.h"
-#include "lib/message.h"
+#include "lib/base/files.h"
+#include "lib/base/message.h"
 
 #define FUNCTIONS 10
 #define COUNTERS 10 /* in each function */

@@ -13,9 +13,9 @@
 #include <unistd.h>
 
 #include "../unit/streams.h"
-#include "lib/address.h"
-#include "lib/files.h"
-#include "lib/message.h"
+#include "lib/base/files.h"
+#include "lib/base/message.h"
+#include "lib/send/address.h"
 
 #define OBJECTS 200
 #define COUNTERS 500

@@ -8,9 +8,8 @@ fuzz-sources := $(wildcard selftests/fuzz/*.c)
 fuzz-flags := -O1 -gline-tables-only $(sanitizers) -fsanitize=fuzzer
 
 # No fuzzer has a network, a collector's folder or a terminal.
-unfuzzed := backlog board connection console destination intake journal listener netlink output \
-	store streamer tls uplink workers
-fuzzed-sources := $(filter-out $(unfuzzed:%=userspace/lib/%.c),$(lib-sources)) selftests/fuzz/host.c
+fuzzed-sources := $(filter-out $(call lib,collect send top doctor) %/output.c,$(lib-sources)) \
+	userspace/lib/collect/hello.c userspace/lib/send/address.c selftests/fuzz/host.c
 fuzzed-objects := $(fuzzed-sources:%.c=$(fuzz-out)/%.o)
 fuzzers := $(FUZZERS:%=$(fuzz-out)/%-fuzzer)
 

@@ -8,10 +8,10 @@
 #include <unistd.h>
 
 #include "host.h"
-#include "lib/alloc.h"
-#include "lib/cost.h"
-#include "lib/files.h"
-#include "lib/memory.h"
+#include "lib/base/alloc.h"
+#include "lib/base/files.h"
+#include "lib/elf/cost.h"
+#include "lib/elf/memory.h"
 
 /* seeds.sh links the data there. */
 #define RAM 0x20000000

@@ -3,8 +3,8 @@
  * A .gcno and a .gcda, through check's comparison, the flow solver and the line counts.
  */
 #include "host.h"
-#include "lib/coverage.h"
-#include "lib/differences.h"
+#include "lib/gcov/coverage.h"
+#include "lib/gcov/differences.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -4,16 +4,16 @@
 #include <string.h>
 
 #include "host.h"
-#include "lib/alloc.h"
-#include "lib/comparison_sheet.h"
-#include "lib/export.h"
-#include "lib/gcda.h"
-#include "lib/gmon.h"
-#include "lib/limits.h"
-#include "lib/page.h"
-#include "lib/reader.h"
-#include "lib/split.h"
-#include "lib/survey.h"
+#include "lib/base/alloc.h"
+#include "lib/base/limits.h"
+#include "lib/export/export.h"
+#include "lib/export/gmon.h"
+#include "lib/gcov/gcda.h"
+#include "lib/model/split.h"
+#include "lib/model/survey.h"
+#include "lib/report/comparison_sheet.h"
+#include "lib/report/page.h"
+#include "lib/stream/reader.h"
 
 /* Larger results take no other path, only more time. selftests/host/limits.sh has those. */
 #define FEW_COUNTERS 4096

@@ -7,7 +7,7 @@
 #include <zlib.h>
 
 #include "host.h"
-#include "lib/frame.h"
+#include "lib/stream/frame.h"
 
 #define CHECK_SIZE 4
 

@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "host.h"
-#include "lib/decoder.h"
-#include "lib/hello.h"
+#include "lib/collect/hello.h"
+#include "lib/stream/decoder.h"
 
 static void check_hello(const uint8_t *data, size_t size)
 {

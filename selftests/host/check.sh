@@ -15,7 +15,7 @@ printer() {
 	local sources=("$root/selftests/programs/print_coverage.c") name
 
 	for name in "${solver[@]}"; do
-		sources+=("$root/userspace/lib/$name.c")
+		sources+=("$root"/userspace/lib/*/"$name.c")
 	done
 	"$@" -f{function,data}-sections -D_GNU_SOURCE -I"$root"/{include,userspace} -c "${sources[@]}"
 	"$@" -Wl,--gc-sections -o print ./*.o

@@ -45,11 +45,9 @@ test_64_bit_big_endian() {
 
 # Debian has no zlib or libelf for musl, so this borrows the static ones that it has.
 test_decoder_and_writers_with_musl() {
-	local sources=("$root"/userspace/lib/{alloc,buffer,builds,calls,capture,choice,cursor,decoder}.c
-		"$root"/userspace/lib/{elffile,elfranges,files,filter,findings,frame,functions}.c
-		"$root"/userspace/lib/{gcda,gcda_clang,gcno,gmon,groups,labels,layout,losses}.c
-		"$root"/userspace/lib/{memory,message,objects,output,paths,progress,reader,record}.c
-		"$root"/userspace/lib/{replica,selection,split,symfile,tables,values}.c
+	local sources=("$root"/userspace/lib/{base,stream,model}/*.c
+		"$root"/userspace/lib/{gcov/{gcda,gcda_clang,gcno},export/{gmon,symfile}}.c
+		"$root"/userspace/lib/elf/{elffile,memory,replica,tables}.c
 		"$root"/userspace/cli/{input,extract}.c "$root/selftests/programs/extract_alone.c")
 
 	mkdir headers

@@ -6,8 +6,8 @@
 #include <stdio.h>
 
 #include "../unit/streams.h"
-#include "lib/limits.h"
-#include "lib/message.h"
+#include "lib/base/limits.h"
+#include "lib/base/message.h"
 
 static struct sender state = { .recording = 1, .snapshot = 1 }, *const sender = &state;
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Prints what lib/coverage.c makes of each .gcda and the .gcno beside it, for
+ * Prints what lib/gcov/coverage.c makes of each .gcda and the .gcno beside it, for
  * comparison with gcov. With $DAMAGE, it first reads both files cut at every byte
  * and with every byte changed, which is for the sanitizers to judge.
  */
@@ -8,12 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/alloc.h"
-#include "lib/coverage.h"
-#include "lib/differences.h"
-#include "lib/files.h"
-#include "lib/message.h"
-#include "lib/paths.h"
+#include "lib/base/alloc.h"
+#include "lib/base/files.h"
+#include "lib/base/message.h"
+#include "lib/base/paths.h"
+#include "lib/gcov/coverage.h"
+#include "lib/gcov/differences.h"
 
 static void print(const struct coverage *coverage)
 {

@@ -5,8 +5,8 @@
 #include <elf.h>
 #include <sys/mman.h>
 
-#include "lib/alloc.h"
-#include "lib/gmon.h"
+#include "lib/base/alloc.h"
+#include "lib/export/gmon.h"
 
 #include <kselftest_harness.h>
 

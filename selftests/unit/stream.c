@@ -5,7 +5,7 @@
 #include <kselftest_harness.h>
 
 #include "encoder.h"
-#include "lib/limits.h"
+#include "lib/base/limits.h"
 #include "streams.h"
 
 #define ROUNDS 60

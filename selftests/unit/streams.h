@@ -8,9 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/alloc.h"
-#include "lib/gcda.h"
-#include "lib/reader.h"
+#include "lib/base/alloc.h"
+#include "lib/gcov/gcda.h"
+#include "lib/stream/reader.h"
 
 #define GCC_12 0x4232322a
 

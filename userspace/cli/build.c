@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
 
 enum variable {
 	MAKEFILES,

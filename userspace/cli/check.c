@@ -6,11 +6,11 @@
 
 #include "cli/input.h"
 #include "cli/json.h"
-#include "lib/differences.h"
-#include "lib/files.h"
-#include "lib/gcda.h"
-#include "lib/gcno.h"
-#include "lib/progress.h"
+#include "lib/base/files.h"
+#include "lib/base/progress.h"
+#include "lib/gcov/differences.h"
+#include "lib/gcov/gcda.h"
+#include "lib/gcov/gcno.h"
 
 struct check {
 	struct input input;

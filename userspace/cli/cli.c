@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "cli/cli.h"
-#include "lib/alloc.h"
-#include "lib/destination.h"
-#include "lib/spelling.h"
+#include "lib/base/alloc.h"
+#include "lib/base/spelling.h"
+#include "lib/send/destination.h"
 
 /* In milliseconds */
 #define MIN_TIME 10

@@ -10,7 +10,7 @@
 #include <stdint.h>
 #include <termios.h>
 
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 enum exit_status {
 	EXIT_DONE = 0,

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "cli/cli.h"
-#include "lib/alloc.h"
-#include "lib/board.h"
-#include "lib/listener.h"
+#include "lib/base/alloc.h"
+#include "lib/collect/board.h"
+#include "lib/collect/listener.h"
 
 struct settings {
 	const char *folder;

@@ -6,7 +6,7 @@
 #define PROFBUF_CLI_COST_H
 
 #include "cli/json.h"
-#include "lib/cost.h"
+#include "lib/elf/cost.h"
 
 void print_cost(const struct elf_file *elf, const struct cost *cost, uint32_t baud);
 json_t *cost_json(const struct elf_file *elf, const struct cost *cost, uint32_t baud);

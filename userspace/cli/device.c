@@ -8,7 +8,7 @@
 
 #include "cli/cli.h"
 #include "cli/device.h"
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
 
 static _Noreturn void explain_open_failure(int error)
 {

@@ -3,7 +3,7 @@
 
 #include "cli/cli.h"
 #include "cli/json.h"
-#include "lib/checkup.h"
+#include "lib/doctor/checkup.h"
 
 static const char *const health_names[] = {
 	[HEALTH_GOOD] = "ok",

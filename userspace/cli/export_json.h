@@ -7,7 +7,7 @@
 #define PROFBUF_EXPORT_JSON_H
 
 #include "cli/report_json.h"
-#include "lib/export.h"
+#include "lib/export/export.h"
 
 /* @export's profile is that of @summary. */
 json_t *export_json(const struct export *export, const struct summary *summary);

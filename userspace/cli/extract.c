@@ -4,15 +4,15 @@
 #include <string.h>
 
 #include "cli/input.h"
-#include "lib/alloc.h"
-#include "lib/files.h"
-#include "lib/gcda.h"
-#include "lib/gcno.h"
-#include "lib/gmon.h"
-#include "lib/labels.h"
-#include "lib/output.h"
-#include "lib/progress.h"
-#include "lib/split.h"
+#include "lib/base/alloc.h"
+#include "lib/base/files.h"
+#include "lib/base/output.h"
+#include "lib/base/progress.h"
+#include "lib/export/gmon.h"
+#include "lib/gcov/gcda.h"
+#include "lib/gcov/gcno.h"
+#include "lib/model/labels.h"
+#include "lib/model/split.h"
 
 struct extraction {
 	struct input input;

@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "cli/input.h"
-#include "lib/alloc.h"
-#include "lib/progress.h"
-#include "lib/reader.h"
+#include "lib/base/alloc.h"
+#include "lib/base/progress.h"
+#include "lib/stream/reader.h"
 
 static void add_id(struct words *words, const char *option)
 {

@@ -6,9 +6,9 @@
 #define PROFBUF_INPUT_H
 
 #include "cli/cli.h"
-#include "lib/memory.h"
-#include "lib/paths.h"
-#include "lib/selection.h"
+#include "lib/base/paths.h"
+#include "lib/elf/memory.h"
+#include "lib/model/selection.h"
 
 /* Starts as all zeros. */
 struct input {

@@ -4,9 +4,9 @@
 #include "cli/cost.h"
 #include "cli/input.h"
 #include "cli/json.h"
-#include "lib/gcda.h"
-#include "lib/losses.h"
-#include "lib/survey.h"
+#include "lib/gcov/gcda.h"
+#include "lib/model/losses.h"
+#include "lib/model/survey.h"
 
 #define DEFAULT_BAUD 115200
 

@@ -5,10 +5,10 @@
 #include <jansson.h>
 #include <stdlib.h>
 
-#include "lib/alloc.h"
-#include "lib/findings.h"
-#include "lib/losses.h"
-#include "lib/message.h"
+#include "lib/base/alloc.h"
+#include "lib/base/findings.h"
+#include "lib/base/message.h"
+#include "lib/model/losses.h"
 
 /* JSON has no way to write bytes that are not UTF-8, so such text goes as it does to a terminal. */
 static inline json_t *text_json(const char *text)

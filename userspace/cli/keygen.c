@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/cli.h"
-#include "lib/tls.h"
+#include "lib/send/tls.h"
 
 static int run(int argc, char **argv)
 {

@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "cli/cli.h"
-#include "lib/alloc.h"
-#include "lib/spelling.h"
+#include "lib/base/alloc.h"
+#include "lib/base/spelling.h"
 
 /* clang-format off */
 static const struct command *const commands[] = {

@@ -7,8 +7,8 @@
 #include "cli/input.h"
 #include "cli/report_json.h"
 #include "cli/save.h"
-#include "lib/comparison_sheet.h"
-#include "lib/page.h"
+#include "lib/report/comparison_sheet.h"
+#include "lib/report/page.h"
 
 static const struct extent terminal_extent = { .rows = 15, .detailed = 5, .neighbours = 3 };
 static const struct extent page_extent = { .rows = 2000, .detailed = 2000, .neighbours = 50 };

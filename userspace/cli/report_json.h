@@ -7,7 +7,7 @@
 #define PROFBUF_REPORT_JSON_H
 
 #include "cli/json.h"
-#include "lib/comparison.h"
+#include "lib/report/comparison.h"
 
 json_t *summary_json(const struct summary *summary, const struct findings *findings);
 json_t *comparison_json(const struct comparison *comparison, const struct findings *findings);

@@ -10,7 +10,7 @@
 
 #include "cli/cli.h"
 #include "cli/device.h"
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
 
 /* As a shell has them. */
 #define EXIT_CANNOT_RUN 126

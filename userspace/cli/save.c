@@ -8,7 +8,7 @@
 
 #include "cli/cli.h"
 #include "cli/save.h"
-#include "lib/files.h"
+#include "lib/base/files.h"
 
 void check_output(const char *path, enum profbuf_form form)
 {

@@ -6,7 +6,7 @@
 #ifndef PROFBUF_SAVE_H
 #define PROFBUF_SAVE_H
 
-#include "lib/frame.h"
+#include "lib/stream/frame.h"
 
 /* Refuses to put the binary form on the user's terminal. */
 void check_output(const char *path, enum profbuf_form form);

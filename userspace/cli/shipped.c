@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
 
 static char *from_program(const char *folder, const char *name)
 {

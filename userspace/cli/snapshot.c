@@ -2,7 +2,7 @@
 
 #include "cli/cli.h"
 #include "cli/save.h"
-#include "lib/netlink.h"
+#include "lib/send/netlink.h"
 
 struct output {
 	struct buffer stream;

@@ -7,7 +7,7 @@
 #include "cli/cli.h"
 #include "cli/device.h"
 #include "cli/json.h"
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
 
 #define BUILD_ID_TEXT_SIZE (2 * PROFBUF_BUILD_ID_SIZE + 1)
 

@@ -5,8 +5,8 @@
 
 #include "cli/cli.h"
 #include "cli/save.h"
-#include "lib/alloc.h"
-#include "lib/streamer.h"
+#include "lib/base/alloc.h"
+#include "lib/send/streamer.h"
 
 #define MAX_BACKLOG_KIB (2 << 20)
 

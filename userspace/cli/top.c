@@ -2,9 +2,9 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "lib/dashboard.h"
-#include "lib/netlink.h"
-#include "lib/seconds.h"
+#include "lib/base/seconds.h"
+#include "lib/send/netlink.h"
+#include "lib/top/dashboard.h"
 
 /* The pause starts after a reading, so a slow one cannot keep the keys waiting for ever. */
 static void watch(struct dashboard *dashboard, double period)

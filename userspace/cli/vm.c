@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
 
 #define MAX_CPUS 255
 #define MAX_SECONDS 1000000

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Whole files in and out. An int that they return is 0 or a negative errno.
+ */
+#ifndef PROFBUF_FILES_H
+#define PROFBUF_FILES_H
+
+#include "lib/base/buffer.h"
+
+/* Replaces @contents. Refuses what is not a regular file, or is over 1 GiB. */
+int read_regular(int fd, struct buffer *contents);
+
+/* The same, by name. Returns NULL, or the reason why it failed. */
+const char *read_file(const char *path, struct buffer *contents);
+
+int write_all(int fd, const void *data, size_t size);
+
+/* Makes a file that must not exist yet. If that fails, it leaves none. */
+int create_file(int folder, const char *name, const void *data, size_t size);
+
+/* Replaces one file, whole or not at all. A symbolic link is replaced, not followed. */
+int replace_file(const char *path, const void *data, size_t size);
+
+/* Makes the folder and its parents if need be. Returns a descriptor in place of 0. */
+int open_folder(const char *folder);
+
+#endif

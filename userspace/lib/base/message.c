@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <limits.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <wchar.h>
+#include <wctype.h>
+
+#include "lib/base/message.h"
+
+#define ESCAPE_COLUMNS 4
+
+void (*before_line)(void);
+
+int put_fitted(FILE *out, const char *text, int columns)
+{
+	size_t left = strlen(text);
+	int used = 0;
+
+	while (left) {
+		mbstate_t state = { 0 };
+		wchar_t character;
+		size_t size = mbrtowc(&character, text, left, &state);
+		int width = size <= left && iswprint(character) ? wcwidth(character) : -1;
+		bool plain = width >= 0;
+
+		if (!plain) {
+			size = 1;
+			width = ESCAPE_COLUMNS;
+		}
+		if (width > columns - used)
+			break;
+		if (out && plain)
+			fwrite(text, 1, size, out);
+		else if (out)
+			fprintf(out, "\\x%02x", (unsigned char)*text);
+		used += width;
+		text += size;
+		left -= size;
+	}
+	return used;
+}
+
+void put_text(FILE *out, const char *text)
+{
+	size_t ascii = 0;
+
+	while (text[ascii] >= ' ' && text[ascii] <= '~')
+		ascii++;
+	fwrite(text, 1, ascii, out);
+	put_fitted(out, text + ascii, INT_MAX);
+}
+
+char *printable_text(const char *text)
+{
+	char *printable = NULL;
+	size_t size;
+	FILE *out = open_memstream(&printable, &size);
+
+	if (out)
+		put_text(out, text);
+	if (!out || fclose(out))
+		die("out of memory");
+	return printable;
+}
+
+__attribute__((format(printf, 3, 0))) static void vprint_line(FILE *out, const char *prefix,
+							      const char *format, va_list args)
+{
+	char line[16384]; /* not from the heap: this also reports a lack of memory */
+
+	vsnprintf(line, sizeof(line), format, args);
+	if (before_line)
+		before_line();
+	fputs(prefix, out);
+	put_text(out, line);
+	fputc('\n', out);
+}
+
+void print_line(FILE *out, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vprint_line(out, "", format, args);
+	va_end(args);
+}
+
+void vmessage(const char *format, va_list args)
+{
+	vprint_line(stderr, "profbuf: ", format, args);
+}
+
+void message(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vmessage(format, args);
+	va_end(args);
+}
+
+void die(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vmessage(format, args);
+	va_end(args);
+	exit(EXIT_FAILURE);
+}

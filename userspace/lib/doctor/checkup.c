@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/base/alloc.h"
+#include "lib/doctor/checkup.h"
+
+static __attribute__((format(printf, 1, 0))) char *format_text(const char *format, va_list args)
+{
+	char *text;
+
+	return must(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
+void diagnose(struct checkup *checkup, const char *subject, enum health health, const char *format,
+	      ...)
+{
+	struct diagnosis *diagnosis = append(checkup->list, checkup->count);
+	va_list args;
+
+	va_start(args, format);
+	*diagnosis = (struct diagnosis){ subject, health, format_text(format, args), NULL };
+	va_end(args);
+}
+
+void prescribe(struct checkup *checkup, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	checkup->list[checkup->count - 1].fix = format_text(format, args);
+	va_end(args);
+}
+
+char *line_after(const char *path, const char *start)
+{
+	FILE *file = fopen(path, "re");
+	char *line = NULL, *rest = NULL;
+	size_t size = 0, length = strlen(start);
+
+	if (!file)
+		return NULL;
+	while (!rest && getline(&line, &size, file) > 0) {
+		if (!strncmp(line, start, length))
+			rest = must(strndup(line + length, strcspn(line + length, "\n")));
+	}
+	free(line);
+	fclose(file);
+	return rest;
+}

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Checks of a machine that builds modules and reads their counters.
+ */
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "lib/base/alloc.h"
+#include "lib/doctor/checkup.h"
+
+#define OLDEST_KERNEL "6.1"
+#define OLDEST_GCC 11
+
+/* The first line that a program prints, or NULL if it cannot run. */
+static char *ask(const char *program, const char *option)
+{
+	char *words[] = { (char *)program, (char *)option, NULL }, *path, *answer = NULL;
+	posix_spawn_file_actions_t actions;
+	FILE *output = must(tmpfile());
+	int status;
+	pid_t child;
+
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_adddup2(&actions, fileno(output), STDOUT_FILENO);
+	path = xasprintf("/proc/self/fd/%d", fileno(output));
+	if (!posix_spawnp(&child, program, &actions, NULL, words, environ) &&
+	    waitpid(child, &status, 0) == child && !status)
+		answer = line_after(path, "");
+	posix_spawn_file_actions_destroy(&actions);
+	fclose(output);
+	free(path);
+	return answer;
+}
+
+/* The first word of a setting in one of the kernel's generated headers, or NULL. */
+static char *setting(const char *kdir, const char *header, const char *name)
+{
+	char *path = xasprintf("%s/include/generated/%s", kdir, header);
+	char *start = xasprintf("#define %s ", name), *value = line_after(path, start);
+	char *word = value ? must(strdup(strtok(value, "\" ") ?: "")) : NULL;
+
+	free(value);
+	free(start);
+	free(path);
+	return word;
+}
+
+static bool is_set(const char *kdir, const char *option)
+{
+	char *value = setting(kdir, "autoconf.h", option);
+	bool set = value;
+
+	free(value);
+	return set;
+}
+
+static bool check_headers(struct checkup *checkup, const char *kdir)
+{
+	checkup->release = setting(kdir, "utsrelease.h", "UTS_RELEASE");
+	if (!checkup->release) {
+		diagnose(checkup, "headers", HEALTH_BAD, "%s holds no kernel headers", kdir);
+		prescribe(checkup, "install them (on Debian, linux-headers-$(uname -r)), "
+				   "or name another kernel's with --kdir");
+	} else if (strverscmp(checkup->release, OLDEST_KERNEL) < 0) {
+		diagnose(checkup, "headers", HEALTH_BAD, "Linux %s is too old", checkup->release);
+		prescribe(checkup, "use Linux " OLDEST_KERNEL " or later");
+	} else if (!is_set(kdir, "CONFIG_MODULES")) {
+		diagnose(checkup, "headers", HEALTH_BAD, "Linux %s has no modules",
+			 checkup->release);
+		prescribe(checkup, "set CONFIG_MODULES");
+	} else {
+		diagnose(checkup, "headers", HEALTH_GOOD, "Linux %s, in %s", checkup->release,
+			 kdir);
+	}
+	return checkup->release;
+}
+
+/* Another release of gcov misreads the .gcno files, or refuses them. */
+static void check_gcov(struct checkup *checkup, const char *version)
+{
+	long major = strtol(version, NULL, 10);
+	char *banner = ask("gcov", "--version"), *wanted = xasprintf(") %ld.", major);
+
+	if (banner && strstr(banner, wanted)) {
+		diagnose(checkup, "gcov", HEALTH_GOOD, "%s", banner);
+	} else {
+		diagnose(checkup, "gcov", banner ? HEALTH_LIMITED : HEALTH_BAD,
+			 "the compiler is GCC %ld, and gcov is %s", major, banner ?: "not on PATH");
+		prescribe(checkup, "install and use gcov-%ld, as in 'lcov --gcov-tool gcov-%ld'",
+			  major, major);
+	}
+	free(wanted);
+	free(banner);
+}
+
+static void check_plugin(struct checkup *checkup, const char *compiler, const char *version,
+			 const char *plugins)
+{
+	char *machine = ask(compiler, "-dumpmachine");
+	char *path = xasprintf("%s/%s-%s/profbuf.so", plugins, machine ?: "", version);
+
+	if (!access(path, R_OK)) {
+		diagnose(checkup, "plugin", HEALTH_GOOD, "there is one for GCC %s", version);
+	} else {
+		diagnose(checkup, "plugin", HEALTH_LIMITED,
+			 "there is none for GCC %s, so no --per-cpu and no value profiles",
+			 version);
+		prescribe(
+			checkup,
+			"install g++ and GCC's plugin headers, and run 'make plugin PLUGIN_FOR=%s' "
+			"in profbuf's source or in share/profbuf",
+			compiler);
+	}
+	free(path);
+	free(machine);
+}
+
+static void check_gcc(struct checkup *checkup, const char *compiler, const char *plugins)
+{
+	char *version = ask(compiler, "-dumpfullversion");
+
+	if (!version) {
+		diagnose(checkup, "compiler", HEALTH_BAD, "the kernel's, %s, is not on PATH",
+			 compiler);
+		prescribe(checkup, "install it, or give make another in CC");
+	} else if (strtol(version, NULL, 10) < OLDEST_GCC) {
+		diagnose(checkup, "compiler", HEALTH_BAD, "%s is GCC %s", compiler, version);
+		prescribe(checkup, "give make GCC %d or later in CC", OLDEST_GCC);
+	} else {
+		diagnose(checkup, "compiler", HEALTH_GOOD, "%s is GCC %s", compiler, version);
+		check_gcov(checkup, version);
+		check_plugin(checkup, compiler, version, plugins);
+	}
+	free(version);
+}
+
+static void check_llvm(struct checkup *checkup, const char *subject, const char *program)
+{
+	char *banner = ask(program, "--version");
+
+	if (banner) {
+		diagnose(checkup, subject, HEALTH_GOOD, "%s: %s", program, banner);
+	} else {
+		diagnose(checkup, subject, HEALTH_BAD, "%s is not on PATH", program);
+		prescribe(checkup, "install Clang and LLVM, as the kernel was built with them");
+	}
+	free(banner);
+}
+
+void check_build_host(struct checkup *checkup, const char *kdir, const char *plugins)
+{
+	char *compiler;
+
+	if (!check_headers(checkup, kdir))
+		return;
+	if (is_set(kdir, "CONFIG_CC_IS_CLANG")) {
+		check_llvm(checkup, "compiler", "clang");
+		check_llvm(checkup, "gcov", "llvm-cov");
+		return;
+	}
+	compiler = setting(kdir, "autoconf.h", "CONFIG_CC_VERSION_TEXT");
+	check_gcc(checkup, compiler ?: "gcc", plugins);
+	free(compiler);
+}

@@ -1,0 +1,267 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <gelf.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "lib/base/alloc.h"
+#include "lib/base/files.h"
+#include "lib/elf/elffile.h"
+
+/* The sizes of a note's name and contents, and its type. */
+#define NOTE_HEAD 12
+
+/* Any number of symbols can share one long name, so all names must fit this many files. */
+#define MAX_NAME_SHARING 8
+
+uint64_t elf_file_number(const struct elf_file *elf, const uint8_t *bytes, unsigned int width)
+{
+	uint64_t value = 0;
+
+	for (unsigned int i = 0; i < width; i++)
+		value = value << 8 | bytes[elf->target.big_endian ? i : width - 1 - i];
+	return value;
+}
+
+const struct elf_symbol *elf_file_symbol(const struct elf_file *elf, const char *name)
+{
+	for (size_t i = 0; i < elf->symbol_count; i++)
+		if (!strcmp(elf->symbols[i].name, name))
+			return &elf->symbols[i];
+	return NULL;
+}
+
+static bool find_build_id(struct elf_file *elf, const uint8_t *notes, uint64_t address,
+			  uint64_t size)
+{
+	for (uint64_t at = 0; notes && at + NOTE_HEAD <= size;) {
+		const uint8_t *note = notes + at;
+		uint64_t name_size = elf_file_number(elf, note, 4);
+		uint64_t id_size = elf_file_number(elf, note + 4, 4);
+		uint64_t id = at + NOTE_HEAD + (name_size + 3) / 4 * 4;
+
+		if (id + id_size <= size && elf_file_number(elf, note + 8, 4) == NT_GNU_BUILD_ID &&
+		    name_size == sizeof(ELF_NOTE_GNU) &&
+		    !memcmp(note + NOTE_HEAD, ELF_NOTE_GNU, name_size)) {
+			elf->build_id = (struct span){ notes + id, id_size };
+			elf->id_address = address + id;
+			return true;
+		}
+		at = id + (id_size + 3) / 4 * 4;
+	}
+	return false;
+}
+
+static void find_bracketed_id(struct elf_file *elf)
+{
+	const struct elf_symbol *start = elf_file_symbol(elf, "profbuf_build_id_start");
+	const struct elf_symbol *end = elf_file_symbol(elf, "profbuf_build_id_end");
+	uint64_t size = start && end ? end->address - start->address : 0;
+
+	elf->id_bracketed = size && find_build_id(elf, elf_file_bytes(elf, start->address, size),
+						  start->address, size);
+}
+
+static bool read_symbols(struct elf_file *elf, Elf_Scn *section, size_t strings)
+{
+	Elf_Data *data = elf_getdata(section, NULL);
+	uint64_t name_bytes = 0;
+	const char *file = "";
+	GElf_Sym raw;
+
+	for (int i = 0; data && gelf_getsym(data, i, &raw); i++) {
+		struct elf_symbol symbol = {
+			.name = elf_strptr(elf->handle, strings, raw.st_name),
+			.file = GELF_ST_BIND(raw.st_info) == STB_LOCAL ? file : "",
+			.address = raw.st_value,
+			.size = raw.st_size,
+			.type = GELF_ST_TYPE(raw.st_info),
+			.binding = GELF_ST_BIND(raw.st_info),
+		};
+
+		if (!symbol.name)
+			return false;
+		name_bytes += strlen(symbol.name);
+		if (name_bytes > MAX_NAME_SHARING * (uint64_t)elf->contents.size)
+			return false;
+		if (symbol.type == STT_FUNC && elf->target.machine == EM_ARM)
+			symbol.address &= ~(uint64_t)1;
+		if (symbol.type == STT_FILE)
+			file = symbol.name;
+		else if (*symbol.name && raw.st_shndx != SHN_UNDEF &&
+			 (raw.st_shndx != SHN_ABS || symbol.type == STT_FUNC))
+			*append(elf->symbols, elf->symbol_count) = symbol;
+	}
+	return data;
+}
+
+static bool read_section(struct elf_file *elf, Elf_Scn *section, size_t names)
+{
+	const uint8_t *data = NULL;
+	GElf_Shdr header;
+	const char *name;
+
+	if (!gelf_getshdr(section, &header))
+		return false;
+	if (header.sh_type == SHT_SYMTAB)
+		return read_symbols(elf, section, header.sh_link);
+	/* Thread-local sections overlap their neighbours. */
+	if ((header.sh_flags & (SHF_ALLOC | SHF_TLS)) != SHF_ALLOC || !header.sh_size)
+		return true;
+
+	name = elf_strptr(elf->handle, names, header.sh_name);
+	if (!name || header.sh_size > UINT64_MAX - header.sh_addr)
+		return false;
+	if (header.sh_type != SHT_NOBITS) {
+		if (header.sh_offset > elf->contents.size ||
+		    header.sh_size > elf->contents.size - header.sh_offset)
+			return false;
+		data = elf->contents.data + header.sh_offset;
+	}
+	if (header.sh_type == SHT_NOTE && !elf->build_id.size)
+		find_build_id(elf, data, header.sh_addr, header.sh_size);
+	*append(elf->sections, elf->section_count) =
+		(struct elf_section){ name, header.sh_addr, header.sh_size, header.sh_flags, data };
+	return true;
+}
+
+/* Sections that overlap, or packed names, would make a small file take as long as a huge one. */
+static bool sections_fit(const struct elf_file *elf)
+{
+	uint64_t left = elf->contents.size;
+	size_t symbol_tables = 0;
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+
+	while ((section = elf_nextscn(elf->handle, section))) {
+		if (!gelf_getshdr(section, &header))
+			return false;
+		if (header.sh_type == SHT_NOBITS)
+			continue;
+		symbol_tables += header.sh_type == SHT_SYMTAB;
+		if (header.sh_size > left ||
+		    (header.sh_type == SHT_STRTAB && header.sh_flags & SHF_COMPRESSED))
+			return false;
+		left -= header.sh_size;
+	}
+	return symbol_tables <= 1;
+}
+
+static int by_section_address(const void *a, const void *b)
+{
+	const struct elf_section *x = a, *y = b;
+
+	return compare_numbers(x->address, y->address);
+}
+
+/* Of the names for one address, the best comes first. */
+static int by_symbol_address(const void *a, const void *b)
+{
+	const struct elf_symbol *x = a, *y = b;
+
+	if (x->address != y->address)
+		return compare_numbers(x->address, y->address);
+	if (x->size != y->size)
+		return compare_numbers(y->size, x->size);
+	if (x->type != y->type)
+		return compare_numbers(y->type, x->type);
+	if ((x->binding == STB_WEAK) != (y->binding == STB_WEAK))
+		return x->binding == STB_WEAK ? 1 : -1;
+	return strcmp(x->name, y->name);
+}
+
+/* Names that start with '$' say what kind of instructions follow, on Arm and RISC-V. */
+static bool may_be_function(const struct elf_file *elf, const struct elf_symbol *symbol)
+{
+	if (symbol->type == STT_NOTYPE && strchr("$.", symbol->name[0]))
+		return false;
+	return (symbol->type == STT_FUNC || symbol->type == STT_NOTYPE) &&
+	       elf_file_is_code(elf, symbol->address);
+}
+
+/* Assembly code often gives no size. Such a label reaches the next, unless it is in a function. */
+static void find_functions(struct elf_file *elf)
+{
+	struct elf_symbol *list = NULL, *last = NULL;
+	uint64_t sized_end = 0;
+	size_t count = 0;
+
+	for (size_t i = 0; i < elf->symbol_count; i++)
+		if (may_be_function(elf, &elf->symbols[i]))
+			*append(list, count) = elf->symbols[i];
+	sort_array(list, count, by_symbol_address);
+
+	for (size_t i = 0; i < count; i++) {
+		struct elf_symbol symbol = list[i];
+		const struct elf_section *section = elf_file_section(elf, symbol.address, 1);
+		uint64_t room = section->address + section->size - symbol.address;
+
+		if ((last && last->address == symbol.address) ||
+		    (!symbol.size && symbol.address < sized_end))
+			continue;
+		if (last && last->size > symbol.address - last->address)
+			last->size = symbol.address - last->address;
+		if (symbol.size && symbol.size <= room)
+			sized_end = symbol.address + symbol.size;
+		else
+			symbol.size = room;
+		last = &list[elf->function_count++];
+		*last = symbol;
+	}
+	elf->functions = list;
+}
+
+const char *elf_file_open(struct elf_file *elf, const char *path)
+{
+	static const char damaged[] = "it is cut short or damaged; link or copy it again";
+	Elf_Scn *section = NULL;
+	GElf_Ehdr header;
+	const char *error;
+	size_t names;
+
+	*elf = (struct elf_file){ .path = path };
+	error = read_file(path, &elf->contents);
+	if (error)
+		return error;
+	elf_version(EV_CURRENT);
+	elf->handle = elf_memory((char *)elf->contents.data, elf->contents.size);
+	if (!gelf_getehdr(elf->handle, &header))
+		return "it is not an ELF file; give the linker's output, not a .bin or .hex made from it";
+	if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
+		return "it is not a linked program; give the linker's output";
+	elf->movable = header.e_type == ET_DYN;
+	elf->target = (struct target){
+		.machine = header.e_machine,
+		.word = header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4,
+		.big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB,
+	};
+
+	if (elf_getshdrstrndx(elf->handle, &names) || !sections_fit(elf))
+		return damaged;
+	while ((section = elf_nextscn(elf->handle, section)))
+		if (!read_section(elf, section, names))
+			return damaged;
+	if (!elf->section_count)
+		return damaged;
+	if (!elf->symbol_count)
+		return "it has no symbols; give the file as it was before strip";
+	sort_array(elf->sections, elf->section_count, by_section_address);
+	find_bracketed_id(elf);
+	if (elf->build_id.size)
+		buffer_add(&elf->identity, elf->build_id.data, elf->build_id.size);
+	else
+		buffer_number(&elf->identity, crc32(0, elf->contents.data, elf->contents.size), 4);
+	find_functions(elf);
+	return NULL;
+}
+
+void elf_file_close(struct elf_file *elf)
+{
+	elf_end(elf->handle);
+	buffer_free(&elf->contents);
+	buffer_free(&elf->identity);
+	free(elf->sections);
+	free(elf->symbols);
+	free(elf->functions);
+	*elf = (struct elf_file){};
+}

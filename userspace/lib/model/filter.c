@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "lib/base/alloc.h"
+#include "lib/model/filter.h"
+
+struct matcher matcher_init(const struct words *words, bool prefix)
+{
+	return (struct matcher){ words, prefix, xcalloc(words->count, sizeof(bool)) };
+}
+
+bool matcher_accepts(struct matcher *matcher, const char *text)
+{
+	bool any = !matcher->words->count;
+
+	for (size_t i = 0; i < matcher->words->count; i++) {
+		const char *word = matcher->words->list[i];
+
+		if (matcher->prefix ? !strncasecmp(word, text, strlen(word)) : !strcmp(word, text))
+			any = matcher->used[i] = true;
+	}
+	return any;
+}
+
+bool matcher_finish(struct matcher *matcher, const char *noun, struct findings *findings)
+{
+	bool all = true;
+
+	for (size_t i = 0; i < matcher->words->count; i++) {
+		if (matcher->used[i])
+			continue;
+		findings_add(findings, FINDING_PARTIAL,
+			     "no %s matches '%s'; 'profbuf inspect' lists what the capture holds",
+			     noun, matcher->words->list[i]);
+		all = false;
+	}
+	free(matcher->used);
+	return all;
+}

@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/base/alloc.h"
+#include "lib/model/functions.h"
+
+/* ftrace's hook is at most this far into a function. */
+#define MAX_HOOK_OFFSET 16
+
+/* How far a function is taken to reach when only its start is known. */
+#define GUESSED_SIZE 4096
+
+struct function_list {
+	struct function *list;
+	size_t count;
+};
+
+static int section_compare(const struct place *a, const struct place *b)
+{
+	if (a->build != b->build)
+		return compare_numbers((uintptr_t)a->build, (uintptr_t)b->build);
+	return compare_numbers(a->section, b->section);
+}
+
+int place_compare(const struct place *a, const struct place *b)
+{
+	int order = section_compare(a, b);
+
+	return order ? order : compare_numbers(a->offset, b->offset);
+}
+
+static bool covers(const struct place *start, uint64_t size, const struct place *place)
+{
+	return !section_compare(start, place) && place->offset >= start->offset &&
+	       place->offset - start->offset < (size ? size : 1);
+}
+
+/* Of several symbols at one place, the one to use comes last. */
+static int symbol_compare(const void *left, const void *right)
+{
+	const struct symbol *a = left, *b = right;
+	int order = place_compare(&a->start, &b->start);
+
+	if (!order)
+		order = compare_numbers(a->size, b->size);
+	return order ? order : span_compare(b->name, a->name);
+}
+
+/* An entry may start a function, so it comes before other mentions of its place. */
+static int mention_compare(const void *left, const void *right)
+{
+	const struct mention *a = *(struct mention *const *)left;
+	const struct mention *b = *(struct mention *const *)right;
+	int order = place_compare(&a->place, &b->place);
+
+	return order ? order : b->entry - a->entry;
+}
+
+static char *place_name(const struct place *place)
+{
+	if (!place->build)
+		return xasprintf("<%s>", place->section == PROFBUF_CALLER_INTERRUPT ? "interrupt" :
+										      "unknown");
+	return xasprintf("%.64s%s+0x%" PRIx64, place->build->name,
+			 place->section == PROFBUF_SECTION_INIT ? ".init" : "", place->offset);
+}
+
+static void end_before(struct function *function, const struct place *place)
+{
+	if (covers(&function->start, function->size, place))
+		function->size = place->offset - function->start.offset;
+}
+
+/* Starts a function, unless the last one starts there or later. */
+static void start_function(struct function_list *functions, struct symbol symbol)
+{
+	if (functions->count) {
+		struct function *last = &functions->list[functions->count - 1];
+
+		if (place_compare(&last->start, &symbol.start) >= 0)
+			return;
+		end_before(last, &symbol.start);
+	}
+	*append(functions->list, functions->count) = (struct function){
+		.start = symbol.start,
+		.size = symbol.size ? symbol.size : 1,
+		.name = symbol.name.size ? span_text(symbol.name) : place_name(&symbol.start),
+	};
+}
+
+/*
+ * A stripped module has lost its static symbols, and the kernel stretches each
+ * global one over the functions that follow it. An ELF file's table has them all.
+ */
+static void reach_in_symbol(struct function_list *functions, const struct mention *mention,
+			    const struct symbol *symbol)
+{
+	uint64_t depth = mention->place.offset - symbol->start.offset;
+
+	if (mention->entry && depth > MAX_HOOK_OFFSET &&
+	    !(symbol->start.build->flags & PROFBUF_IMAGE_ELF_ADDRESSES))
+		start_function(functions, (struct symbol){ .start = mention->place,
+							   .size = symbol->size - depth });
+	else
+		start_function(functions, *symbol);
+}
+
+/* @next is the first symbol past the mention, or NULL. */
+static void reach_in_gap(struct function_list *functions, const struct mention *mention,
+			 const struct symbol *next)
+{
+	struct function *last = functions->count ? &functions->list[functions->count - 1] : NULL;
+
+	if (!mention->entry && last && covers(&last->start, last->size, &mention->place))
+		return;
+	start_function(functions, (struct symbol){ .start = mention->place,
+						   .size = mention->entry ? GUESSED_SIZE : 1 });
+	if (next)
+		end_before(&functions->list[functions->count - 1], &next->start);
+}
+
+static int name_compare(const void *left, const void *right)
+{
+	const struct function *a = *(struct function *const *)left;
+	const struct function *b = *(struct function *const *)right;
+	int order = strcmp(a->name, b->name);
+
+	return order ? order : place_compare(&a->start, &b->start);
+}
+
+enum suffix {
+	SUFFIX_IMAGE,
+	SUFFIX_OFFSET,
+	SUFFIX_NUMBER
+};
+
+/* A demangler passes over whatever follows an '@'. */
+static void add_suffix(struct function *function, enum suffix suffix, size_t number)
+{
+	char *name = function->name;
+
+	if (!function->start.build)
+		return;
+	if (suffix == SUFFIX_IMAGE)
+		function->name = xasprintf("%s@%.64s", name, function->start.build->name);
+	else if (suffix == SUFFIX_OFFSET)
+		function->name = xasprintf("%s+0x%" PRIx64, name, function->start.offset);
+	else
+		function->name = xasprintf("%s#%zu", name, number);
+	free(name);
+}
+
+static void tell_apart(const struct function_list *functions, enum suffix suffix)
+{
+	struct function **order = xcalloc(functions->count, sizeof(struct function *));
+
+	for (size_t i = 0; i < functions->count; i++)
+		order[i] = &functions->list[i];
+	qsort(order, functions->count, sizeof(struct function *), name_compare);
+
+	for (size_t first = 0, end; first < functions->count; first = end) {
+		for (end = first + 1; end < functions->count; end++)
+			if (strcmp(order[first]->name, order[end]->name) != 0)
+				break;
+		for (size_t i = first; end - first > 1 && i < end; i++)
+			add_suffix(order[i], suffix, i - first + 1);
+	}
+	free(order);
+}
+
+struct function *functions_find(struct symbols *symbols, struct mention *mentions,
+				size_t mention_count, size_t *function_count)
+{
+	struct mention **order = xcalloc(mention_count, sizeof(struct mention *));
+	struct function_list functions = { 0 };
+	size_t passed = 0;
+
+	if (symbols->count)
+		qsort(symbols->list, symbols->count, sizeof(*symbols->list), symbol_compare);
+	for (size_t i = 0; i < mention_count; i++)
+		order[i] = &mentions[i];
+	qsort(order, mention_count, sizeof(struct mention *), mention_compare);
+
+	/* Places only rise, so each mention belongs to the latest function. */
+	for (size_t i = 0; i < mention_count; i++) {
+		const struct place *place = &order[i]->place;
+		const struct symbol *symbol;
+
+		while (passed < symbols->count &&
+		       place_compare(&symbols->list[passed].start, place) <= 0)
+			passed++;
+		symbol = passed ? &symbols->list[passed - 1] : NULL;
+		if (symbol && covers(&symbol->start, symbol->size, place))
+			reach_in_symbol(&functions, order[i], symbol);
+		else
+			reach_in_gap(&functions, order[i],
+				     passed < symbols->count ? &symbols->list[passed] : NULL);
+		order[i]->function = functions.count - 1;
+	}
+	free(order);
+
+	tell_apart(&functions, SUFFIX_IMAGE);
+	tell_apart(&functions, SUFFIX_OFFSET);
+	tell_apart(&functions, SUFFIX_NUMBER);
+	*function_count = functions.count;
+	return functions.list;
+}

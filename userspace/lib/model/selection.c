@@ -1,0 +1,310 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "lib/base/alloc.h"
+#include "lib/base/limits.h"
+#include "lib/model/builds.h"
+#include "lib/model/losses.h"
+
+struct selector {
+	struct selection *selection;
+	struct findings *findings;
+	struct matcher images, builds, recordings, labels;
+	const struct elf_file *elf;
+	bool totals; /* and not single intervals */
+};
+
+static struct selector selector_init(struct selection *selection, const struct filter *filter,
+				     struct findings *findings)
+{
+	return (struct selector){
+		.selection = selection,
+		.findings = findings,
+		.images = matcher_init(&filter->images, false),
+		.builds = matcher_init(&filter->builds, true),
+		.recordings = matcher_init(&filter->recordings, true),
+		.labels = matcher_init(&filter->labels, false),
+		.elf = filter->elf,
+		.totals = !filter->intervals && !filter->labels.count,
+	};
+}
+
+static bool selector_finish(struct selector *selector, struct findings *findings)
+{
+	bool matched = matcher_finish(&selector->recordings, "recording", findings);
+
+	matched &= matcher_finish(&selector->labels, "label", findings);
+	matched &= matcher_finish(&selector->images, "image", findings);
+	matched &= matcher_finish(&selector->builds, "build", findings);
+	return matched;
+}
+
+static bool choose_group(struct selector *selector, struct group *group)
+{
+	char *label = span_text(group->seal.label);
+
+	group->chosen =
+		selector->totals || (group->interval && matcher_accepts(&selector->labels, label));
+	free(label);
+	return group->chosen;
+}
+
+static void add_recording(struct selector *selector, struct slot *const *slots, size_t count)
+{
+	struct recording recording = {
+		.id = slots[0]->record.key.recording,
+		.anonymous = slots[0]->anonymous,
+	};
+	struct selection *selection = selector->selection;
+	bool wanted = false;
+	char id[17];
+
+	snprintf(id, sizeof(id), "%016" PRIx64, recording.id);
+	if (!matcher_accepts(&selector->recordings, id))
+		return;
+	recording.verdict = groups_judge(slots, count, &recording.groups, &recording.group_count,
+					 selector->findings);
+	recording.folded = groups_folded(recording.groups, recording.group_count);
+	if (recording.folded && !selector->totals)
+		findings_add(
+			selector->findings, FINDING_WARNING,
+			"recording %s: %u of intervals 1 to %u were folded into the totals, and their labels are lost; use 'profbuf stream', or give profbuf.ko a larger %s",
+			id, recording.folded, recording.groups->seal.first - 1,
+			recording.groups->seal.flags & PROFBUF_SEAL_PANIC ? "panic_interval_bytes" :
+									    "interval_bytes");
+
+	for (size_t i = 0; i < recording.group_count; i++)
+		wanted |= choose_group(selector, &recording.groups[i]);
+	if (wanted)
+		*append(selection->recordings, selection->recording_count) = recording;
+	else
+		free(recording.groups);
+}
+
+static bool is_wanted(const struct selector *selector, const struct group *group,
+		      const struct record *record)
+{
+	uint32_t type = record->key.type;
+
+	if (type == PROFBUF_RECORD_LAYOUT || type == PROFBUF_RECORD_SYMBOLS)
+		return true;
+	if (!group_holds(group, record))
+		return false;
+	if (selector->totals)
+		return !(record->flags & PROFBUF_HEAD_DETAIL);
+	/* What the whole recording lost may be missing from any interval. */
+	return group->chosen || (!group->interval && type == PROFBUF_RECORD_LOSSES);
+}
+
+/* Returns whether the group gave counters to a chosen build. */
+static bool distribute_group(struct selector *selector, const struct group *group)
+{
+	struct selection *selection = selector->selection;
+	bool counters = false;
+
+	for (size_t i = 0; i < group->count; i++) {
+		const struct record *record = &group->slots[i]->record;
+		uint32_t type = record->key.type;
+		struct build *build;
+
+		if (!is_wanted(selector, group, record))
+			continue;
+		build = selection_build(selection, record->key.recording, record->key.image);
+		if (type == PROFBUF_RECORD_LOSSES && (!build || build->chosen))
+			losses_add(&selection->losses, &selection->loss_count, record,
+				   selector->findings);
+		if (!build) {
+			if (type == PROFBUF_RECORD_LAYOUT)
+				*append(selection->orphans, selection->orphan_count) = record;
+			continue;
+		}
+		*append(build->records, build->record_count) = record;
+		counters |= type == PROFBUF_RECORD_COUNTS && build->chosen;
+	}
+	return counters;
+}
+
+static const char *why_inconsistent(uint64_t flags)
+{
+	if (flags & PROFBUF_SEAL_PANIC)
+		return "the target had crashed";
+	if (flags & PROFBUF_SEAL_PREEMPTIBLE)
+		return "the kernel can preempt a task anywhere (preempt=voluntary cannot)";
+	if (flags & PROFBUF_SEAL_CLANG)
+		return "a task may be asleep in a module that Clang built (unload that first)";
+	return "instrumented code could run while it was taken";
+}
+
+static void distribute(struct selector *selector, struct recording *recording)
+{
+	recording->consistent = true;
+	for (size_t i = 0; i < recording->group_count; i++) {
+		const struct group *group = &recording->groups[i];
+		bool counters = distribute_group(selector, group);
+		uint64_t flags = group->seal.flags;
+
+		/* Calls and samples cannot tear, but a crash is worth knowing of anyway. */
+		if (!group->chosen || !group->sealed_by || !recording->consistent ||
+		    (flags & PROFBUF_SEAL_CONSISTENT) ||
+		    !(counters || (flags & PROFBUF_SEAL_PANIC)))
+			continue;
+		recording->consistent = false;
+		findings_add(
+			selector->findings, FINDING_WARNING,
+			"recording %016" PRIx64
+			": the snapshot is not consistent, because %s; code that was running may show negative counts or false hits",
+			recording->id, why_inconsistent(flags));
+	}
+}
+
+/* An interval that is whole is no worse for damage to another. */
+static enum verdict worst_chosen(const struct recording *recording)
+{
+	enum verdict worst = VERDICT_COMPLETE;
+
+	for (size_t i = 0; i < recording->group_count; i++)
+		if (recording->groups[i].chosen && recording->groups[i].verdict > worst)
+			worst = recording->groups[i].verdict;
+	return worst;
+}
+
+/* Derives all else from the recordings. Returns false if they hold too much. */
+static bool arrange(struct selector *selector)
+{
+	struct selection *selection = selector->selection;
+
+	builds_find(selection);
+	if (selection->build_count > MAX_IMAGES) {
+		findings_add(
+			selector->findings, FINDING_PARTIAL,
+			"%zu builds of images are past the limit of %lu; choose with --recording",
+			selection->build_count, MAX_IMAGES);
+		return false;
+	}
+	builds_choose(selection, &selector->images, &selector->builds, selector->elf,
+		      selector->findings);
+	for (size_t i = 0; i < selection->recording_count; i++) {
+		struct recording *recording = &selection->recordings[i];
+
+		if (!selector->totals)
+			recording->verdict = worst_chosen(recording);
+		distribute(selector, recording);
+	}
+	losses_finish(selection->losses, &selection->loss_count, selector->findings);
+	return true;
+}
+
+bool selection_init(struct selection *selection, struct capture *capture,
+		    const struct filter *filter, struct findings *findings)
+{
+	struct selector selector = selector_init(selection, filter, findings);
+	bool arranged;
+
+	*selection = (struct selection){ .capture = capture };
+	capture_sort(capture);
+	for (size_t start = 0, size; start < capture->count; start += size) {
+		size = capture_recording_size(capture, start);
+		add_recording(&selector, capture->slots + start, size);
+	}
+	arranged = arrange(&selector);
+	return selector_finish(&selector, findings) && arranged &&
+	       (!filter->elf || builds_have_elf(selection, filter->elf, findings));
+}
+
+struct interval *selection_intervals(const struct selection *selection, size_t *count)
+{
+	struct interval *list = NULL;
+
+	*count = 0;
+	for (size_t i = 0; i < selection->recording_count; i++) {
+		const struct recording *recording = &selection->recordings[i];
+
+		for (size_t j = 0; j < recording->group_count; j++) {
+			const struct group *group = &recording->groups[j];
+
+			if (group->interval && group->chosen)
+				*append(list, *count) = (struct interval){ recording, group };
+		}
+	}
+	return list;
+}
+
+/* Copies a recording with no group but that of interval 0, which describes the images. */
+static struct recording *add_bare(struct selection *part, const struct recording *recording)
+{
+	struct recording *copy = append(part->recordings, part->recording_count);
+
+	*copy = *recording;
+	copy->groups = NULL;
+	copy->group_count = 0;
+	if (!recording->groups->interval)
+		*append(copy->groups, copy->group_count) = *recording->groups;
+	return copy;
+}
+
+void selection_narrow(struct selection *part, const struct selection *whole,
+		      const struct filter *filter, const struct interval *intervals, size_t count,
+		      struct findings *findings)
+{
+	struct selector selector = selector_init(part, filter, findings);
+	struct recording *recording = NULL;
+	struct findings unmatched = {};
+
+	*part = (struct selection){ .capture = whole->capture };
+	for (size_t i = 0; i < count; i++) {
+		if (!recording || recording->id != intervals[i].recording->id)
+			recording = add_bare(part, intervals[i].recording);
+		*append(recording->groups, recording->group_count) = *intervals[i].group;
+	}
+	arrange(&selector);
+
+	/* It is enough that each word matched in the whole. */
+	selector_finish(&selector, &unmatched);
+	findings_free(&unmatched);
+}
+
+void selection_free(struct selection *selection)
+{
+	for (size_t i = 0; i < selection->recording_count; i++)
+		free(selection->recordings[i].groups);
+	for (size_t i = 0; i < selection->build_count; i++) {
+		free(selection->builds[i].name);
+		free(selection->builds[i].id);
+		free(selection->builds[i].records);
+	}
+	free(selection->recordings);
+	free(selection->builds);
+	free(selection->instances);
+	free(selection->orphans);
+	free(selection->losses);
+}
+
+static int find_instance(const void *a, const void *b)
+{
+	const struct instance *instance = b;
+	const struct key *key = a;
+
+	if (key->recording != instance->recording->id)
+		return compare_numbers(key->recording, instance->recording->id);
+	return compare_numbers(key->image, instance->number);
+}
+
+struct instance *selection_instance(const struct selection *selection, uint64_t recording,
+				    uint32_t image)
+{
+	struct key key = { .recording = recording, .image = image };
+
+	if (!selection->instance_count)
+		return NULL;
+	return bsearch(&key, selection->instances, selection->instance_count,
+		       sizeof(*selection->instances), find_instance);
+}
+
+struct build *selection_build(const struct selection *selection, uint64_t recording, uint32_t image)
+{
+	const struct instance *instance = selection_instance(selection, recording, image);
+
+	return instance ? instance->build : NULL;
+}

@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <openssl/err.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/base/files.h"
+#include "lib/base/message.h"
+#include "lib/send/tls.h"
+
+#define IDENTITY "profbuf"
+
+/* A key file is one line of hex digits. */
+#define KEY_SIZE 32
+#define KEY_DIGITS 64
+
+static unsigned char key[KEY_SIZE];
+
+void tls_make_key(const char *path)
+{
+	char line[KEY_DIGITS + 1];
+	mode_t mask;
+	int error;
+
+	if (getentropy(key, sizeof(key)))
+		die("cannot make a random key: %s", strerror(errno));
+	OPENSSL_buf2hexstr_ex(line, sizeof(line), NULL, key, sizeof(key), '\0');
+	line[KEY_DIGITS] = '\n';
+	mask = umask(0077);
+	error = create_file(AT_FDCWD, path, line, sizeof(line));
+	umask(mask);
+	if (error == -EEXIST)
+		die("%s exists, and may be a key in use; remove it or choose another name", path);
+	if (error)
+		die("cannot write %s: %s", path, strerror(-error));
+}
+
+static void read_key(const char *path)
+{
+	char line[KEY_DIGITS + 3] = {};
+	int fd = open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
+	struct stat status;
+	size_t size;
+
+	if (fd < 0 || fstat(fd, &status) || read(fd, line, sizeof(line) - 1) < 0)
+		die("cannot read the key %s: %s", path, strerror(errno));
+	close(fd);
+	line[strcspn(line, "\r\n")] = '\0';
+	if (!OPENSSL_hexstr2buf_ex(key, sizeof(key), &size, line, '\0') || size != sizeof(key))
+		die("%s is not a key; make one with 'profbuf keygen'", path);
+	if (status.st_mode & 0077)
+		die("the key %s is open to other users; give it mode 600 with chmod", path);
+}
+
+static unsigned int collector_key(SSL *ssl, const char *identity, unsigned char *psk,
+				  unsigned int room)
+{
+	(void)ssl;
+	if (strcmp(identity, IDENTITY) != 0 || room < sizeof(key))
+		return 0;
+	memcpy(psk, key, sizeof(key));
+	return sizeof(key);
+}
+
+static unsigned int sender_key(SSL *ssl, const char *hint, char *identity,
+			       unsigned int identity_room, unsigned char *psk, unsigned int room)
+{
+	(void)hint;
+	snprintf(identity, identity_room, IDENTITY);
+	return collector_key(ssl, identity, psk, room);
+}
+
+SSL_CTX *tls_context(const char *key_path, enum tls_role role)
+{
+	SSL_CTX *context;
+
+	read_key(key_path);
+	context = SSL_CTX_new(role == TLS_SENDER ? TLS_client_method() : TLS_server_method());
+	/* OpenSSL ties a key from these callbacks to SHA-256. */
+	if (!context || !SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION) ||
+	    !SSL_CTX_set_ciphersuites(context, "TLS_AES_128_GCM_SHA256") ||
+	    !SSL_CTX_set_num_tickets(context, 0))
+		die("cannot set up TLS 1.3: %s", tls_problem(ERR_get_error()));
+
+	/* Frames and acks show what a cut link has lost, so it may look like a close. */
+	SSL_CTX_set_options(context, SSL_OP_IGNORE_UNEXPECTED_EOF);
+
+	/*
+	 * Without the key, a handshake would fall back on certificates. The collector
+	 * has none to offer, and the sender trusts none.
+	 */
+	if (role == TLS_SENDER) {
+		SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
+		SSL_CTX_set_psk_client_callback(context, sender_key);
+	} else {
+		SSL_CTX_set_psk_server_callback(context, collector_key);
+	}
+	return context;
+}
+
+const char *tls_problem(unsigned long error)
+{
+	const char *reason = ERR_reason_error_string(error);
+
+	switch (ERR_GET_LIB(error) == ERR_LIB_SSL ? ERR_GET_REASON(error) : 0) {
+	case SSL_R_BINDER_DOES_NOT_VERIFY:
+	case SSL_R_SSLV3_ALERT_ILLEGAL_PARAMETER:
+	case SSL_R_TLSV1_ALERT_DECRYPT_ERROR:
+	case SSL_R_CERTIFICATE_VERIFY_FAILED:
+		return "the other side has another key; give both sides the same --key file";
+	case SSL_R_WRONG_VERSION_NUMBER:
+		return "the other side does not use TLS; give both sides the same --key file";
+	default:
+		return reason ? reason : "the connection was closed";
+	}
+}
