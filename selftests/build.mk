@@ -103,7 +103,7 @@ test-debian:
 	$(Q)PROFBUF_BUILD=$(abspath $(O)) $(scripts)/run-tests.sh selftests/debian/run.sh
 
 demo demo-stream demo-pgo:
-	$(Q)$(scripts)/install-deps.sh
+	$(Q)$(scripts)/install-deps.sh $(filter demo,$@)
 	+$(Q)$(MAKE) $(parallel) -s $(O)/profbuf target-tool $(if $(filter demo-pgo,$@),plugin)
 	+$(Q)$(call with-kernel,$(first-kernel),$(parallel) -s module)
 	$(Q)rm -rf $(O)/$@

@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# install-deps.sh [build | lint | deb | debian | compilers | arch]: installs what the tests and the demo
-# lack, or what that kind of make target lacks. Without apt, it lists them and fails.
+# install-deps.sh [build | demo | lint | deb | debian | compilers | arch]: installs what the
+# tests lack, or what that kind of make target lacks. Without apt, it lists them and fails.
 
 set -euo pipefail
 PATH=$PATH:/usr/sbin:/sbin
@@ -31,13 +31,20 @@ build_needs=(
 	protobuf-c-compiler:protoc-c
 	xz-utils:xz
 )
+demo_needs=(
+	busybox-static:busybox
+	cpio:cpio
+	graphviz:dot
+	kmod:modinfo
+	lcov:lcov
+	qemu-system-x86:qemu-system-x86_64
+)
 test_needs=(
+	"${demo_needs[@]}"
 	bc:bc
 	bison:bison
-	busybox-static:busybox
 	clang:clang
 	cmake:cmake
-	cpio:cpio
 	flex:flex
 	gcc-11:gcc-11
 	gcc-arm-none-eabi:arm-none-eabi-gcc
@@ -47,11 +54,8 @@ test_needs=(
 	gcc-s390x-linux-gnu:s390x-linux-gnu-gcc
 	gcovr:gcovr
 	golang-go:go
-	graphviz:dot
 	groff-base:groff
 	jq:jq
-	kmod:modinfo
-	lcov:lcov
 	libc6-dev-i386-cross:/usr/i686-linux-gnu/include/stdio.h
 	libc6-dev-powerpc-cross:/usr/powerpc-linux-gnu/include/stdio.h
 	libc6-dev-s390x-cross:/usr/s390x-linux-gnu/include/stdio.h
@@ -63,7 +67,6 @@ test_needs=(
 	openssl:openssl
 	qemu-system-arm:qemu-system-arm
 	qemu-system-misc:qemu-system-riscv32
-	qemu-system-x86:qemu-system-x86_64
 	qemu-user:qemu-ppc
 	socat:socat
 	time:/usr/bin/time
@@ -118,6 +121,7 @@ case ${1-} in
 build) needs=("${build_needs[@]}") ;;
 deb) needs=("${build_needs[@]}" "${deb_needs[@]}") ;;
 debian) needs=(debootstrap:debootstrap git:git) ;;
+demo) needs=("${build_needs[@]}" "${demo_needs[@]}") ;;
 lint) needs=("${build_needs[@]}" "${lint_needs[@]}") ;;
 arch) needs=("${build_needs[@]}" "${test_needs[@]}" "${arch_needs[@]}") ;;
 compilers) needs=("${build_needs[@]}" "${test_needs[@]}" "${compilers_needs[@]}") ;;
@@ -136,5 +140,5 @@ if ! have apt-get || { [ "$(id -u)" != 0 ] && ! have sudo; }; then
 fi
 echo "profbuf: installing with apt-get, as root: ${missing[*]}" >&2
 as_root apt-get -qq update
-as_root DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 \
+as_root DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0 \
 	--no-install-recommends install "${missing[@]}"
