@@ -75,6 +75,10 @@ parallel = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc)) --output-sync=line
 test: TESTS = $(wildcard selftests/guest/*.sh selftests/host/*.sh) $(unit-sources)
 test-slow: TESTS = $(wildcard selftests/slow/*.sh)
 
+# To stay quick, a plain "make test" gives later kernels only the tests that depend most on them.
+test: first-kernel-only = $(if $(filter command,$(origin TESTS) $(origin KERNELS)),, \
+	$(filter-out %/build.sh %/calls.sh %/coverage.sh %/device.sh,$(wildcard selftests/guest/*.sh)))
+
 test-needs = $(O)/profbuf plugin $(patsubst %.c,$(O)/%,$(filter $(unit-sources),$(TESTS))) \
 	$(if $(filter selftests/guest/% selftests/slow/% selftests/host/vm.sh, \
 		$(filter-out selftests/slow/host-%,$(TESTS))),guest)
@@ -82,7 +86,11 @@ test-needs = $(O)/profbuf plugin $(patsubst %.c,$(O)/%,$(filter $(unit-sources),
 test test-slow:
 	$(Q)$(scripts)/install-deps.sh
 	+$(Q)$(MAKE) $(parallel) -s $(test-needs)
-	$(Q)PROFBUF_BUILD=$(abspath $(O)) KERNELS='$(KERNELS)' $(scripts)/run-tests.sh $(TESTS)
+	$(Q)PROFBUF_BUILD=$(abspath $(O)) KERNELS='$(KERNELS)' FIRST_KERNEL_ONLY='$(first-kernel-only)' \
+		$(scripts)/run-tests.sh $(TESTS)
+
+test-kernels:
+	+$(Q)$(MAKE) test TESTS='$(wildcard selftests/guest/*.sh)'
 
 test-arch: ARCH_KERNELS = 6.1-arm64 6.1-i386 6.1-rt
 test-arch: TESTS = $(wildcard selftests/guest/*.sh selftests/arch/*.sh)
@@ -93,7 +101,7 @@ test-arch:
 # The files that "make test" runs with Debian's releases, with every release.
 test-compilers: GCCS = 11 12 13 14 15 16
 test-compilers:
-	$(Q)$(scripts)/install-deps.sh compilers
+	$(Q)$(scripts)/install-deps.sh
 	+$(Q)for release in $(GCCS); do \
 		gcc=$$($(scripts)/fetch-gcc.sh $$release) && $(MAKE) plugin PLUGIN_FOR="$$gcc" || exit; done
 	+$(Q)GCCS='$(GCCS)' GCCS_PER_CPU=y $(MAKE) test TESTS='$(wildcard selftests/*/compilers.sh) selftests/host/pgo.sh'
@@ -110,4 +118,4 @@ demo demo-stream demo-pgo:
 	$(Q)PATH="$(abspath $(O)):$$PATH" MAKEFLAGS= \
 		Documentation/samples/fat/$@.sh $(first-kernel) $(O)/$@
 
-.PHONY: test test-slow test-arch test-compilers test-debian demo demo-stream demo-pgo
+.PHONY: test test-slow test-kernels test-arch test-compilers test-debian demo demo-stream demo-pgo

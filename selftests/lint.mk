@@ -55,8 +55,9 @@ $(lint-out)/%.shellcheck: % $(filter-out selftests/guest/% selftests/host/%,$(sh
 $(lint-out)/module/linux/exports.c.checkpatch: checkpatch-flags = \
 	--ignore EXPORT_SYMBOL,COMPLEX_MACRO,MULTISTATEMENT_MACRO_USE_DO_WHILE
 
-# This one reads device registers.
-$(lint-out)/module/ports/cortex-m/profbuf_port.h.checkpatch: checkpatch-flags = --ignore VOLATILE
+# These read device registers, and stand in for READ_ONCE().
+$(lint-out)/module/ports/cortex-m/profbuf_port.h.checkpatch \
+$(lint-out)/module/core/table.h.checkpatch: checkpatch-flags = --ignore VOLATILE
 
 $(lint-out)/%.checkpatch: % .checkpatch.conf
 	$(call step,PATCH,$<) source=$$($(fetch-source)) && \

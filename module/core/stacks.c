@@ -32,7 +32,7 @@ search(const struct profbuf_stacks *stacks, uintptr_t context, bool claim)
 	for (uint32_t probes = 0; context && probes < stacks->count && probes < MAX_PROBES;
 	     probes++) {
 		struct profbuf_stack *stack = profbuf_stack_at(stacks, index);
-		uintptr_t owner = __atomic_load_n(&stack->owner, __ATOMIC_RELAXED);
+		uintptr_t owner = PROFBUF_ONCE(stack->owner);
 
 		if (claim ? !owner && profbuf_port_claim(&stack->owner, context) : owner == context)
 			return stack;
@@ -47,8 +47,7 @@ PROFBUF_INLINE struct profbuf_stack *own_stack(const struct profbuf_stacks *stac
 {
 	struct profbuf_stack *first = profbuf_stack_at(stacks, hash(context, stacks->count));
 
-	if (PROFBUF_SHORTCUT(context &&
-			     __atomic_load_n(&first->owner, __ATOMIC_RELAXED) == context))
+	if (PROFBUF_SHORTCUT(context && PROFBUF_ONCE(first->owner) == context))
 		return first;
 	return search(stacks, context, false);
 }
@@ -84,8 +83,10 @@ PROFBUF_INLINE void end_change(struct profbuf_stack *stack)
 {
 	in_order();
 	stack->busy = 0;
-	if (!stack->depth)
-		__atomic_store_n(&stack->owner, 0, __ATOMIC_RELEASE);
+	if (!stack->depth) {
+		__atomic_thread_fence(__ATOMIC_RELEASE); /* for the next owner's claim */
+		PROFBUF_ONCE(stack->owner) = 0;
+	}
 }
 
 /* Nobody knows when those calls ended, so their own time goes to their caller. */

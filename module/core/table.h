@@ -15,6 +15,9 @@
 /* Marks a function that a hook runs, in case all of a program is instrumented. */
 #define PROFBUF_HOOK __attribute__((no_instrument_function, no_profile_instrument_function))
 
+/* One access to a shared word. For a relaxed atomic on a Cortex-M0, Clang would call a library. */
+#define PROFBUF_ONCE(word) (*(volatile __typeof__(word) *)&(word))
+
 #define PROFBUF_HASH_FACTOR 0x9e3779b1
 
 /* What a sample has in place of a caller. */

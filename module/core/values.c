@@ -37,13 +37,13 @@ PROFBUF_HOOK void profbuf_value_bits(uint64_t *counters, uint64_t address)
 
 static PROFBUF_HOOK struct profbuf_node *take_node(struct profbuf_pool *pool)
 {
-	for (uint32_t i = __atomic_load_n(&pool->hint, __ATOMIC_RELAXED); i < pool->size; i++) {
+	for (uint32_t i = PROFBUF_ONCE(pool->hint); i < pool->size; i++) {
 		if (profbuf_port_publish(&pool->nodes[i].taken, 1)) {
-			__atomic_store_n(&pool->hint, i + 1, __ATOMIC_RELAXED);
+			PROFBUF_ONCE(pool->hint) = i + 1;
 			return &pool->nodes[i];
 		}
 	}
-	__atomic_store_n(&pool->hint, pool->size, __ATOMIC_RELAXED);
+	PROFBUF_ONCE(pool->hint) = pool->size;
 	profbuf_port_add(&pool->dropped, 1);
 	return NULL;
 }

@@ -11,6 +11,7 @@
 #define PROFBUF_VALUES_H
 
 #include "object.h"
+#include "table.h"
 
 /* GCC's numbers for the kinds that a VALUES record holds. */
 #define PROFBUF_KIND_TOPN 3

@@ -68,6 +68,6 @@ PROFBUF_INLINE void profbuf_port_or(uint64_t *set, uint64_t bits)
 }
 
 #define profbuf_port_publish profbuf_port_claim
-#define profbuf_port_follow(word) __atomic_load_n(word, __ATOMIC_RELAXED)
+#define profbuf_port_follow(word) PROFBUF_ONCE(*(word))
 
 #endif

@@ -162,7 +162,7 @@ test_sorting_puts_the_greatest_first() {
 }
 
 test_the_selected_function_has_callers_and_callees() {
-	shows details 'caller .* callee' '1,000  top_run .* 3,000  top_step'
+	shows details 'caller .* callee' '^ +[0-9.]+ .?s +1,000  top_run ' ' 3,000  top_step$'
 }
 
 test_scopes_and_counters() {

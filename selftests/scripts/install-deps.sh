@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# install-deps.sh [build | demo | lint | deb | debian | compilers | arch]: installs what the
+# install-deps.sh [build | demo | lint | deb | debian | arch]: installs what the
 # tests lack, or what that kind of make target lacks. Without apt, it lists them and fails.
 
 set -euo pipefail
@@ -47,6 +47,7 @@ test_needs=(
 	cmake:cmake
 	flex:flex
 	gcc-11:gcc-11
+	gcc-11-plugin-dev:/usr/lib/gcc/x86_64-linux-gnu/11/plugin/include/gcc-plugin.h
 	gcc-arm-none-eabi:arm-none-eabi-gcc
 	gcc-i686-linux-gnu:i686-linux-gnu-gcc
 	gcc-powerpc-linux-gnu:powerpc-linux-gnu-gcc
@@ -75,9 +76,6 @@ test_needs=(
 	uftrace:uftrace
 	xxd:xxd
 	zsh:zsh
-)
-compilers_needs=(
-	gcc-11-plugin-dev:/usr/lib/gcc/x86_64-linux-gnu/11/plugin/include/gcc-plugin.h
 )
 arch_needs=(
 	gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc
@@ -124,7 +122,6 @@ debian) needs=(debootstrap:debootstrap git:git) ;;
 demo) needs=("${build_needs[@]}" "${demo_needs[@]}") ;;
 lint) needs=("${build_needs[@]}" "${lint_needs[@]}") ;;
 arch) needs=("${build_needs[@]}" "${test_needs[@]}" "${arch_needs[@]}") ;;
-compilers) needs=("${build_needs[@]}" "${test_needs[@]}" "${compilers_needs[@]}") ;;
 *) needs=("${build_needs[@]}" "${test_needs[@]}") ;;
 esac
 
