@@ -93,12 +93,11 @@ static bool is_instrumented(const struct profbuf_load *load)
 /* The head of the kernel's list is not exported, but any @member of the ring will do. */
 static bool lingers(const struct module *mod, const struct module *member)
 {
-	const struct list_head *at;
+	const struct list_head *at = &member->list;
 	bool found = false;
 
 	rcu_read_lock();
-	list_for_each_rcu(at, &member->list)
-	{
+	while ((at = rcu_dereference(list_next_rcu(at))) != &member->list) {
 		/* In an earlier state, it is another module at the same address. */
 		if (at == &mod->list && READ_ONCE(mod->state) >= MODULE_STATE_GOING)
 			found = true;

@@ -58,7 +58,7 @@ static int __init profbuf_module_init(void)
 {
 	int err = start_all();
 
-	if (err && !IS_ENABLED(MODULE))
+	if (err && IS_BUILTIN(CONFIG_PROFBUF))
 		profbuf_loads_refuse();
 	return err;
 }

@@ -35,8 +35,8 @@ test_module_from_dkms_serves_the_driver() {
 
 	cp "$scratch/needs_no_root/driver/acpi_call.ko" .
 	XDG_CACHE_HOME=$scratch/needs_no_root/.cache profbuf vm --timeout 600 \
-		--module "$modules/dkms/profbuf.ko" --module acpi_call.ko -- profbuf status >status
-	expect_match status '^acpi_call .* loaded'
+		--module "$modules/dkms/profbuf.ko" --module acpi_call.ko -- profbuf status >listing
+	expect_match listing '^acpi_call .* loaded'
 }
 
 run_tests needs_no_root module_from_dkms_serves_the_driver modprobe_pulls_in_profbuf_on_each_kernel

@@ -149,10 +149,10 @@ test_an_empty_screen_says_how_to_record_and_has_the_keys() {
 test_figures_are_those_of_report() {
 	local name self total calls
 
-	profbuf report "$shared/same.pbuf" >report
+	profbuf report "$shared/same.pbuf" >figures
 	for name in top_step top_request; do
 		read -r self total calls < <(awk -v name=$name \
-			'/%/ && $7 == name { print $2 "." $3, $4 "." $5, $6 }' report)
+			'/%/ && $7 == name { print $2 "." $3, $4 "." $5, $6 }' figures)
 		shows resumed "^ *$self +[0-9.]+% +$total +$calls  $name "
 	done
 }

@@ -3,7 +3,7 @@
 #
 # Unpacks Debian's packages into the user's cache. Nothing is installed.
 
-# shellcheck source=selftests/scripts/machines.sh
+# shellcheck source=userspace/vm/machines.sh
 source "$(dirname "${BASH_SOURCE[0]}")/machines.sh"
 
 set -euo pipefail

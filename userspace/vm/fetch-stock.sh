@@ -29,7 +29,7 @@ find_release() {
 make_kernel() {
 	local headers kbuild modules
 
-	[ "$flavour$release" ] || die "$target is missing, and Debian has no such kernel" \
+	[ "$flavour$release" ] || die "the cache lacks $name, and Debian has no such kernel" \
 		"name a flavour of arm64, i386 or rt, or build it with selftests/scripts/build-kernel.sh"
 	use_machines_packages
 	[ "$release" ] || release=$(find_release)
@@ -53,5 +53,6 @@ make_kernel() {
 	ln -s "root/usr/src/linux-headers-$release" build
 }
 
-choose_kernel "${1-}" || die "'${1-}' names none of Debian's kernels; give a version such as 6.1"
-provide "kernels/$1" make_kernel vmlinuz build
+name=${1-}
+choose_kernel "$name" || die "'$name' names none of Debian's kernels; give a version such as 6.1"
+provide "kernels/$name" make_kernel vmlinuz build

@@ -5,7 +5,7 @@
 # BusyBox, the libraries of "make target-tool", and tmux for the tests of "profbuf top".
 # The C library is the cross compiler's own.
 
-# shellcheck source=selftests/scripts/debian.sh
+# shellcheck source=userspace/vm/debian.sh
 source "$(dirname "$0")/debian.sh"
 
 packages=(busybox-static libevent-dev libjansson-dev libncurses-dev libnl-3-dev libnl-genl-3-dev

@@ -4,7 +4,7 @@
 # Learns from a kernel's image what run.sh needs to boot it.
 # shellcheck disable=SC2034,SC2154 # run.sh sets here, option and modules, and uses the rest
 
-# shellcheck source=selftests/scripts/machines.sh
+# shellcheck source=userspace/vm/machines.sh
 source "$here/machines.sh"
 
 # word_at OFFSET COUNT: of its input, up to the first zero or space

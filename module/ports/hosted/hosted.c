@@ -22,10 +22,10 @@ static void never_called(void)
  * Objects only compare these with NULL. They are weak so that libgcov's own win in
  * a program that links both.
  */
-void __gcov_merge_add(void) __attribute__((weak, alias("never_called")));
-void __gcov_merge_ior(void) __attribute__((weak, alias("never_called")));
-void __gcov_merge_topn(void) __attribute__((weak, alias("never_called")));
-void __gcov_merge_time_profile(void) __attribute__((weak, alias("never_called")));
+__attribute__((weak, alias("never_called"))) void __gcov_merge_add(void);
+__attribute__((weak, alias("never_called"))) void __gcov_merge_ior(void);
+__attribute__((weak, alias("never_called"))) void __gcov_merge_topn(void);
+__attribute__((weak, alias("never_called"))) void __gcov_merge_time_profile(void);
 
 unsigned int profbuf_port_machine(void)
 {
