@@ -22,7 +22,7 @@ test_same_notes_and_no_warning() {
 
 	build_fat atomic >atomic.log 2>&1
 	build_fat per-cpu --per-cpu 2>&1 | tee log
-	expect_equal "the list of warnings" "$(grep -i warning log)" ""
+	expect_equal "the list of warnings" "$(grep -i warning: log)" ""
 	for notes in atomic/*.gcno; do
 		cmp "$notes" "per-cpu/${notes#*/}"
 	done

@@ -7,6 +7,7 @@
 #define MAX_EDITS 2
 
 /* Letters to add, drop, change or swap; more than @budget if that is not enough. */
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_EDITS */
 static size_t edits(const char *a, const char *b, size_t budget)
 {
 	size_t least = budget;
