@@ -11,8 +11,9 @@ KERNEL=$kernel/vmlinuz KDIR=$kernel/build
 # shellcheck source=selftests/modules/lib.sh
 source "$(dirname "$0")/../modules/lib.sh"
 
+# Clang names the kernel's headers from the folder that it ran in.
 gcov() {
-	llvm-cov gcov "$@"
+	env -C "$KDIR" llvm-cov gcov "${@:1:$#-1}" "$PWD/${*: -1}"
 }
 
 guest_race() {
