@@ -9,7 +9,7 @@
 
 #include "../kernel/genl.h"
 #include "drivers.h"
-#include "lib/decoder.h"
+#include "lib/stream/decoder.h"
 
 /* A driver has a second image if one of its loads found no memory for coverage. */
 #define MAX_IMAGES (2 * DRIVERS)
