@@ -63,8 +63,12 @@ $(lint-out)/%.checkpatch: % .checkpatch.conf
 	$(call step,PATCH,$<) source=$$($(fetch-source)) && \
 		"$$source/scripts/checkpatch.pl" $(checkpatch-flags) --file $< && touch $@
 
+# How far the analyser follows each function's paths. Its default, 225000, takes many minutes.
+TIDY_NODES ?= 20000
+tidy-options = -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES)
+
 $(lint-out)/%.tidy: % $(headers) $(harness) $(filter %.clang-tidy,$(lint-files)) .clang-tidy
-	$(call step,TIDY,$<) clang-tidy --quiet $< -- $(tidy-cflags) -fno-caret-diagnostics && touch $@
+	$(call step,TIDY,$<) clang-tidy --quiet $< -- $(tidy-cflags) $(tidy-options) && touch $@
 
 $(lint-out)/userspace/lib/export/pprof.c.tidy: $(generated)/pprof.pb-c.h
 

@@ -24,7 +24,7 @@ PROFBUF_INLINE uint32_t hash(uintptr_t word, uint32_t range)
 }
 
 /* The first of the context's few places that is its own, or with @claim, that is free. */
-PROFBUF_HOOK static __attribute__((__noinline__)) struct profbuf_stack *
+static PROFBUF_HOOK __attribute__((__noinline__)) struct profbuf_stack *
 search(const struct profbuf_stacks *stacks, uintptr_t context, bool claim)
 {
 	uint32_t index = hash(context, stacks->count);
@@ -90,7 +90,7 @@ PROFBUF_INLINE void end_change(struct profbuf_stack *stack)
 }
 
 /* Nobody knows when those calls ended, so their own time goes to their caller. */
-PROFBUF_HOOK static __attribute__((__noinline__)) void
+static PROFBUF_HOOK __attribute__((__noinline__)) void
 unwind(struct profbuf_stacks *stacks, struct profbuf_stack *stack, uint32_t depth)
 {
 	profbuf_port_add(&stacks->unended, stack->depth - depth);

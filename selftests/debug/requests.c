@@ -77,7 +77,7 @@ static unsigned int name_count(void)
 /* Now and then the copy is cut short by a page that is not there, or is nowhere at all. */
 static void *place(void *data, size_t size)
 {
-	size_t kept = size < (size_t)page ? below(size + 1) : below(page);
+	size_t kept = below(size + 1) % page;
 
 	if (one_in(40))
 		return one_in(2) ? NULL : MAP_FAILED;

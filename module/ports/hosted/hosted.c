@@ -22,10 +22,13 @@ static void never_called(void)
  * Objects only compare these with NULL. They are weak so that libgcov's own win in
  * a program that links both.
  */
-__attribute__((weak, alias("never_called"))) void __gcov_merge_add(void);
-__attribute__((weak, alias("never_called"))) void __gcov_merge_ior(void);
-__attribute__((weak, alias("never_called"))) void __gcov_merge_topn(void);
-__attribute__((weak, alias("never_called"))) void __gcov_merge_time_profile(void);
+#define MERGE_FUNCTION(name) \
+	__typeof__(never_called)(name) __attribute__((__weak__, alias("never_called")))
+
+MERGE_FUNCTION(__gcov_merge_add);
+MERGE_FUNCTION(__gcov_merge_ior);
+MERGE_FUNCTION(__gcov_merge_topn);
+MERGE_FUNCTION(__gcov_merge_time_profile);
 
 unsigned int profbuf_port_machine(void)
 {
