@@ -37,7 +37,8 @@ examine() {
 		attempt program sh -c 'cd debug && $2'
 		guest_examine
 	}"
-	boot --timeout "$1" --file "$kernel_out/debug" "${@:3}"
+	# ACPI's interpreter is so slow here that it gives up on the routing of PCI interrupts.
+	boot --timeout "$1" --append acpi=noirq --file "$kernel_out/debug" "${@:3}"
 	cp program.txt "$kernel_out/$(basename "$0" .sh).txt"
 }
 
