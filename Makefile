@@ -34,7 +34,7 @@ O=DIR builds elsewhere and V=1 shows commands. ARCH and CROSS_COMPILE apply to t
 module and to target-tool, which then goes in a subfolder and finds libraries in SYSROOT.
 endef
 
-KERNELS ?= 6.1 6.12
+KERNELS ?= default
 
 .DEFAULT_GOAL := all
 include module/build.mk

@@ -12,7 +12,7 @@ known=(fat_fill_super=2 vfat_mkdir=3 vfat_rmdir=1 fat_fallocate=1)
 
 setup() {
 	# shellcheck source=Documentation/samples/fat/prepare.sh
-	source "$root/Documentation/samples/fat/prepare.sh" 6.1-arm64 built
+	source "$root/Documentation/samples/fat/prepare.sh" default-arm64 built
 	profbuf vm "${guest[@]}" -o .. -- sh -ec '
 		profbuf start --calls --samples fat vfat
 		./workload.sh

@@ -6,7 +6,7 @@
 # shellcheck source=selftests/bench/lib.sh
 source "${BASH_SOURCE[0]%/*}/lib.sh"
 
-read -r version _ <<<"${KERNELS:-6.1}"
+read -r version _ <<<"${KERNELS:-default}"
 rounds=${ROUNDS:-7}
 guest_files=()
 

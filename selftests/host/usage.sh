@@ -6,7 +6,7 @@
 # shellcheck source=selftests/ktap.sh
 source "$(dirname "$0")/../ktap.sh"
 
-read -r version _ <<<"${KERNELS:-6.1}"
+read -r version _ <<<"${KERNELS:-default}"
 kdir=$("$root/selftests/scripts/fetch-kernel.sh" "$version")/build
 
 test_help_fits_a_screen() {

@@ -7,7 +7,7 @@
 # shellcheck source=selftests/ktap.sh
 source "$(dirname "$0")/../ktap.sh"
 
-read -r version _ <<<"${KERNELS:-6.1}"
+read -r version _ <<<"${KERNELS:-default}"
 
 vm() {
 	profbuf vm --kernel "$version" "$@"

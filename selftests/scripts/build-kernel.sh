@@ -83,7 +83,7 @@ compiler=()
 ! grep -qx CONFIG_CC_IS_CLANG=y "$fragment" || compiler=(CC=clang)
 
 archive=$("$scripts/fetch-kernel.sh" "$1" archive)
-target=${archive%/archives/*}/kernels/$1-$name
+target=${archive%/archives/*}/kernels/${archive##*/}-$name
 mkdir -p "$target"
 cd "$target"
 exec {lock}>"$target.lock"

@@ -7,12 +7,13 @@
 #   fetch-kernel.sh KERNEL          vmlinuz, build (a KDIR) and modules
 #   fetch-kernel.sh KERNEL source   the parts of the kernel's tree that are named below
 #   fetch-kernel.sh KERNEL archive  linux.tar.xz, the whole tree
-#   fetch-kernel.sh KERNEL env      prints instead the shell's exports for a cross build, if any
+#   fetch-kernel.sh KERNEL env      prints instead the shell's exports for building with it, if any
+#   fetch-kernel.sh KERNEL version  prints instead its version, such as 6.12
 
 # shellcheck disable=SC2031 # provide() sets target in the subshell that calls these functions
 vm=$(dirname "$0")/../../userspace/vm
-# shellcheck source=userspace/vm/debian.sh
-source "$vm/debian.sh"
+# shellcheck source=userspace/vm/releases.sh
+source "$vm/releases.sh"
 
 source_parts=(
 	fs/fat
@@ -26,7 +27,7 @@ source_parts=(
 )
 
 make_archive() {
-	need_apt
+	find_suite "^linux-source-$version\$" linux-source-
 	unpack root "linux-source-$version"
 	mv "root/usr/src/linux-source-$version.tar.xz" linux.tar.xz
 	rm -r root
@@ -42,16 +43,22 @@ make_source() {
 }
 
 print_exports() {
+	local folder
+
 	choose_cross_variables
 	[ ${#cross[@]} = 0 ] || echo "export ${cross[*]@Q}"
+	folder=$("$vm/fetch-stock.sh" "$name")
+	# It came with its own compiler, whose files only its own gcov reads.
+	[ ! -d "$folder/bin" ] || echo "export PATH=${folder@Q}/bin:\$PATH PLUGIN_FOR=${folder@Q}/bin/kernel-gcc"
 }
 
-usage="usage: ${0##*/} KERNEL [source | archive | env], with a KERNEL such as 6.1 or 6.1-arm64"
+usage="usage: ${0##*/} KERNEL [source | archive | env | version], with a KERNEL such as default or 6.12-arm64"
 choose_kernel "${1-}" && [ "$version" ] || die "$usage"
 case ${2-} in
-"") exec "$vm/fetch-stock.sh" "$1" ;;
+"") exec "$vm/fetch-stock.sh" "$name" ;;
 source) provide "sources/$version" make_source "${source_parts[@]}" ;;
 archive) provide "archives/$version" make_archive linux.tar.xz ;;
 env) print_exports ;;
+version) echo "$version" ;;
 *) die "$usage" ;;
 esac

@@ -3,7 +3,7 @@
 #
 # A kernel with profbuf built in, which covers fs/ and lib/ from boot on.
 
-read -r version _ <<<"${KERNELS:-6.1}"
+read -r version _ <<<"${KERNELS:-default}"
 kernel=$("$(dirname "$0")/../scripts/build-kernel.sh" "$version" builtin) || exit
 KERNEL=$kernel/vmlinuz KDIR=$kernel/build
 

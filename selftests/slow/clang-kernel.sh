@@ -4,7 +4,7 @@
 # A module that Clang instruments, on a small kernel that Clang built from the source of
 # the first of $KERNELS. That kernel runs constructors, and exports Clang's runtime itself.
 
-read -r version _ <<<"${KERNELS:-6.1}"
+read -r version _ <<<"${KERNELS:-default}"
 kernel=$("$(dirname "$0")/../scripts/build-kernel.sh" "$version" clang) || exit
 KERNEL=$kernel/vmlinuz KDIR=$kernel/build
 

@@ -4,7 +4,7 @@
 # profbuf.ko beside the kernel's own gcov. profbuf covers pbtest.ko and the kernel
 # covers vendor.ko, of which a second build asks for both.
 
-read -r version _ <<<"${KERNELS:-6.1}"
+read -r version _ <<<"${KERNELS:-default}"
 kernel=$("$(dirname "$0")/../scripts/build-kernel.sh" "$version" small) || exit
 KERNEL=$kernel/vmlinuz KDIR=$kernel/build
 

@@ -4,7 +4,7 @@
 # A kernel with no ftrace, kallsyms or modversions, and with a gcov runtime of
 # its own. It is built from the source of the first of $KERNELS.
 
-read -r version _ <<<"${KERNELS:-6.1}"
+read -r version _ <<<"${KERNELS:-default}"
 kernel=$("$(dirname "$0")/../scripts/build-kernel.sh" "$version" small) || exit
 KERNEL=$kernel/vmlinuz KDIR=$kernel/build
 

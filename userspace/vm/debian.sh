@@ -17,26 +17,6 @@ die() {
 	exit 1
 }
 
-# choose_kernel NAME: sets version and flavour, or else release, and chooses the machine
-# shellcheck disable=SC2034 # for the scripts that source this
-choose_kernel() {
-	version='' flavour='' release=''
-	if [[ $1 =~ ^[0-9]+\.[0-9]+\.[0-9][A-Za-z0-9.+~_-]*$ ]]; then
-		release=$1
-	elif [[ $1 =~ ^([0-9]+\.[0-9]+)(-[a-z0-9]+)?$ ]]; then
-		version=${BASH_REMATCH[1]}
-	else
-		return 1
-	fi
-	case $1 in
-	*-arm64) choose_machine arm64 && flavour=cloud-arm64 ;;
-	*-i386 | *-686*) choose_machine i386 && flavour=686-pae ;;
-	*-rt) choose_machine amd64 && flavour=rt-amd64 ;;
-	*-*) choose_machine amd64 ;; # a release, or a kernel that the tests have built
-	*) choose_machine amd64 && flavour=cloud-amd64 ;;
-	esac
-}
-
 need_apt() {
 	command -v apt-get >/dev/null ||
 		die "$target is missing, and only Debian's packages can be fetched" \
@@ -47,43 +27,84 @@ apt_get() {
 	apt-get -qq -o APT::Sandbox::User="$(id -un)" "${apt_options[@]}" "$@" >&2
 }
 
-# Makes apt see the chosen machine's packages. A foreign machine's lists are kept in the
-# cache, so the system's apt and dpkg never learn of another architecture.
-use_machines_packages() {
-	local state=$cache/apt/$machine
-
-	need_apt
-	[ "$foreign" ] || return 0
-	mkdir -p "$state"/{lists,archives}/partial
-	apt_options=(-o "Dir::State=$state" -o "Dir::Cache=$state" -o Dir::State::status=/dev/null
-		-o "APT::Architecture=$machine" -o "APT::Architectures=$machine")
-	exec {apt_lock}>"$state.lock"
-	flock "$apt_lock"
-	echo "profbuf: reading the list of $machine packages into $state" >&2
-	apt_get update || die "apt could not fetch that list; check the network and apt's sources"
+apt_cache() {
+	apt-cache "${apt_options[@]}" "$@"
 }
 
-use_hosts_packages() {
-	apt_options=()
+# Prints the lines of a sources.list for a suite, on the mirror that the host uses.
+list_sources() {
+	local mirror
+
+	# shellcheck disable=SC2016 # apt expands this
+	read -r mirror < <(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian') ||
+		die "apt has no list of packages from Debian; on Debian, run 'apt-get update'" \
+			"elsewhere, see \"Other kernels\" in Documentation/vm.md"
+	echo "deb $mirror $1 main"
+	[[ $1 != *-backports ]] || echo "deb $mirror ${1%-backports} main"
+}
+
+# use_suite SUITE [ARCHITECTURE]: makes apt see those packages, from now on
+#
+# SUITE is one of Debian's, such as stable, or "host" for the system's own sources. Other
+# lists than the system's are kept in the cache, so its apt and dpkg never learn of them.
+use_suite() {
+	local architecture state
+
+	need_apt
+	suite=$1 architecture=${2-$(dpkg --print-architecture)} apt_options=()
+	[ "$suite $architecture" != "host $(dpkg --print-architecture)" ] || return 0
+
+	state=$cache/apt/$suite-$architecture
+	mkdir -p "$state"/{lists,archives}/partial
+	apt_options=(-o "Dir::State=$state" -o "Dir::Cache=$state" -o Dir::State::status=/dev/null
+		-o "APT::Architecture=$architecture" -o "APT::Architectures=$architecture"
+		-o Dir::Cache::pkgcache=pkgcache.bin -o Dir::Etc::Preferences=/dev/null
+		-o Dir::Etc::PreferencesParts=/dev/null)
+	[ "$suite" = host ] || apt_options+=(-o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=/dev/null)
+	(
+		flock 9
+		! is_fresh "$state/updated" || exit 0
+		echo "profbuf: reading the list of $architecture packages of $suite into $state" >&2
+		[ "$suite" = host ] || list_sources "$suite" >"$state/sources.list"
+		apt_get update --allow-releaseinfo-change ||
+			die "apt could not fetch that list; check the network and apt's sources"
+		touch "$state/updated"
+	) 9>"$state.lock"
+}
+
+# is_fresh FILE: it was written less than a day ago
+is_fresh() {
+	[ "$(find "$1" -maxdepth 0 -mtime 0 2>/dev/null)" ]
 }
 
 # dependencies PACKAGE REGEX
 dependencies() {
-	apt-cache "${apt_options[@]}" depends "$1" 2>/dev/null |
-		awk -v name="$2" '$1 == "Depends:" && $2 ~ name { print $2 }'
+	apt_cache depends "$1" 2>/dev/null | awk -v name="$2" '$1 == "Depends:" && $2 ~ name { print $2 }'
+}
+
+# fetch_into FOLDER APT_COMMAND...: unpacks what the command leaves in the current folder
+fetch_into() {
+	local deb
+
+	apt_get "${@:2}" || die "the download failed; run 'apt-get update' and try again"
+	for deb in *.deb; do
+		dpkg-deb -x "$deb" "$1"
+		rm "$deb"
+	done
 }
 
 # unpack FOLDER PACKAGE...
 unpack() {
-	local folder=$1 deb
+	echo "profbuf: downloading ${*:2} into $cache" >&2
+	fetch_into "$1" download "${@:2}"
+}
 
-	shift
-	echo "profbuf: downloading $* into $cache" >&2
-	apt_get download "$@" || die "the download failed; run 'apt-get update' and try again"
-	for deb in *.deb; do
-		dpkg-deb -x "$deb" "$folder"
-		rm "$deb"
-	done
+# The same, with all that the packages depend on. It is not for the host's own suite.
+unpack_with_dependencies() {
+	echo "profbuf: downloading ${*:2}, and what they need, into $cache" >&2
+	fetch_into "$1" install --download-only --no-install-recommends -o Debug::NoLocking=1 \
+		-o "Dir::Cache::archives=$PWD" "${@:2}"
+	rm -rf partial lock
 }
 
 has_all() {

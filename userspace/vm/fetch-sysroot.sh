@@ -9,12 +9,15 @@
 source "$(dirname "$0")/debian.sh"
 
 packages=(busybox-static libevent-dev libjansson-dev libncurses-dev libnl-3-dev libnl-genl-3-dev
-	libssl-dev zlib1g-dev tmux libevent-core-2.1-7 libtinfo6 libutempter0)
+	libssl-dev zlib1g-dev tmux libzstd-dev libtinfo6 libutempter0)
 
 # The marks make a longer list fill the folder again.
 make_sysroot() {
-	use_machines_packages
-	unpack . "${packages[@]}"
+	use_suite host "$machine"
+	# The names of tmux's other libraries differ between releases.
+	# shellcheck disable=SC2046 # they are words
+	unpack . "${packages[@]}" $(dependencies tmux '^lib(event|jemalloc|systemd)')
+	[ -d bin ] || ln -s usr/bin bin
 	mkdir packages
 	touch "${packages[@]/#/packages/}"
 }

@@ -36,18 +36,40 @@ identify_arm64() {
 	choose_machine arm64
 }
 
+# installed_image RELEASE: prints its path, from either of the places that distributions use
+installed_image() {
+	local file
+
+	for file in "/boot/vmlinuz-$1" "/lib/modules/$1/vmlinuz"; do
+		[ ! -r "$file" ] || { echo "$file" && return; }
+	done
+	return 1
+}
+
+# Debian's cloud kernel boots fastest. Elsewhere, the distribution's kernel is the one that runs.
+default_kernel() {
+	if grep -sqx ID=debian /etc/os-release; then
+		echo default
+	else
+		installed_image "$(uname -r)" ||
+			die "the image of the running kernel, $(uname -r), is missing or cannot be read" \
+				"make /boot/vmlinuz-$(uname -r) readable, or give another with --kernel"
+	fi
+}
+
 # A module runs only on the release that it was built for. With no module file, any will do.
 kernel_for_modules() {
-	local module file wanted=
+	local module folder wanted=
 
 	for module in "${modules[@]}"; do
 		[ "$wanted" ] || ! is_module_file "$module" || wanted=$(release_of "$module")
 	done
-	for file in "$cache"/kernels/*/root/boot/"vmlinuz-$wanted"; do
-		[ ! -f "$file" ] || set -- "$@" "${file%/root/boot/*}/vmlinuz"
+	[ "$wanted" ] || { default_kernel && return; }
+	! installed_image "$wanted" || return 0
+	for folder in "$cache"/kernels/*; do
+		[ ! -d "$folder/root/usr/src/linux-headers-$wanted" ] || { echo "$folder/vmlinuz" && return; }
 	done
-	[ ! -r "/boot/vmlinuz-$wanted" ] || set -- "/boot/vmlinuz-$wanted"
-	echo "${1:-${wanted:-6.1}}"
+	echo "$wanted"
 }
 
 # Sets image, release, kdir and kernel_modules, and chooses the machine.
@@ -55,7 +77,7 @@ find_kernel() {
 	local folder
 
 	image=${option[kernel]-$(kernel_for_modules)}
-	if [[ $image =~ ^[0-9]+\.[0-9]+[^/]*$ && ! -f $image ]]; then
+	if [[ $image =~ ^([0-9]+\.[0-9]+|default|newest)[^/]*$ && ! -f $image ]]; then
 		image=$("$here/fetch-stock.sh" "$image")/vmlinuz
 	fi
 	[ -f "$image" ] && [ -r "$image" ] || die "--kernel $image: not a readable file"

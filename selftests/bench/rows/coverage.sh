@@ -6,7 +6,7 @@
 # shellcheck source=selftests/bench/native.sh
 . selftests/bench/native.sh
 
-source=$("$top/selftests/scripts/fetch-kernel.sh" 6.1 source)
+source=$("$top/selftests/scripts/fetch-kernel.sh" default source)
 plugin=$build/plugins/$(gcc -dumpmachine)-$(gcc -dumpfullversion)/profbuf.so
 
 # The kernel's own, as far as they change the code.
