@@ -61,4 +61,24 @@ test_decoder_and_writers_with_musl() {
 	diff -r out musl
 }
 
+# Debian's libraries call functions that only glibc has, so those are left unresolved.
+test_target_tool_with_musl() {
+	local multiarch tool=$PWD/target/profbuf
+
+	multiarch=$(gcc -print-multiarch)
+	mkdir -p headers/openssl
+	ln -s /usr/include/{asm-generic,"$multiarch"/asm,linux,event2,jansson*.h,z{conf,lib}.h} \
+		/usr/include/{{n,}curses*.h,term.h,unctrl.h} headers
+	ln -s /usr/include/{,"$multiarch"/}openssl/* headers/openssl
+	make -s -C "$root" O="$PWD" target-tool TARGET_CC=musl-gcc CFLAGS=-O0 \
+		CPPFLAGS="-isystem $PWD/headers" \
+		LDFLAGS="-L/usr/lib/${multiarch/gnu/musl} -L/usr/lib/$multiarch -Wl,--warn-unresolved-symbols"
+	expect_exit 1 grep -F "$PWD" "$tool.log"
+
+	expect_exit 1 "$tool" stream --to /dev/absent
+	expect_match stderr 'cannot stream to /dev/absent: No such file'
+	expect_exit 2 "$tool" snapshot -o
+	expect_match stderr ': -o needs a value'
+}
+
 run_tests "$@"

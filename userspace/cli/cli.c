@@ -57,6 +57,9 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 	const char *word = argv[optind - 1];
 
 	free(spec);
+	/* After a short option that lacks its value, musl leaves optind past the last word. */
+	if (option == ':' && !word)
+		usage_error("-%c needs a value", optopt);
 	if (option == ':')
 		usage_error("%s needs a value", word);
 	if (option != '?')

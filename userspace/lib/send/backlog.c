@@ -7,7 +7,7 @@
 #include "lib/send/backlog.h"
 
 struct parcel {
-	TAILQ_ENTRY(parcel) node;
+	struct parcel *previous, *next; /* musl has no <sys/queue.h> */
 	uint64_t recording;
 	uint32_t interval; /* 0 for totals */
 	uint64_t end; /* the place of its end in this connection's stream; 0 if unsent */
@@ -17,15 +17,21 @@ struct parcel {
 void backlog_init(struct backlog *backlog, enum profbuf_form form, size_t limit)
 {
 	*backlog = (struct backlog){ .form = form, .limit = limit };
-	TAILQ_INIT(&backlog->parcels);
 }
 
 /* Returns the parcel after it. */
 static struct parcel *discard(struct backlog *backlog, struct parcel *parcel)
 {
-	struct parcel *next = TAILQ_NEXT(parcel, node);
+	struct parcel *next = parcel->next;
 
-	TAILQ_REMOVE(&backlog->parcels, parcel, node);
+	if (parcel == backlog->oldest)
+		backlog->oldest = next;
+	else
+		parcel->previous->next = next;
+	if (next)
+		next->previous = parcel->previous;
+	else
+		backlog->newest = parcel->previous;
 	backlog->size -= sizeof(*parcel) + parcel->frames.capacity;
 	buffer_free(&parcel->frames);
 	free(parcel);
@@ -34,20 +40,25 @@ static struct parcel *discard(struct backlog *backlog, struct parcel *parcel)
 
 void backlog_free(struct backlog *backlog)
 {
-	for (struct parcel *parcel = TAILQ_FIRST(&backlog->parcels); parcel;)
+	for (struct parcel *parcel = backlog->oldest; parcel;)
 		parcel = discard(backlog, parcel);
 }
 
 void backlog_add(struct backlog *backlog, const struct record *record)
 {
-	struct parcel *parcel = TAILQ_LAST(&backlog->parcels, parcels);
+	struct parcel *parcel = backlog->newest;
 
 	if (!parcel || parcel->recording != record->key.recording ||
 	    parcel->interval != record->key.interval) {
 		parcel = xcalloc(1, sizeof(*parcel));
 		parcel->recording = record->key.recording;
 		parcel->interval = record->key.interval;
-		TAILQ_INSERT_TAIL(&backlog->parcels, parcel, node);
+		parcel->previous = backlog->newest;
+		if (backlog->newest)
+			backlog->newest->next = parcel;
+		else
+			backlog->oldest = parcel;
+		backlog->newest = parcel;
 		backlog->size += sizeof(*parcel);
 	}
 	backlog->size -= parcel->frames.capacity;
@@ -57,7 +68,7 @@ void backlog_add(struct backlog *backlog, const struct record *record)
 
 uint32_t backlog_first_interval(const struct backlog *backlog, uint64_t recording)
 {
-	for (struct parcel *at = TAILQ_FIRST(&backlog->parcels); at; at = TAILQ_NEXT(at, node)) {
+	for (struct parcel *at = backlog->oldest; at; at = at->next) {
 		if (at->recording == recording && at->interval)
 			return at->interval;
 	}
@@ -66,7 +77,7 @@ uint32_t backlog_first_interval(const struct backlog *backlog, uint64_t recordin
 
 void backlog_send(struct backlog *backlog, struct uplink *uplink)
 {
-	for (struct parcel *at = TAILQ_FIRST(&backlog->parcels); at; at = TAILQ_NEXT(at, node)) {
+	for (struct parcel *at = backlog->oldest; at; at = at->next) {
 		if (!at->end)
 			at->end = uplink_write(uplink, &at->frames);
 	}
@@ -74,7 +85,7 @@ void backlog_send(struct backlog *backlog, struct uplink *uplink)
 
 void backlog_acknowledge(struct backlog *backlog, uint64_t acknowledged)
 {
-	struct parcel *parcel = TAILQ_FIRST(&backlog->parcels);
+	struct parcel *parcel = backlog->oldest;
 
 	while (parcel && parcel->end && parcel->end <= acknowledged)
 		parcel = discard(backlog, parcel);
@@ -82,7 +93,7 @@ void backlog_acknowledge(struct backlog *backlog, uint64_t acknowledged)
 
 void backlog_rewind(struct backlog *backlog)
 {
-	for (struct parcel *at = TAILQ_FIRST(&backlog->parcels); at; at = TAILQ_NEXT(at, node))
+	for (struct parcel *at = backlog->oldest; at; at = at->next)
 		at->end = 0;
 }
 
@@ -117,7 +128,7 @@ static void drop_totals(struct backlog *backlog, struct parcel *parcel)
 
 bool backlog_trim(struct backlog *backlog)
 {
-	struct parcel *parcel = TAILQ_FIRST(&backlog->parcels), *oldest_totals = NULL;
+	struct parcel *parcel = backlog->oldest, *oldest_totals = NULL;
 	bool unsent = false;
 
 	while (parcel && backlog->size > backlog->limit) {
@@ -125,7 +136,7 @@ bool backlog_trim(struct backlog *backlog)
 			parcel = drop_intervals(backlog, parcel, &unsent);
 		} else {
 			oldest_totals = oldest_totals ?: parcel;
-			parcel = TAILQ_NEXT(parcel, node);
+			parcel = parcel->next;
 		}
 	}
 	drop_totals(backlog, oldest_totals);

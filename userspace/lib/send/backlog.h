@@ -6,13 +6,11 @@
 #ifndef PROFBUF_BACKLOG_H
 #define PROFBUF_BACKLOG_H
 
-#include <sys/queue.h>
-
 #include "lib/send/uplink.h"
 #include "lib/stream/frame.h"
 
 struct backlog {
-	TAILQ_HEAD(parcels, parcel) parcels; /* one for each group, oldest first */
+	struct parcel *oldest, *newest; /* a list, with one parcel for each group */
 	enum profbuf_form form;
 	size_t size, limit; /* of their memory */
 	bool lost_totals;

@@ -44,7 +44,7 @@ static void watch(struct uplink *uplink)
 
 static void fail(struct uplink *uplink, const char *problem)
 {
-	unsigned int half = uplink->backoff / 2;
+	unsigned int half = uplink->backoff / 2, jitter;
 
 	if (destination_is_stdout(uplink->to))
 		die("cannot write to standard output: %s", problem);
@@ -61,7 +61,8 @@ static void fail(struct uplink *uplink, const char *problem)
 	evtimer_del(uplink->keepalive);
 
 	/* At random, so that a lab's senders do not all return to a collector at once. */
-	timer_set(uplink->retry, half + arc4random_uniform(half));
+	evutil_secure_rng_get_bytes(&jitter, sizeof(jitter));
+	timer_set(uplink->retry, half + jitter % half);
 	uplink->backoff *= 2;
 	if (uplink->backoff > uplink->max_backoff)
 		uplink->backoff = uplink->max_backoff;
