@@ -7,14 +7,10 @@
 set -euo pipefail
 PATH=$PATH:/usr/sbin:/sbin
 
-gcc=$(gcc -dumpversion 2>/dev/null || echo 12)
-plugins=$(gcc -print-file-name=plugin 2>/dev/null || true)
-
 # Each is a Debian package, then the program or the pkg-config file that it brings.
 build_needs=(
 	gcc:gcc
 	g++:g++
-	"gcc-$gcc-plugin-dev:$plugins/include/gcc-plugin.h"
 	binutils:gprof
 	pkgconf:pkg-config
 	libc6-dev:/usr/include/stdio.h
@@ -46,8 +42,6 @@ test_needs=(
 	clang:clang
 	cmake:cmake
 	flex:flex
-	gcc-11:gcc-11
-	gcc-11-plugin-dev:/usr/lib/gcc/x86_64-linux-gnu/11/plugin/include/gcc-plugin.h
 	gcc-arm-none-eabi:arm-none-eabi-gcc
 	gcc-i686-linux-gnu:i686-linux-gnu-gcc
 	gcc-powerpc-linux-gnu:powerpc-linux-gnu-gcc
@@ -60,14 +54,13 @@ test_needs=(
 	libc6-dev-i386-cross:/usr/i686-linux-gnu/include/stdio.h
 	libc6-dev-powerpc-cross:/usr/powerpc-linux-gnu/include/stdio.h
 	libc6-dev-s390x-cross:/usr/s390x-linux-gnu/include/stdio.h
-	libclang-rt-dev:/usr/lib/llvm-14/lib/clang/14.0.6/lib/linux
 	lld:ld.lld
 	man-db:man
 	llvm:llvm-cov
 	musl-tools:musl-gcc
 	openssl:openssl
 	qemu-system-arm:qemu-system-arm
-	qemu-system-misc:qemu-system-riscv32
+	qemu-system-riscv32:qemu-system-riscv32
 	qemu-user:qemu-ppc
 	socat:socat
 	time:/usr/bin/time
@@ -79,10 +72,6 @@ test_needs=(
 )
 arch_needs=(
 	gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc
-	gcc-11-aarch64-linux-gnu:aarch64-linux-gnu-gcc-11
-	gcc-11-i686-linux-gnu:i686-linux-gnu-gcc-11
-	"gcc-$gcc-plugin-dev-aarch64-linux-gnu:/usr/lib/gcc-cross/aarch64-linux-gnu/$gcc/plugin/include"
-	"gcc-$gcc-plugin-dev-i686-linux-gnu:/usr/lib/gcc-cross/i686-linux-gnu/$gcc/plugin/include"
 	libc6-dev-arm64-cross:/usr/aarch64-linux-gnu/include/stdio.h
 )
 deb_needs=(
@@ -115,27 +104,83 @@ as_root() {
 	fi
 }
 
-case ${1-} in
-build) needs=("${build_needs[@]}") ;;
-deb) needs=("${build_needs[@]}" "${deb_needs[@]}") ;;
-debian) needs=(debootstrap:debootstrap git:git) ;;
-demo) needs=("${build_needs[@]}" "${demo_needs[@]}") ;;
-lint) needs=("${build_needs[@]}" "${lint_needs[@]}") ;;
-arch) needs=("${build_needs[@]}" "${test_needs[@]}" "${arch_needs[@]}") ;;
-*) needs=("${build_needs[@]}" "${test_needs[@]}") ;;
+can_install() {
+	have apt-get && { [ "$(id -u)" = 0 ] || have sudo; }
+}
+
+update_lists() {
+	[ "${updated-}" ] || as_root apt-get -qq update
+	updated=y
+}
+
+# install_missing NEED...
+install_missing() {
+	local need missing=()
+
+	for need; do
+		have "${need#*:}" || missing+=("${need%:*}")
+	done
+	[ ${#missing[@]} -gt 0 ] || return 0
+
+	if ! can_install; then
+		echo "profbuf: install these Debian packages, or their equivalents here: ${missing[*]}" >&2
+		exit 1
+	fi
+	echo "profbuf: installing with apt-get, as root: ${missing[*]}" >&2
+	update_lists
+	as_root DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 \
+		-o Dpkg::Use-Pty=0 --no-install-recommends install "${missing[@]}"
+}
+
+# install_plugin_headers GCC [TRIPLET]: the package is named for the compiler's release.
+install_plugin_headers() {
+	local folder
+
+	folder=$("$1" -print-file-name=plugin)
+	install_missing "gcc-$("$1" -dumpversion)-plugin-dev${2:+-$2}:$folder/include/gcc-plugin.h"
+}
+
+# The oldest release that profbuf supports, of those that are installed or that apt offers.
+oldest_gcc() {
+	{
+		gcc -dumpversion
+		compgen -c gcc- || true
+		! have apt-cache || apt-cache pkgnames gcc-
+	} | awk -F - '/^(gcc-)?[0-9]+$/ && $NF >= 11 { print $NF }' | sort -n | sed -n 1p
+}
+
+install_test_compilers() {
+	oldest=$(oldest_gcc)
+	# A container comes with no lists of packages, so apt may offer more than it knows of.
+	if ((oldest > 11 && oldest == $(gcc -dumpversion))) && can_install; then
+		update_lists
+		oldest=$(oldest_gcc)
+	fi
+	install_missing "gcc-$oldest:gcc-$oldest" "libclang-rt-dev:$(clang -print-runtime-dir)"
+	install_plugin_headers "gcc-$oldest"
+}
+
+install_cross_compilers() {
+	local triplet
+
+	for triplet in aarch64-linux-gnu i686-linux-gnu; do
+		install_missing "gcc-$oldest-$triplet:$triplet-gcc-$oldest"
+		install_plugin_headers "$triplet-gcc" "$triplet"
+	done
+}
+
+kind=${1-test}
+case $kind in
+build) install_missing "${build_needs[@]}" ;;
+deb) install_missing "${build_needs[@]}" "${deb_needs[@]}" ;;
+debian) install_missing debootstrap:debootstrap git:git ;;
+demo) install_missing "${build_needs[@]}" "${demo_needs[@]}" ;;
+lint) install_missing "${build_needs[@]}" "${lint_needs[@]}" ;;
+arch) install_missing "${build_needs[@]}" "${test_needs[@]}" "${arch_needs[@]}" ;;
+*) kind="test" && install_missing "${build_needs[@]}" "${test_needs[@]}" ;;
 esac
 
-missing=()
-for need in "${needs[@]}"; do
-	have "${need#*:}" || missing+=("${need%:*}")
-done
-[ ${#missing[@]} -gt 0 ] || exit 0
-
-if ! have apt-get || { [ "$(id -u)" != 0 ] && ! have sudo; }; then
-	echo "profbuf: install these Debian packages, or their equivalents here: ${missing[*]}" >&2
-	exit 1
-fi
-echo "profbuf: installing with apt-get, as root: ${missing[*]}" >&2
-as_root apt-get -qq update
-as_root DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0 \
-	--no-install-recommends install "${missing[@]}"
+# The remaining packages depend on which compilers the distribution has just installed.
+[ "$kind" = debian ] || install_plugin_headers gcc
+[[ $kind != @(test|arch) ]] || install_test_compilers
+[ "$kind" != arch ] || install_cross_compilers
