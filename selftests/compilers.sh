@@ -2,9 +2,14 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2034,SC2154 # ktap.sh sets "root", and the tests use the tools
 #
-# For tests that run with each release of GCC in $GCCS.
+# For tests that run with each release of GCC in $GCCS. By default those are the oldest
+# that is installed, from 11 up, and the one that is plain "gcc".
 
-read -ra releases <<<"${GCCS:-11 12}"
+default_release=$(gcc -dumpversion | cut -d . -f 1)
+for ((oldest_release = 11; oldest_release < default_release; oldest_release++)); do
+	! command -v "gcc-$oldest_release" >/dev/null || break
+done
+read -ra releases <<<"${GCCS:-$(printf '%s\n' "$oldest_release" "$default_release" | uniq | xargs)}"
 
 # use_gcc RELEASE: sets $release, and $gcc, $gcov and $gcov_dump to its tools
 use_gcc() {
@@ -16,6 +21,11 @@ use_gcc() {
 	fi
 	gcov=${gcc%gcc*}gcov${gcc##*gcc}
 	gcov_dump=${gcc%gcc*}gcov-dump${gcc##*gcc}
+}
+
+# use_another_gcc: like use_gcc, with a release that is not the default one
+use_another_gcc() {
+	use_gcc $((oldest_release < default_release ? oldest_release : default_release == 11 ? 12 : 11))
 }
 
 # for_each_gcc FIRST FUNCTION: makes it a test for each release from FIRST on

@@ -5,6 +5,8 @@
 
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
+# shellcheck source=selftests/compilers.sh
+source "$root/selftests/compilers.sh"
 programs=$root/selftests/programs
 includes=(-I"$root"/{include,module/core,module/ports/hosted})
 # With the seed, stamps stay the same, and so the .gcno files fit the corpus of an earlier run.
@@ -61,7 +63,7 @@ text_seeds() {
 gcov_seeds() {
 	local cc name
 
-	for cc in gcc-11 gcc-12 clang; do
+	for cc in "gcc-$oldest_release" gcc clang; do
 		rm -f ./*.gcda
 		"$cc" --coverage -c "$programs"/sieve/*.c
 		"$cc" --coverage -o sieve main.o sieve.o limit.o

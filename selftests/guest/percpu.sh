@@ -7,6 +7,8 @@ snapshots=30
 
 # shellcheck source=selftests/modules/busy.sh
 source "$(dirname "$0")/../modules/busy.sh"
+# shellcheck source=selftests/compilers.sh
+source "$root/selftests/compilers.sh"
 
 # refused MESSAGE MAKE_ARGUMENT...
 refused() {
@@ -199,7 +201,8 @@ test_build_says_why_it_cannot_use_the_plugin() {
 	mkdir plugins
 	refused "has no plugin for .*; run 'make plugin" PROFBUF_PLUGINS="$PWD/plugins"
 	cp -r "$build/plugins/$(gcc -dumpmachine)-$(gcc -dumpfullversion)" plugins
-	refused "has no plugin for .*-11\..*PLUGIN_FOR=gcc-11" PROFBUF_PLUGINS="$PWD/plugins" CC=gcc-11
+	use_another_gcc
+	refused "has no plugin for .*-$release\..*PLUGIN_FOR=$gcc" PROFBUF_PLUGINS="$PWD/plugins" CC="$gcc"
 	refused "needs GCC, which clang is not" CC=clang
 	refused "x86-64 only" CONFIG_X86_64=
 }

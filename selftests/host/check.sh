@@ -2,10 +2,11 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # check on real builds, and the flow solver behind it, judged by gcov and llvm-cov.
-# $COMPILERS names other GCCs to judge by their own gcov.
 
 # shellcheck source=selftests/ktap.sh
 . "$(dirname "$0")/../ktap.sh"
+# shellcheck source=selftests/compilers.sh
+. "$root/selftests/compilers.sh"
 
 solver=(alloc buffer counters coverage cursor differences files flow gcda gcda_clang gcovfile
 	message notes paths visits)
@@ -32,13 +33,13 @@ sieve() {
 setup() {
 	mkdir runtime tree files sanitized
 	(cd sanitized && printer gcc -fsanitize=address,undefined -fno-sanitize-recover=all)
-	(cd files && sieve gcc-12)
+	(cd files && sieve gcc)
 	(cd runtime && gcc -c -I"$root/include" -I"$root"/module/{core,ports/hosted} \
 		"$root"/module/{core,ports/hosted}/*.c "$root/selftests/programs/dump_at_exit.c")
 	cd tree
 	cp "$root"/selftests/programs/sieve/* .
-	gcc-12 --coverage -fprofile-info-section=profbuf_objects -c main.c sieve.c limit.c
-	gcc-12 -o program ./*.o ../runtime/*.o
+	gcc --coverage -fprofile-info-section=profbuf_objects -c main.c sieve.c limit.c
+	gcc -o program ./*.o ../runtime/*.o
 	./program >../one.pbuf
 }
 
@@ -69,14 +70,15 @@ counters_at() {
 }
 
 test_real_code_is_counted_as_by_gcov() {
-	local compiler level=0
+	local number level=0
 
-	for compiler in ${COMPILERS:-gcc-11 gcc-12}; do
+	for number in "${releases[@]}"; do
+		use_gcc "$number"
 		rm -f ./*.gcda
-		printer "$compiler" --coverage "-O$level"
+		printer "$gcc" --coverage "-O$level"
 		DAMAGE=1 ./print "$shared/files/main.gcda" >/dev/null
 		./print "$shared/files/sieve.gcda" >/dev/null
-		same_as_gcov "${compiler%gcc*}gcov${compiler##*gcc}" ./*.gcda
+		same_as_gcov "$gcov" ./*.gcda
 		level=2
 	done
 }
@@ -97,9 +99,9 @@ test_odd_lines_are_counted_as_by_gcov() {
 			return 0;
 		}
 	EOF
-	gcc-12 --coverage -o odd odd.c
+	gcc --coverage -o odd odd.c
 	./odd
-	same_as_gcov gcov-12 odd.gcda
+	same_as_gcov gcov odd.gcda
 }
 
 test_clang_is_counted_as_by_llvm_cov() {
@@ -153,7 +155,7 @@ test_a_capture_matches_its_build() {
 
 test_a_stale_build() {
 	cp "$shared"/tree/*.{c,h,gcno} .
-	gcc-12 --coverage -c sieve.c
+	gcc --coverage -c sieve.c
 	expect_exit 3 profbuf check "$shared/one.pbuf" --build-dir .
 	expect_match stdout "stamp $(xxd -e -s 8 -l 4 sieve.gcno | cut -c 11-18) in the .gcno, $(
 		xxd -e -s 8 -l 4 "$shared/tree/sieve.gcno" | cut -c 11-18) in the profile"
@@ -162,10 +164,10 @@ test_a_stale_build() {
 
 # With a seed the stamp stays, and only the functions can tell.
 test_edited_functions_are_named() {
-	sieve gcc-12 -frandom-seed=1
+	sieve gcc -frandom-seed=1
 	sed -i 's/number <= 100/& \&\& number != 50/; s/never_called/renamed/' sieve.c
 	mv sieve.gcda kept # or GCC removes it
-	gcc-12 --coverage -frandom-seed=1 -c sieve.c
+	gcc --coverage -frandom-seed=1 -c sieve.c
 	mv kept sieve.gcda
 	expect_exit 3 profbuf check --json .
 	expect_equal "what differs" "$(kinds)" \
@@ -182,7 +184,7 @@ test_a_changed_counter() {
 	printf '\1' | dd of=sieve.gcda bs=1 seek=$((at + 2 * 8 + 3)) conv=notrunc
 	expect_exit 3 profbuf check --json sieve.gcda
 	expect_equal "what differs" "$(kinds)" flow:count_primes
-	gcov-12 -t -b -c sieve.gcda >listing
+	gcov -t -b -c sieve.gcda >listing
 	expect_match listing "taken $(jq -r '.objects[].differences[].profile' stdout)"
 
 	printf '\200' | dd of=sieve.gcda bs=1 seek=$((at + 7)) conv=notrunc
@@ -194,7 +196,7 @@ test_a_changed_counter() {
 test_a_torn_snapshot() {
 	local size
 
-	sieve gcc-12
+	sieve gcc
 	cp sieve.gcda before
 	for _ in {1..60}; do
 		./program
@@ -215,11 +217,11 @@ test_calls_in_progress_are_no_fault() {
 		int first(void) { for (int i = 0; i < 5; i++) restart(i); return 0; }
 		int main(void) { for (int i = first(); i < 9; i++) stop(i); return 1; }
 	EOF
-	gcc-12 --coverage -o inside inside.c
+	gcc --coverage -o inside inside.c
 	./inside
 	expect_exit 0 profbuf check --strict --json inside.gcda
 	expect_equal "what is noted" "$(kinds)" "returns:first returns:main returns:restart"
-	same_as_gcov gcov-12 inside.gcda
+	same_as_gcov gcov inside.gcda
 }
 
 test_a_negative_count_from_clang_is_a_warning() {

@@ -9,8 +9,8 @@
 
 setup() {
 	cp "$root"/selftests/programs/sieve/* .
-	gcc-12 --coverage -fprofile-info-section=profbuf_objects -c main.c sieve.c limit.c
-	gcc-12 -Wl,--build-id -o program main.o sieve.o limit.o -I"$root/include" \
+	gcc --coverage -fprofile-info-section=profbuf_objects -c main.c sieve.c limit.c
+	gcc -Wl,--build-id -o program main.o sieve.o limit.o -I"$root/include" \
 		-I"$root"/module/{core,ports/hosted} "$root"/module/{core,ports/hosted}/*.c \
 		"$root/selftests/programs/dump_at_exit.c"
 	./program >one.pbuf

@@ -109,9 +109,9 @@ marks_and_machines_combine() {
 for_each_gcc 11 marks_and_machines_combine
 
 test_an_old_compiler_is_named_by_the_fragments() {
-	use_gcc 12
+	use_gcc $((oldest_release < 14 ? oldest_release : 13))
 	expect_exit 2 make_marks PROFBUF_CONDITIONS=y
-	expect_match stderr 'condition coverage needs GCC 14 or later, and the compiler is .* 12\.'
+	expect_match stderr "condition coverage needs GCC 14 or later, and the compiler is .* $release\."
 	expect_exit 2 make_marks PROFBUF_PATHS=y
 	expect_match stderr 'path coverage needs GCC 15 or later'
 
@@ -141,15 +141,15 @@ test_firmware_refuses_an_unknown_release() {
 
 # The target's profbuf is newer than the host's: it takes GCC 92 for what 12 is.
 test_the_host_refuses_an_unknown_release() {
-	use_gcc 12
+	use_gcc "$default_release"
 	build_kinds --coverage
-	LC_ALL=C sed -i 's/\(\*[0-9]2\)B/\1J/' main.o
+	LC_ALL=C sed -i 's/\(\*[0-9][0-9]\)B/\1J/' main.o
 	sed '/define FIRST_GCC/s/11/91/' "$root/module/core/object.c" >object.c
 	link_program -Wl,--allow-multiple-definition "${includes[@]}" object.c main.o \
 		"$shared/dump_at_exit.o"
 	./program >capture
 	expect_exit 1 profbuf extract -o out capture
-	expect_match stderr 'main.gcda is from GCC 92\.[0-9], which this profbuf does not know'
+	expect_match stderr "main.gcda is from GCC $((release + 80))\.[0-9], which this profbuf does not know"
 	expect_equal "what was written" "$(find . -name '*.gcda')" ""
 }
 

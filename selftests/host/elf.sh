@@ -5,6 +5,8 @@
 
 # shellcheck source=selftests/ktap.sh
 . "$(dirname "$0")/../ktap.sh"
+# shellcheck source=selftests/compilers.sh
+. "$root/selftests/compilers.sh"
 
 sample=$root/Documentation/samples/firmware
 ram=0x20000000
@@ -168,7 +170,7 @@ dump_equals_stream() {
 	diff -r out/gcda streamed/gcda
 }
 
-test_dump_from_gcc_11() { dump_equals_stream gcc-11; }
+test_dump_from_the_oldest_gcc() { use_gcc "$oldest_release" && dump_equals_stream "$gcc"; }
 test_dump_32_bit_big_endian() { dump_equals_stream powerpc-linux-gnu-gcc qemu-ppc; }
 test_dump_64_bit_big_endian() { dump_equals_stream s390x-linux-gnu-gcc qemu-s390x; }
 

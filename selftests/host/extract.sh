@@ -5,6 +5,8 @@
 
 # shellcheck source=selftests/ktap.sh
 . "$(dirname "$0")/../ktap.sh"
+# shellcheck source=selftests/compilers.sh
+. "$root/selftests/compilers.sh"
 
 # compile CC FLAG...: the sources in this folder.
 compile() {
@@ -23,7 +25,7 @@ setup() {
 		"$root"/module/{core,ports/hosted}/*.c "$root/selftests/programs/dump_at_exit.c")
 	cd tree
 	cp "$root"/selftests/programs/sieve/* .
-	build gcc-12
+	build gcc
 	./program >../one.pbuf
 	./program >../two.pbuf
 	profbuf extract --strict -o ../good ../one.pbuf
@@ -33,37 +35,38 @@ setup() {
 hits() {
 	local tree=${2:-$shared/tree} out=$PWD/$1
 
-	(cd "$tree" && gcov-12 -t "$out/gcda$tree/sieve.gcda") | awk -F: '/primes\+\+/ { print $1 + 0 }'
+	(cd "$tree" && gcov -t "$out/gcda$tree/sieve.gcda") | awk -F: '/primes\+\+/ { print $1 + 0 }'
 }
 
-# same_as_libgcov VERSION FLAG. With a seed, both builds get the same stamp.
+# same_as_libgcov RELEASE FLAG. With a seed, both builds get the same stamp.
 same_as_libgcov() {
 	local name
 
+	use_gcc "$1"
 	cp "$root"/selftests/programs/sieve/* .
-	compile "gcc-$1" "$2" -frandom-seed=1
-	"gcc-$1" --coverage -o reference main.o sieve.o limit.o
+	compile "$gcc" "$2" -frandom-seed=1
+	"$gcc" --coverage -o reference main.o sieve.o limit.o
 	./reference
 	mkdir libgcov
 	mv ./*.gcda libgcov
-	build "gcc-$1" "$2" -frandom-seed=1
+	build "$gcc" "$2" -frandom-seed=1
 	./program | profbuf extract --strict -o out
 	expect_equal "the files" "$(cd "out/gcda$PWD" && echo *.gcda)" "$(cd libgcov && echo *.gcda)"
 	for name in main sieve; do
-		(cd libgcov && "gcov-dump-$1" -l "$name.gcda") >expected
-		(cd "out/gcda$PWD" && "gcov-dump-$1" -l "$name.gcda") >actual
+		(cd libgcov && "$gcov_dump" -l "$name.gcda") >expected
+		(cd "out/gcda$PWD" && "$gcov_dump" -l "$name.gcda") >actual
 		expect_match expected COUNTERS
 		diff expected actual
 		cmp "libgcov/$name.gcda" "out/gcda$PWD/$name.gcda"
 	done
 }
 
-test_same_as_libgcov_with_gcc_11() {
-	same_as_libgcov 11 -O0
+test_same_as_libgcov_with_the_oldest_gcc() {
+	same_as_libgcov "$oldest_release" -O0
 }
 
-test_same_as_libgcov_with_gcc_12() {
-	same_as_libgcov 12 -O2
+test_same_as_libgcov_with_the_default_gcc() {
+	same_as_libgcov "$default_release" -O2
 }
 
 test_runs_add_up_and_copies_do_not() {
@@ -99,12 +102,12 @@ test_newest_build_alone() {
 	local old
 
 	cp "$root"/selftests/programs/sieve/* .
-	build gcc-12
+	build gcc
 	./program >old.pbuf
 	profbuf extract -o out old.pbuf
 	old=$(profbuf inspect --json old.pbuf | jq -r '.images[0].build_id')
 	sed -i 's/number <= 100/number < 101 \&\& primes/' sieve.c
-	build gcc-12
+	build gcc
 	./program >new.pbuf
 	expect_exit 0 profbuf extract --strict -o out old.pbuf new.pbuf
 	expect_match stderr "older $old"
@@ -214,7 +217,7 @@ test_empty_capture_says_what_to_check() {
 test_inspect() {
 	expect_exit 0 profbuf inspect --objects "$shared/one.pbuf"
 	expect_match stdout '^recording [0-9a-f]{16}: snapshot 1, complete, consistent'
-	expect_match stdout '^object .*/sieve.gcda: GCC 12'
+	expect_match stdout "^object .*/sieve.gcda: GCC $default_release"
 	head -c -1 "$shared/one.pbuf" | expect_exit 3 profbuf inspect --json
 	expect_equal "the facts" "$(jq -c '[.recordings[0].state, .images[0].objects]' stdout)" '["partial",2]'
 }
@@ -223,9 +226,10 @@ test_inspect() {
 test_stored_version_1_captures() {
 	local stored=$root/selftests/captures/v1-sieve form
 
+	use_gcc 12 # which made them
 	for form in pbuf log; do
 		profbuf extract -o "$form" "$stored.$form"
-		(cd "$form/gcda/src" && gcov-dump-12 -l main.gcda sieve.gcda) | diff - "$stored.gcov-dump"
+		(cd "$form/gcda/src" && "$gcov_dump" -l main.gcda sieve.gcda) | diff - "$stored.gcov-dump"
 	done
 }
 

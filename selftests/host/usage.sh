@@ -5,6 +5,8 @@
 
 # shellcheck source=selftests/ktap.sh
 source "$(dirname "$0")/../ktap.sh"
+# shellcheck source=selftests/compilers.sh
+source "$root/selftests/compilers.sh"
 
 read -r version _ <<<"${KERNELS:-default}"
 kdir=$("$root/selftests/scripts/fetch-kernel.sh" "$version")/build
@@ -60,7 +62,8 @@ test_doctor_names_what_is_missing() {
 	expect_check headers fail
 	expect_exit 1 env PATH=/absent "$build/profbuf" doctor --json --kdir "$kdir"
 	expect_check compiler fail
-	ln -s "$(command -v gcov-11)" gcov
+	use_another_gcc
+	ln -s "$gcov" gcov
 	PATH=$PWD:$PATH expect_exit 0 profbuf doctor --json --kdir "$kdir"
 	expect_check gcov warn
 	expect_match stdout "gcov-tool gcov-$(gcc -dumpversion)"

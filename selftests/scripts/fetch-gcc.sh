@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# fetch-gcc.sh RELEASE: prints the path of that GCC. It is gcc-RELEASE on PATH, or else
+# fetch-gcc.sh RELEASE: prints the path of that GCC. It is gcc-RELEASE or gcc on PATH, or else
 # conda-forge's build, which micromamba installs in the user's cache the first time.
 
 set -euo pipefail
@@ -13,6 +13,7 @@ die() {
 
 [[ $# = 1 && $1 =~ ^[0-9]+$ ]] || die "usage: fetch-gcc.sh RELEASE, such as 15"
 command -v "gcc-$1" && exit
+[ "$(gcc -dumpversion | cut -d . -f 1)" = "$1" ] && command -v gcc && exit
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/profbuf/toolchains
 prefix=$cache/gcc-$1
