@@ -313,6 +313,27 @@ test_keys_are_private_and_never_replaced() {
 	expect_match stderr "is not a key"
 }
 
+# systemd's LoadCredential= gives a service's user such a file.
+test_a_key_may_have_an_acl_for_its_user_alone() {
+	local entry
+
+	profbuf keygen key
+	setfacl --set "u::r,u:$(id -u):r,g::-,o::-" key
+	expect_equal "the mode" "$(stat -c %a key)" 440
+	collect --key key
+	stop TERM 0
+
+	for entry in "u:$(($(id -u) + 1)):"{r,w} g::r "g:$(id -g):r" o::r; do
+		setfacl --set "u::r,u:$(id -u):r,g::-,o::-" -m "$entry" key
+		expect_exit 1 timeout 60 profbuf collect -o runs --listen 127.0.0.1:0 --key key
+		expect_match stderr "open to other users"
+	done
+	setfacl --set u::r,g::r,o::- key
+	expect_equal "the mode" "$(stat -c %a key)" 440
+	expect_exit 1 timeout 60 profbuf collect -o runs --listen 127.0.0.1:0 --key key
+	expect_match stderr "open to other users"
+}
+
 test_refuses_to_start_unsafely() {
 	expect_exit 2 timeout 60 profbuf collect -o runs --listen 0.0.0.0:0
 	expect_match stderr "--key FILE, or --insecure"

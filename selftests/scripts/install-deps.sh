@@ -37,6 +37,7 @@ demo_needs=(
 )
 test_needs=(
 	"${demo_needs[@]}"
+	acl:setfacl
 	bc:bc
 	bison:bison
 	clang:clang
@@ -173,7 +174,7 @@ kind=${1-test}
 case $kind in
 build) install_missing "${build_needs[@]}" ;;
 deb) install_missing "${build_needs[@]}" "${deb_needs[@]}" ;;
-debian) install_missing debootstrap:debootstrap git:git ;;
+debian) install_missing debootstrap:debootstrap e2fsprogs:mke2fs git:git qemu-system-x86:qemu-system-x86_64 ;;
 demo) install_missing "${build_needs[@]}" "${demo_needs[@]}" ;;
 lint) install_missing "${build_needs[@]}" "${lint_needs[@]}" ;;
 arch) install_missing "${build_needs[@]}" "${test_needs[@]}" "${arch_needs[@]}" ;;

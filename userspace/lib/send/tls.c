@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/posix_acl.h>
+#include <linux/posix_acl_xattr.h>
 #include <openssl/err.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "lib/base/files.h"
@@ -37,6 +41,35 @@ void tls_make_key(const char *path)
 		die("cannot write %s: %s", path, strerror(-error));
 }
 
+/*
+ * systemd passes a credential to a service's user through an ACL. The group bits of
+ * such a file's mode are the ACL's mask, so only its entries tell who has access.
+ */
+static bool is_private(int fd, mode_t mode)
+{
+	struct {
+		struct posix_acl_xattr_header header;
+		struct posix_acl_xattr_entry entries[32];
+	} acl;
+	ssize_t size;
+
+	if (!(mode & 0077))
+		return true;
+	size = fgetxattr(fd, "system.posix_acl_access", &acl, sizeof(acl));
+	if (size <= (ssize_t)sizeof(acl.header))
+		return false;
+	for (size_t i = 0; i < (size - sizeof(acl.header)) / sizeof(acl.entries[0]); i++) {
+		const struct posix_acl_xattr_entry *entry = &acl.entries[i];
+		unsigned int tag = le16toh(entry->e_tag);
+
+		if (tag == ACL_USER && le32toh(entry->e_id) == geteuid())
+			continue;
+		if (tag != ACL_USER_OBJ && tag != ACL_MASK && entry->e_perm)
+			return false;
+	}
+	return true;
+}
+
 static void read_key(const char *path)
 {
 	char line[KEY_DIGITS + 3] = {};
@@ -46,12 +79,12 @@ static void read_key(const char *path)
 
 	if (fd < 0 || fstat(fd, &status) || read(fd, line, sizeof(line) - 1) < 0)
 		die("cannot read the key %s: %s", path, strerror(errno));
-	close(fd);
 	line[strcspn(line, "\r\n")] = '\0';
 	if (!OPENSSL_hexstr2buf_ex(key, sizeof(key), &size, line, '\0') || size != sizeof(key))
 		die("%s is not a key; make one with 'profbuf keygen'", path);
-	if (status.st_mode & 0077)
+	if (!is_private(fd, status.st_mode))
 		die("the key %s is open to other users; give it mode 600 with chmod", path);
+	close(fd);
 }
 
 static unsigned int collector_key(SSL *ssl, const char *identity, unsigned char *psk,
