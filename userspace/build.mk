@@ -67,7 +67,7 @@ $(O)/userspace/lib.a: $(lib-sources:%.c=$(O)/%.o) $(generated)/pprof.pb-c.o
 	$(call step,AR) $(archive)
 
 $(generated)/%.pb-c.c $(generated)/%.pb-c.h: userspace/lib/export/%.proto | libraries
-	$(call step,PROTO,$<) protoc-c --proto_path=$(<D) --c_out=$(@D) $<
+	$(call step,PROTO,$<) protoc --proto_path=$(<D) --c_out=$(@D) $<
 
 $(generated)/pprof.pb-c.o: $(generated)/pprof.pb-c.c
 	$(call step,CC) $(CC) $(tool-cflags) $(compile)

@@ -24,7 +24,8 @@ build_needs=(
 	libssl-dev:openssl.pc
 	zlib1g-dev:zlib.pc
 	pahole:pahole
-	protobuf-c-compiler:protoc-c
+	protobuf-c-compiler:protoc-gen-c
+	protobuf-compiler:protoc
 	xz-utils:xz
 )
 demo_needs=(
@@ -157,7 +158,7 @@ install_test_compilers() {
 		update_lists
 		oldest=$(oldest_gcc)
 	fi
-	install_missing "gcc-$oldest:gcc-$oldest" "libclang-rt-dev:$(clang -print-runtime-dir)"
+	install_missing "gcc-$oldest:gcc-$oldest" "libclang-rt-dev:$(clang -print-resource-dir)/lib"
 	install_plugin_headers "gcc-$oldest"
 }
 
