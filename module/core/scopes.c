@@ -140,19 +140,19 @@ PROFBUF_HOOK static void empty_scope(void)
 
 int profbuf_scopes_start(uint64_t *memory, struct profbuf_clock *clock)
 {
-	struct scopes *new = (struct scopes *)memory;
+	struct scopes *state = (struct scopes *)memory;
 
 	if (scopes)
 		return PROFBUF_ERR_BUSY;
 	if (!profbuf_clock_start(clock))
 		return PROFBUF_ERR_INVALID;
 	profbuf_zero(memory, PROFBUF_SCOPES_WORDS);
-	new->source.step = step;
-	new->clock = clock;
-	new->site.timer = &new->timer;
-	new->timer.site = &new->site;
-	profbuf_port_claim((uintptr_t *)&scopes, (uintptr_t) new);
-	new->cost = profbuf_cost_of(empty_scope, now);
-	profbuf_source_add(&new->source);
+	state->source.step = step;
+	state->clock = clock;
+	state->site.timer = &state->timer;
+	state->timer.site = &state->site;
+	profbuf_port_claim((uintptr_t *)&scopes, (uintptr_t)state);
+	state->cost = profbuf_cost_of(empty_scope, now);
+	profbuf_source_add(&state->source);
 	return 0;
 }

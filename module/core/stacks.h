@@ -36,11 +36,10 @@ struct profbuf_event {
 void *__builtin_dwarf_cfa(void); /* which sparse does not know */
 #endif
 
-#define PROFBUF_EVENT(function, site)                                                       \
-	{                                                                                   \
-		(uintptr_t)(function), (uintptr_t)(site), (uintptr_t)__builtin_dwarf_cfa(), \
-			(uintptr_t)__builtin_return_address(0)                              \
-	}
+#define PROFBUF_EVENT(function, site)                                      \
+	((struct profbuf_event){ (uintptr_t)(function), (uintptr_t)(site), \
+				 (uintptr_t)__builtin_dwarf_cfa(),         \
+				 (uintptr_t)__builtin_return_address(0) })
 
 /**
  * struct profbuf_frame - a call in progress

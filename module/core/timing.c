@@ -113,7 +113,7 @@ static bool step_loss(struct profbuf_source *source, struct profbuf_export *ex)
 int profbuf_timing_start(const struct profbuf_timing *setup)
 {
 	size_t words = setup->stacks_size / 8, head_words = PROFBUF_STACKS_WORDS(0, 0);
-	struct timing *new = (struct timing *)setup->stacks;
+	struct timing *state = (struct timing *)setup->stacks;
 	struct profbuf_tally *tally;
 
 	if (timing)
@@ -126,22 +126,22 @@ int profbuf_timing_start(const struct profbuf_timing *setup)
 		return PROFBUF_ERR_INVALID;
 
 	profbuf_zero(setup->stacks, words);
-	new->untimed.step = step_loss;
-	new->unended.step = step_loss;
-	new->clock = setup->clock;
-	new->task = setup->task;
-	new->tally = tally;
-	new->stacks.memory = setup->stacks + head_words;
-	new->stacks.depth = setup->depth;
-	new->stacks.count = (words - head_words) * 8 / PROFBUF_STACK_SIZE(setup->depth);
-	if (new->stacks.count > UINT16_MAX)
-		new->stacks.count = UINT16_MAX;
-	new->head.rate = setup->clock->rate;
-	tally->timed = &new->head;
+	state->untimed.step = step_loss;
+	state->unended.step = step_loss;
+	state->clock = setup->clock;
+	state->task = setup->task;
+	state->tally = tally;
+	state->stacks.memory = setup->stacks + head_words;
+	state->stacks.depth = setup->depth;
+	state->stacks.count = (words - head_words) * 8 / PROFBUF_STACK_SIZE(setup->depth);
+	if (state->stacks.count > UINT16_MAX)
+		state->stacks.count = UINT16_MAX;
+	state->head.rate = setup->clock->rate;
+	tally->timed = &state->head;
 	profbuf_source_add(&tally->source);
-	profbuf_port_claim((uintptr_t *)&timing, (uintptr_t) new);
-	profbuf_source_add(&new->untimed);
-	profbuf_source_add(&new->unended);
-	new->head.cost = profbuf_stacks_cost(&new->stacks);
+	profbuf_port_claim((uintptr_t *)&timing, (uintptr_t)state);
+	profbuf_source_add(&state->untimed);
+	profbuf_source_add(&state->unended);
+	state->head.cost = profbuf_stacks_cost(&state->stacks);
 	return 0;
 }

@@ -152,14 +152,14 @@ struct profbuf_lists *profbuf_lists_alloc(const struct profbuf_load *load)
 {
 	struct profbuf_lists sizes = {}, *lists;
 	size_t sites = gather(&sizes, load);
+	size_t max_values = sites * PROFBUF_MAX_SITE_VALUES;
 
 	if (!sizes.nr_entries)
 		return NULL;
 	lists = kzalloc(sizeof(*lists), GFP_KERNEL);
 	if (!lists)
 		return ERR_PTR(-ENOMEM);
-	lists->pool.size = sites * NODES_PER_SITE +
-			   min_t(size_t, SPARE_NODES, sites * PROFBUF_MAX_SITE_VALUES);
+	lists->pool.size = sites * NODES_PER_SITE + min_t(size_t, SPARE_NODES, max_values);
 	lists->pool.nodes = kvcalloc(lists->pool.size, sizeof(*lists->pool.nodes), GFP_KERNEL);
 	lists->targets = kvcalloc(sizes.nr_targets, sizeof(*lists->targets), GFP_KERNEL);
 	lists->entries = kvcalloc(sizes.nr_entries, sizeof(*lists->entries), GFP_KERNEL);

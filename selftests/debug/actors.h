@@ -26,11 +26,13 @@ struct ledger {
 };
 
 /* In memory that all the processes share. */
-static struct stage {
+struct stage {
 	struct ledger ledgers[DRIVERS];
 	atomic_uint pause; /* the most that an actor rests between actions, in microseconds */
 	atomic_bool over;
-} * stage;
+};
+
+static struct stage *stage;
 
 #define USUAL_PAUSE 20000
 

@@ -169,18 +169,15 @@ static void forget(void)
 	answer = 0;
 }
 
-#define ACTION(function)            \
-	{                           \
-#function, function \
-	}
+#define ACTION(function) .name = #function, .run = function
 
 static const struct {
 	const char *name;
 	void (*run)(void);
 } actions[] = {
-	ACTION(spins_alone), ACTION(interrupted), ACTION(ticking),  ACTION(hammer),
-	ACTION(sleeper),     ACTION(migrate),	  ACTION(overflow), ACTION(death),
-	ACTION(scopes),	     ACTION(callbacks),	  ACTION(forget),
+	{ ACTION(spins_alone) }, { ACTION(interrupted) }, { ACTION(ticking) },	{ ACTION(hammer) },
+	{ ACTION(sleeper) },	 { ACTION(migrate) },	  { ACTION(overflow) }, { ACTION(death) },
+	{ ACTION(scopes) },	 { ACTION(callbacks) },	  { ACTION(forget) },
 };
 
 static int show(struct seq_file *file, void *unused)

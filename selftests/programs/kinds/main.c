@@ -31,8 +31,8 @@ static __attribute__((noinline)) unsigned int divide(unsigned int value, unsigne
 	return value / by + value % (by + 1);
 }
 
-#define TALLY(bit)                                   \
-	if (value >> (bit)&1 || value == (bit) + 99) \
+#define TALLY(bit)                                       \
+	if ((value >> (bit)) & 1 || value == (bit) + 99) \
 	sum += (bit)
 
 /* Its prime paths fill several counters. */

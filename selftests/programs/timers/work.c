@@ -122,10 +122,7 @@ static void callbacks(void)
 	flat_4();
 }
 
-#define WORK(function)              \
-	{                           \
-#function, function \
-	}
+#define WORK(function) .name = #function, .run = function
 
 int work(const char *name)
 {
@@ -133,8 +130,8 @@ int work(const char *name)
 		const char *name;
 		void (*run)(void);
 	} works[] = {
-		WORK(spins),   WORK(jumps),  WORK(overflow), WORK(inlining),
-		WORK(threads), WORK(deaths), WORK(marks),    WORK(callbacks),
+		{ WORK(spins) },   { WORK(jumps) },  { WORK(overflow) }, { WORK(inlining) },
+		{ WORK(threads) }, { WORK(deaths) }, { WORK(marks) },	 { WORK(callbacks) },
 	};
 
 	for (size_t i = 0; i < sizeof(works) / sizeof(*works); i++) {

@@ -94,7 +94,7 @@ uint64_t count_visits(const struct flow *flow, const uint32_t *blocks, size_t co
 	for (size_t i = 0; i < count; i++)
 		if (!i || blocks[i] != blocks[i - 1])
 			nodes[node_count++].block = blocks[i];
-	for (size_t i = 0; i<count && * steps> 0; i++) {
+	for (size_t i = 0; *steps > 0 && i < count; i++) {
 		const struct flow_block *block = &flow->blocks[blocks[i]];
 
 		*steps -= (int64_t)block->in_count + block->out_count;
@@ -105,7 +105,7 @@ uint64_t count_visits(const struct flow *flow, const uint32_t *blocks, size_t co
 				     sizeof(*nodes), by_block))
 				visits += flow->edges[block->in[k]];
 	}
-	for (size_t i = 0; i<node_count && * steps> 0; i++)
+	for (size_t i = 0; *steps > 0 && i < node_count; i++)
 		link_node(flow, &nodes[i], nodes, node_count);
 	for (size_t i = 0; i < node_count; i++) {
 		while (nodes[i].loop_head && (turns = remove_loop(&nodes[i], steps)))

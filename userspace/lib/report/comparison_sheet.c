@@ -187,7 +187,7 @@ static void add_steps(struct sheet *sheet, const char *title, const struct compa
 			value_of(measure, comparison->sides[BEFORE], &change->figures[BEFORE]);
 		uint64_t new = value_of(measure, comparison->sides[AFTER], &change->figures[AFTER]);
 
-		if (old != new &&extent_includes(extent, change->name))
+		if (new != old && extent_includes(extent, change->name))
 			*append(steps, count) = (struct step){ change,
 							       { old, new },
 							       old > new ? old - new : new - old };

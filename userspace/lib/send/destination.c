@@ -9,10 +9,7 @@
 #include "lib/base/alloc.h"
 #include "lib/send/destination.h"
 
-#define SPEED(baud)           \
-	{                     \
-		baud, B##baud \
-	}
+#define SPEED(baud) baud, B##baud
 
 speed_t serial_speed(unsigned long baud)
 {
@@ -20,10 +17,11 @@ speed_t serial_speed(unsigned long baud)
 		unsigned long baud;
 		speed_t speed;
 	} speeds[] = {
-		SPEED(1200),	SPEED(2400),	SPEED(4800),	SPEED(9600),	SPEED(19200),
-		SPEED(38400),	SPEED(57600),	SPEED(115200),	SPEED(230400),	SPEED(460800),
-		SPEED(500000),	SPEED(576000),	SPEED(921600),	SPEED(1000000), SPEED(1152000),
-		SPEED(1500000), SPEED(2000000), SPEED(3000000), SPEED(4000000),
+		{ SPEED(1200) },    { SPEED(2400) },	{ SPEED(4800) },    { SPEED(9600) },
+		{ SPEED(19200) },   { SPEED(38400) },	{ SPEED(57600) },   { SPEED(115200) },
+		{ SPEED(230400) },  { SPEED(460800) },	{ SPEED(500000) },  { SPEED(576000) },
+		{ SPEED(921600) },  { SPEED(1000000) }, { SPEED(1152000) }, { SPEED(1500000) },
+		{ SPEED(2000000) }, { SPEED(3000000) }, { SPEED(4000000) },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(speeds); i++) {
