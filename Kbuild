@@ -16,10 +16,30 @@ profbuf-$(CONFIG_DYNAMIC_FTRACE) += module/linux/calls.o
 endif
 
 # Before Linux 6.10, $(src) in a kernel tree is relative to $(srctree).
-ccflags-y := $(addprefix -I$(dir $(lastword $(MAKEFILE_LIST))),include module/core module/linux)
+top := $(dir $(lastword $(MAKEFILE_LIST)))
+ccflags-y := $(addprefix -I$(top),include module/core module/linux) -I$(obj)
+# Before 5.18, the kernel is C89.
+ccflags-y += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11)
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 
 # The hooks must not call themselves.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
 GCOV_PROFILE := n
 KCOV_INSTRUMENT := n
+
+probes := $(top)module/linux/compat/probes
+filechk_probes = $(CC) $(filter-out -Wp$(comma)-M%,$(c_flags)) -w -fsyntax-only \
+	$(if $(CONFIG_CC_IS_CLANG),-ferror-limit=0) -fdiagnostics-color=never $(probes).c 2>&1 | \
+	awk -f $(probes).awk $(probes).c $(if $(KBUILD_EXTMOD),$(wildcard $(objtree)/Module.symvers)) -
+
+$(obj)/profbuf_features.h: FORCE
+	$(call filechk,probes)
+
+$(addprefix $(obj)/,$(profbuf-y)): $(obj)/profbuf_features.h
+clean-files := profbuf_features.h
+
+# gendwarfksyms would make other CRCs than those that instrumented modules are built with.
+ifdef CONFIG_GENDWARFKSYMS
+$(obj)/module/linux/exports.o: private cmd_gensymtypes_c = \
+	awk '{ print "$(pound)SYMVER", $$2, $$1 }' $(top)module/kbuild/profbuf.symvers
+endif

@@ -16,6 +16,8 @@ kernel-cc := $(if $(LLVM)$(findstring command,$(origin CC)),,$(if $(kdir),$(shel
 	grep -qsx CONFIG_CC_IS_CLANG=y $(kdir)/include/config/auto.conf && echo CC=clang)))
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
+# Kbuild would take for its own. Other makes still get it, from the environment.
+MAKEOVERRIDES := $(filter-out O=% O:=%,$(MAKEOVERRIDES))
 .DELETE_ON_ERROR:
 
 # $(call step,TAG[,NAME]) begins a recipe: it prints a short line and makes the folder.
@@ -28,13 +30,13 @@ endif
 
 # $(call kbuild,FOLDER,SOURCES[,ARGUMENTS]) builds modules against KDIR. Kbuild
 # writes beside its sources, so it gets a FOLDER of links to them. The lock is for
-# guests that start at once; "O=" keeps this Makefile's O from Kbuild.
+# guests that start at once.
 define kbuild
 $(if $(release),,$(error KDIR='$(KDIR)' holds no configured kernel headers; \
 	install them, or point KDIR at them))
 +$(Q)mkdir -p $1 && exec 9>$1/.lock && flock 9 && \
 	find $1 -xtype l -delete && cp -Rsf $(abspath $2) $1 && \
-	$(MAKE) -C $(kdir) M=$(abspath $1) O= $(kernel-cc) $3 modules
+	$(MAKE) -C $(kdir) M=$(abspath $1) $(kernel-cc) $3 modules
 endef
 
 module-sources := Kbuild include module
@@ -50,7 +52,7 @@ else
 endif
 
 install-module: module
-	+$(Q)$(MAKE) -C $(kdir) M=$(abspath $(kernel-out)) O= INSTALL_MOD_PATH="$(DESTDIR)" modules_install
+	+$(Q)$(MAKE) -C $(kdir) M=$(abspath $(kernel-out)) INSTALL_MOD_PATH="$(DESTDIR)" modules_install
 	$(Q)$(if $(DESTDIR),:,depmod $(release))
 
 .PHONY: module install-module

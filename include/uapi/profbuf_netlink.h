@@ -47,6 +47,8 @@
  * An event only says that a snapshot would now be different, and the kernel keeps
  * nothing for a listener. One that overruns gets ENOBUFS, and a snapshot brings it
  * up to date.
+ *
+ * A kernel older than 5.19 may let anyone join the group. Its events have no attributes.
  */
 #ifndef _UAPI_PROFBUF_NETLINK_H
 #define _UAPI_PROFBUF_NETLINK_H

@@ -16,7 +16,7 @@
 # PROFBUF_PER_CPU	y to make the counters per CPU, through the plugin
 # PROFBUF_PLUGINS	the folder that "make plugin" filled
 # PROFBUF_INCLUDE, PROFBUF_EXCLUDE	choose source files; see ../glob.mk
-# PROFBUF_SYMVERS	profbuf.ko's Module.symvers, where the kernel does not use genksyms
+# PROFBUF_SYMVERS	another list of profbuf.ko's symbols than the one beside this file
 #
 # The flags are added for each target, after every makefile has had its say, so no
 # assignment in the module's own files can drop them or be dropped.
@@ -93,7 +93,7 @@ profbuf-cflags-pgo-generate = $(profbuf-cflags-coverage) $(profbuf-pgo-generate-
 # This is no mode: the result has no anchor, and needs no profbuf.ko.
 profbuf-optimised = $(and $(PROFBUF_PGO_USE),$(profbuf-countable),$(profbuf-globs-choose))
 %.o: private c_flags += $(if $(profbuf-optimised),$(profbuf-pgo-use-flags) \
-	$(call profbuf-pgo-check,$(or $(filter /%,$(KBUILD_EXTMOD)),$(profbuf-pwd))))
+	$(call profbuf-pgo-check,$(if $(filter /%,$@),$(KBUILD_EXTMOD),$(profbuf-pwd))))
 
 # On one CPU the kernel has no per-CPU segment, and atomic counters contend with nothing.
 profbuf-cflags += $(if $(and $(call profbuf-on,PER_CPU),$(CONFIG_SMP)),$(profbuf-per-cpu))
@@ -113,8 +113,12 @@ profbuf-gcov-warning = $(warning profbuf: $(obj) also asks for the kernel's gcov
 %.o: private c_flags += $(if $(profbuf-chosen),$(profbuf-warn-of-gcov)$(profbuf-cflags))
 
 # Counters after a call that never returns are unreachable, and harmless.
+# Here and below, the second line is for Kbuild's names before Linux 6.1.
 %.o: private objtool-args += $(if $(profbuf-eligible),--no-unreachable)
+%.o: private objtool_args += $(if $(profbuf-eligible),--no-unreachable)
 
 # A kernel that has profbuf in its tree lists the symbol itself.
-%.symvers: private modpost-args += $(if $(KBUILD_EXTMOD),$(if $(CONFIG_PROFBUF),,-i $(PROFBUF_SYMVERS)))
+profbuf-symbols = $(if $(KBUILD_EXTMOD),$(if $(CONFIG_PROFBUF),,-i $(PROFBUF_SYMVERS)))
+%.symvers: private modpost-args += $(profbuf-symbols)
+%.symvers: private MODPOST += $(if $(input-symdump),$(profbuf-symbols))
 endif

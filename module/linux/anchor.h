@@ -2,6 +2,7 @@
 #ifndef PROFBUF_ANCHOR_H
 #define PROFBUF_ANCHOR_H
 
+#include <linux/percpu.h>
 #include <linux/types.h>
 
 #include <profbuf/scope.h>

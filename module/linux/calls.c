@@ -16,6 +16,11 @@
 #include "calls.h"
 #include "tables.h"
 
+/* In bytes. The most is on PA-RISC. */
+#define MAX_ADJUSTMENT 32
+
+#define THUMB_BIT ((unsigned long)IS_ENABLED(CONFIG_THUMB2_KERNEL))
+
 /* NULL while no glob is on. */
 static struct ftrace_ops *glob_ops;
 
@@ -38,7 +43,7 @@ static struct ftrace_ops *alloc_ops(ftrace_func_t hook)
 	if (ops) {
 		ops->func = hook;
 		/* Otherwise the kernel.ftrace_enabled sysctl could drop calls uncounted. */
-		ops->flags = FTRACE_OPS_FL_PERMANENT;
+		ops->flags = FTRACE_OPS_FL_PERMANENT | FTRACE_OPS_FL_RECURSION_SAFE;
 	}
 	return ops;
 }
@@ -77,23 +82,51 @@ static void disable_ops(struct ftrace_ops **home)
 	*home = NULL;
 }
 
+/*
+ * Returns how many of the module's call sites are in @text, and stores them in @ips.
+ *
+ * The instruction that ftrace patches can be a little way past the address that the module
+ * lists. Most architectures do not export ftrace_call_adjust(), so this asks ftrace about
+ * each candidate, in the filter of the unregistered @ops.
+ */
+static int find_call_sites(const struct module *mod, const struct profbuf_range *text,
+			   struct ftrace_ops *ops, unsigned long *ips)
+{
+	int count = 0;
+
+	for (unsigned int i = 0; i < mod->num_ftrace_callsites; i++) {
+		unsigned long first = mod->ftrace_callsites[i] & ~THUMB_BIT;
+
+		if (first - text->base >= text->size)
+			continue;
+		for (unsigned long ip = first; ip <= first + MAX_ADJUSTMENT; ip += sizeof(u32)) {
+			int err = ftrace_set_filter_ip(ops, ip, 0, 1);
+
+			if (err == -EINVAL)
+				continue;
+			if (err)
+				return err;
+			ips[count++] = ip;
+			break;
+		}
+		cond_resched();
+	}
+	return count;
+}
+
 static int attach_section(struct profbuf_load *load, enum profbuf_section section,
 			  unsigned long *ips)
 {
-	const struct profbuf_range *text = &load->text[section];
-	const struct module *mod = load->mod;
-	unsigned int count = 0;
-	struct ftrace_ops *ops;
+	struct ftrace_ops *ops = alloc_ops(module_hook);
+	int count;
 
-	for (unsigned int i = 0; i < mod->num_ftrace_callsites; i++) {
-		if (mod->ftrace_callsites[i] - text->base < text->size)
-			ips[count++] = ftrace_site(mod->ftrace_callsites[i]);
-	}
-	if (!count)
-		return 0;
-	ops = alloc_ops(module_hook);
 	if (!ops)
 		return -ENOMEM;
+	count = find_call_sites(load->mod, &load->text[section], ops, ips);
+	if (count <= 0) {
+		free_ops(ops);
+		return count;
+	}
 	return enable_ops(&load->ops[section], ops, PROFBUF_SOURCE_MODULES,
 			  ftrace_set_filter_ips(ops, ips, count, 0, 1));
 }

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * All that instrumented modules link to. To genksyms each is a plain int, so its CRC is
- * the same on every kernel, and module/kbuild/profbuf.symvers can ship it.
+ * the same on every kernel, and module/kbuild/profbuf.symvers can ship it. Kbuild
+ * gives gendwarfksyms that file's CRCs.
  */
 #define PROFBUF_SCOPES
 

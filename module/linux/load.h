@@ -6,7 +6,7 @@
 
 #include <profbuf/format.h>
 
-#include "compat.h"
+#include "compat/compat.h"
 
 #define PROFBUF_KERNEL_NAME "vmlinux"
 

@@ -248,9 +248,19 @@ static int dump_status(struct sk_buff *skb, struct netlink_callback *cb)
 	return skb->len;
 }
 
-void profbuf_netlink_announce(enum profbuf_cmd event, const char *text)
+static bool put_event(struct sk_buff *skb, enum profbuf_cmd event, const char *text)
 {
 	bool mark = event == PROFBUF_CMD_MARK;
+
+	if (GENL_GROUPS_ARE_PUBLIC)
+		return true;
+	return !(put_u64(skb, PROFBUF_A_RECORDING, profbuf_recording.id) ||
+		 (mark && nla_put_u32(skb, PROFBUF_A_INTERVAL, profbuf_intervals_last())) ||
+		 (text && nla_put_string(skb, mark ? PROFBUF_A_LABEL : PROFBUF_A_NAME, text)));
+}
+
+void profbuf_netlink_announce(enum profbuf_cmd event, const char *text)
+{
 	struct sk_buff *skb;
 	void *header;
 
@@ -260,9 +270,7 @@ void profbuf_netlink_announce(enum profbuf_cmd event, const char *text)
 
 	skb = genlmsg_new(2 * PROFBUF_MAX_LABEL, GFP_KERNEL);
 	header = skb ? genlmsg_put(skb, 0, 0, &family, 0, event) : NULL;
-	if (!header || put_u64(skb, PROFBUF_A_RECORDING, profbuf_recording.id) ||
-	    (mark && nla_put_u32(skb, PROFBUF_A_INTERVAL, profbuf_intervals_last())) ||
-	    (text && nla_put_string(skb, mark ? PROFBUF_A_LABEL : PROFBUF_A_NAME, text))) {
+	if (!header || !put_event(skb, event, text)) {
 		nlmsg_free(skb);
 		genl_set_err(&family, &init_net, 0, 0, -ENOBUFS);
 		return;
@@ -284,7 +292,7 @@ static const struct genl_ops ops[] = {
 };
 
 static const struct genl_multicast_group groups[] = {
-	{ .name = PROFBUF_GENL_EVENTS, .flags = GENL_MCAST_CAP_SYS_ADMIN },
+	{ .name = PROFBUF_GENL_EVENTS, GENL_GROUP_PRIVILEGE },
 };
 
 static struct genl_family family __ro_after_init = {
@@ -314,7 +322,7 @@ int __init profbuf_netlink_init(void)
 	for (int attempt = 0; attempt < 8; attempt++) {
 		int err = genl_register_family(&family);
 
-		if (err || !genl_has_listeners(&family, &init_net, 0))
+		if (err || GENL_GROUPS_ARE_PUBLIC || !genl_has_listeners(&family, &init_net, 0))
 			return err;
 		genl_unregister_family(&family);
 	}

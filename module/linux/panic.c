@@ -7,9 +7,10 @@
  */
 #include <linux/mm.h>
 #include <linux/moduleparam.h>
-#include <linux/panic_notifier.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 
+#include "compat/compat.h"
 #include "console.h"
 #include "panic.h"
 #include "snapshot.h"

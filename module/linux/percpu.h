@@ -2,6 +2,7 @@
 #ifndef PROFBUF_PERCPU_H
 #define PROFBUF_PERCPU_H
 
+#include <linux/percpu.h>
 #include <linux/types.h>
 
 struct profbuf_load;

@@ -4,6 +4,7 @@
  */
 #include <linux/slab.h>
 
+#include "compat/compat.h"
 #include "image.h"
 #include "panic.h"
 #include "symbols.h"

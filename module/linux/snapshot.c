@@ -9,6 +9,7 @@
 #include <linux/timekeeping.h>
 #include <generated/utsrelease.h>
 
+#include "compat/compat.h"
 #include "image.h"
 #include "interval.h"
 #include "lists.h"

@@ -5,6 +5,7 @@
 #include <linux/kallsyms.h>
 #include <linux/slab.h>
 
+#include "compat/compat.h"
 #include "image.h"
 #include "panic.h"
 #include "symbols.h"
@@ -18,6 +19,8 @@ struct symbol {
 };
 
 #define to_symbol(entry) rb_entry(entry, struct symbol, node)
+
+static char name[KSYM_SYMBOL_LEN]; /* under profbuf_lock */
 
 static int compare_place(const void *key, const struct rb_node *node)
 {
@@ -39,33 +42,53 @@ static bool symbol_less(struct rb_node *a, const struct rb_node *b)
 }
 
 /*
- * Fills in @symbol and returns its name, or returns NULL. All that is exported is
- * the text "name+0x1f/0x80 [module]", or a bare number where there is no name.
+ * Leaves the text for @address in the buffer "name", and returns the end of the name or NULL.
+ * All that is exported is "name+0x1f/0x80 [module]", or a bare number where there is no name.
  */
-static const char *look_up(struct symbol *symbol, const struct profbuf_place *place)
+static char *print_symbol(unsigned long address)
+{
+	return sprint_symbol(name, address) > 0 ? strchr(name, '+') : NULL;
+}
+
+/*
+ * BPF programs can lie near vmlinux, and their names look like its own. Their offsets would
+ * give away where the kernel is. But each page of vmlinux has a symbol, and a page with none
+ * lies between it and any other code. So its known part grows page by page, as far as needed.
+ */
+static bool is_in_vmlinux(unsigned long address)
+{
+	static unsigned long first, last; /* under profbuf_lock */
+
+	if (!first)
+		first = last = (unsigned long)sprint_symbol;
+	while (address + PAGE_SIZE <= first && print_symbol(first - PAGE_SIZE))
+		first -= PAGE_SIZE;
+	while (address >= last + PAGE_SIZE && print_symbol(last + PAGE_SIZE))
+		last += PAGE_SIZE;
+	return address + PAGE_SIZE > first && address < last + PAGE_SIZE;
+}
+
+/* Fills in @symbol and the buffer "name", or returns false. */
+static bool look_up(struct symbol *symbol, const struct profbuf_place *place)
 {
 	const struct profbuf_range *text = &place->load->text[place->section];
-	static char name[KSYM_SYMBOL_LEN]; /* under profbuf_lock */
-	unsigned long offset, size;
+	unsigned long address = text->base + place->offset, offset, size;
 	char *plus;
 
-	if (sprint_symbol(name, text->base + place->offset) <= 0)
-		return NULL;
-	plus = strchr(name, '+');
+	if (!place->load->mod && !is_in_vmlinux(address))
+		return false;
+	plus = print_symbol(address);
 	if (!plus || sscanf(plus, "+%lx/%lx", &offset, &size) != 2)
-		return NULL;
-	/* BPF programs and trampolines lie near vmlinux, and pose as modules. */
-	if (!place->load->mod && strchr(plus, '['))
-		return NULL;
+		return false;
 	/* In a stripped module, the nearest symbol can be in another section. */
 	if (offset > place->offset || offset >= size)
-		return NULL;
+		return false;
 
 	*plus = '\0';
 	symbol->section = place->section;
 	symbol->offset = place->offset - offset;
 	symbol->size = min(size, text->size - symbol->offset);
-	return name;
+	return true;
 }
 
 /*
@@ -76,7 +99,6 @@ int profbuf_symbols_resolve(struct profbuf_place *place, unsigned long address)
 {
 	struct profbuf_image *image;
 	struct symbol found, *symbol;
-	const char *name;
 
 	if (!profbuf_load_locate(place, address))
 		return -ENOENT;
@@ -86,8 +108,7 @@ int profbuf_symbols_resolve(struct profbuf_place *place, unsigned long address)
 	if (rb_find(place, &image->sites.symbols, compare_place))
 		return 0;
 
-	name = look_up(&found, place);
-	if (!name)
+	if (!look_up(&found, place))
 		return place->load->mod ? 0 : -ENOENT;
 	symbol = profbuf_alloc(struct_size(symbol, name, strlen(name) + 1));
 	if (!symbol)

@@ -10,6 +10,7 @@
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
+#include "compat/compat.h"
 #include "image.h"
 #include "stacks.h"
 #include "tables.h"

@@ -11,7 +11,7 @@ pbtest-plain:
 define instrument
 +$(Q)mkdir -p $(kernel-out)/$@ && cp -sf $(abspath $1) $(kernel-out)/$@ && \
 	$(O)/profbuf build --coverage $2 -- \
-	$(MAKE) -C $(kdir) M=$(abspath $(kernel-out)/$@) O= $(kernel-cc) modules
+	$(MAKE) -C $(kdir) M=$(abspath $(kernel-out)/$@) $(kernel-cc) modules
 endef
 
 pbtest-coverage: $(O)/profbuf module

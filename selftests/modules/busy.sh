@@ -8,10 +8,10 @@ source "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 
 : "${snapshots:?is how many to take}"
 
-# The preemption models that this kernel can run with. PREEMPT_RT counts as full.
-if kernel_has PREEMPT_DYNAMIC; then
+# The preemption models that this kernel can run with. PREEMPT_RT and lazy count as full.
+if kernel_has PREEMPT_DYNAMIC && ! kernel_has PREEMPT_LAZY; then
 	models=(voluntary full)
-elif kernel_has PREEMPT PREEMPT_RT; then
+elif kernel_preempts; then
 	models=(full)
 else
 	models=(voluntary)

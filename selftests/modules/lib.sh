@@ -21,6 +21,11 @@ kernel_has() {
 	grep -qxE "CONFIG_($*)=y" "$KDIR/include/config/auto.conf"
 }
 
+# kernel_preempts: a task can lose its CPU anywhere in the kernel, and not only in a call
+kernel_preempts() {
+	kernel_has PREEMPT PREEMPT_LAZY PREEMPT_RT
+}
+
 # How a kernel that preempts anywhere has each snapshot of a loaded module's counters described
 preemption_warning='warning: .*not consistent, because the kernel can preempt'
 
@@ -62,7 +67,7 @@ boot() {
 extract() {
 	local arguments=(-o out "${@:2}" "$shared/$1.pbuf") said status=0
 
-	if ! kernel_has PREEMPT PREEMPT_RT; then
+	if ! kernel_preempts; then
 		profbuf extract --strict "${arguments[@]}"
 		return
 	fi

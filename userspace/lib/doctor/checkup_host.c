@@ -12,7 +12,7 @@
 #include "lib/base/alloc.h"
 #include "lib/doctor/checkup.h"
 
-#define OLDEST_KERNEL "6.1"
+#define OLDEST_KERNEL "5.10"
 #define OLDEST_GCC 11
 
 /* The first line that a program prints, or NULL if it cannot run. */

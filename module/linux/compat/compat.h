@@ -1,0 +1,170 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Gives older kernels the interfaces of the newest. What a kernel has is found by
+ * probes.c, and never from its version number.
+ */
+#ifndef PROFBUF_COMPAT_H
+#define PROFBUF_COMPAT_H
+
+#include <linux/ftrace.h>
+#include <linux/hrtimer.h>
+#include <linux/module.h>
+#include <linux/rbtree.h>
+#include <linux/sched.h>
+#include <linux/version.h>
+#include <net/genetlink.h>
+
+#if __has_include(<linux/panic_notifier.h>)
+#include <linux/panic_notifier.h>
+#endif
+
+#include "profbuf_features.h"
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(5, 10, 0)
+#error "profbuf needs Linux 5.10 or later"
+#endif
+
+struct profbuf_range {
+	unsigned long base;
+	unsigned long size;
+};
+
+#ifdef HAVE_MODULE_MEMORY
+
+static inline struct profbuf_range module_range(const struct module *mod, enum mod_mem_type type)
+{
+	return (struct profbuf_range){ (unsigned long)mod->mem[type].base, mod->mem[type].size };
+}
+
+static inline struct profbuf_range module_text(const struct module *mod, bool init)
+{
+	return module_range(mod, init ? MOD_INIT_TEXT : MOD_TEXT);
+}
+
+static inline struct profbuf_range module_rodata(const struct module *mod)
+{
+	return module_range(mod, MOD_RODATA);
+}
+
+#else
+
+static inline struct profbuf_range module_text(const struct module *mod, bool init)
+{
+	const struct module_layout *layout = init ? &mod->init_layout : &mod->core_layout;
+
+	return (struct profbuf_range){ (unsigned long)layout->base, layout->text_size };
+}
+
+static inline struct profbuf_range module_rodata(const struct module *mod)
+{
+#ifdef CONFIG_ARCH_WANTS_MODULES_DATA_IN_VMALLOC
+	return (struct profbuf_range){ (unsigned long)mod->data_layout.base,
+				       mod->data_layout.ro_size };
+#else
+	const struct module_layout *layout = &mod->core_layout;
+
+	return (struct profbuf_range){ (unsigned long)layout->base + layout->text_size,
+				       layout->ro_size - layout->text_size };
+#endif
+}
+
+#endif
+
+#ifdef HAVE_GENL_INFO_DUMP
+#define genl_dump_attrs(cb) (genl_info_dump(cb)->attrs)
+#else
+#define genl_dump_attrs(cb) (genl_dumpit_info(cb)->attrs)
+#endif
+
+/* Where a listener cannot be asked for CAP_SYS_ADMIN, CAP_NET_ADMIN has to do, or nothing. */
+#if defined(GENL_MCAST_CAP_SYS_ADMIN)
+#define GENL_GROUP_PRIVILEGE .flags = GENL_MCAST_CAP_SYS_ADMIN
+#elif defined(HAVE_GENL_GROUP_FLAGS)
+#define GENL_GROUP_PRIVILEGE .flags = GENL_UNS_ADMIN_PERM
+#else
+#define GENL_GROUP_PRIVILEGE
+#endif
+
+#ifdef HAVE_GENL_GROUP_FLAGS
+#define GENL_GROUPS_ARE_PUBLIC false
+#else
+#define GENL_GROUPS_ARE_PUBLIC true
+#endif
+
+#ifndef HAVE_FTRACE_REGS
+#define ftrace_regs pt_regs
+#endif
+
+/* Without it, ftrace would skip the hook for an interrupt that comes while the hook runs. */
+#ifdef HAVE_FTRACE_RECURSION_FLAG
+#define FTRACE_OPS_FL_RECURSION_SAFE 0
+#endif
+
+#if defined(CONFIG_DYNAMIC_FTRACE) && !defined(HAVE_FTRACE_SET_FILTER_IPS)
+static inline int ftrace_set_filter_ips(struct ftrace_ops *ops, unsigned long *ips,
+					unsigned int count, int remove, int reset)
+{
+	int err = 0;
+
+	for (unsigned int i = 0; i < count && !err; i++) {
+		err = ftrace_set_filter_ip(ops, ips[i], remove, reset && !i);
+		cond_resched();
+	}
+	return err;
+}
+#endif
+
+/* A filter that is reset to nothing keeps no memory. */
+#if defined(CONFIG_DYNAMIC_FTRACE) && defined(MODULE) && !defined(HAVE_FTRACE_FREE_FILTER)
+#define ftrace_free_filter(ops) ftrace_set_filter(ops, NULL, 0, 1)
+#endif
+
+#ifndef HAVE_HRTIMER_SETUP
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
+#ifndef HAVE_INTERRUPT_CONTEXT_LEVEL
+static __always_inline unsigned char interrupt_context_level(void)
+{
+	return in_nmi() ? 3 : hardirq_count() ? 2 : !!in_serving_softirq();
+}
+#endif
+
+/* Such a kernel cannot be asked what it chose at boot, so the worse case is assumed. */
+#ifndef HAVE_PREEMPT_MODEL
+#define preempt_model_none() (!IS_ENABLED(CONFIG_PREEMPTION))
+#define preempt_model_voluntary() (!IS_ENABLED(CONFIG_PREEMPTION))
+#endif
+
+#ifndef HAVE_RB_FIND
+static inline struct rb_node *rb_find(const void *key, const struct rb_root *tree,
+				      int (*compare)(const void *key, const struct rb_node *))
+{
+	struct rb_node *at = tree->rb_node;
+	int order;
+
+	while (at && (order = compare(key, at)))
+		at = order < 0 ? at->rb_left : at->rb_right;
+	return at;
+}
+
+static inline void rb_add(struct rb_node *node, struct rb_root *tree,
+			  bool (*less)(struct rb_node *, const struct rb_node *))
+{
+	struct rb_node **link, *parent = NULL;
+
+	for (link = &tree->rb_node; *link;
+	     link = less(node, parent) ? &parent->rb_left : &parent->rb_right)
+		parent = *link;
+	rb_link_node(node, parent, link);
+	rb_insert_color(node, tree);
+}
+#endif
+
+#endif
