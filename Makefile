@@ -13,7 +13,7 @@ make demo-pgo   trains fs/fat in a guest, and builds it again by the profile
 make demo-firmware  coverage and a call graph of a small RTOS, on an emulated Cortex-M3
 make size       the firmware library's flash, RAM and stack, against their limits
 make test       the tests, or those in TESTS=FILE..., on KERNELS="$(KERNELS)"
-make test-kernels  every guest test on each of those; make test runs most on the first only
+make test-kernels  every guest test on Linux 5.10, 6.1, 6.12 and the newest that Debian has
 make test-slow  the tests that take minutes
 make test-arch  the guest tests on arm64, i386 and PREEMPT_RT, or on ARCH_KERNELS
 make test-debian  the README and the packages, in new Debian roots; needs root

@@ -75,10 +75,6 @@ parallel = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc)) --output-sync=line
 test: TESTS = $(wildcard selftests/guest/*.sh selftests/host/*.sh) $(unit-sources)
 test-slow: TESTS = $(wildcard selftests/slow/*.sh)
 
-# To stay quick, a plain "make test" gives later kernels only the tests that depend most on them.
-test: first-kernel-only = $(if $(filter command,$(origin TESTS) $(origin KERNELS)),, \
-	$(filter-out %/build.sh %/calls.sh %/coverage.sh %/device.sh,$(wildcard selftests/guest/*.sh)))
-
 test-needs = $(O)/profbuf plugin $(patsubst %.c,$(O)/%,$(filter $(unit-sources),$(TESTS))) \
 	$(if $(filter selftests/guest/% selftests/slow/% selftests/host/vm.sh, \
 		$(filter-out selftests/slow/host-%,$(TESTS))),guest)
@@ -86,13 +82,13 @@ test-needs = $(O)/profbuf plugin $(patsubst %.c,$(O)/%,$(filter $(unit-sources),
 test test-slow:
 	$(Q)$(scripts)/install-deps.sh
 	+$(Q)$(MAKE) $(parallel) -s $(test-needs)
-	$(Q)PROFBUF_BUILD=$(abspath $(O)) KERNELS='$(KERNELS)' FIRST_KERNEL_ONLY='$(first-kernel-only)' \
-		$(scripts)/run-tests.sh $(TESTS)
+	$(Q)PROFBUF_BUILD=$(abspath $(O)) KERNELS='$(KERNELS)' $(scripts)/run-tests.sh $(TESTS)
 
+test-kernels: KERNELS = 5.10 6.1 6.12 newest
 test-kernels:
-	+$(Q)$(MAKE) test TESTS='$(wildcard selftests/guest/*.sh)'
+	+$(Q)$(MAKE) test KERNELS='$(KERNELS)' TESTS='$(wildcard selftests/guest/*.sh)'
 
-test-arch: ARCH_KERNELS = 6.1-arm64 6.1-i386 6.1-rt
+test-arch: ARCH_KERNELS = default-arm64 6.1-i386 default-rt
 test-arch: TESTS = $(wildcard selftests/guest/*.sh selftests/arch/*.sh)
 test-arch:
 	$(Q)$(scripts)/install-deps.sh arch

@@ -17,7 +17,7 @@ setup() {
 
 test_demo_gives_a_report_and_no_warning() {
 	cat "$shared"/std{out,err} >said
-	if kernel_has PREEMPT PREEMPT_RT; then
+	if kernel_preempts; then
 		expect_match said "$preemption_warning"
 		sed -Ei "/$preemption_warning/d" said
 	fi

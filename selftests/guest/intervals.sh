@@ -213,7 +213,7 @@ test_run_passes_on_the_status() {
 test_status_and_inspect_list_intervals() {
 	local state='closed, complete'
 
-	! kernel_has PREEMPT PREEMPT_RT || state+=', not consistent'
+	! kernel_preempts || state+=', not consistent'
 	expect_match "$shared/runs.txt" '^intervals  19 closed$'
 	expect_exit 0 profbuf inspect "$shared/runs.pbuf"
 	expect_match stdout "^  interval 2 'a b': $state$"

@@ -38,15 +38,24 @@ in_guest() {
 	"guest_$(cat scenario)"
 }
 
+# crash SCENARIO [VM_OPTION...]
 crash() {
 	echo "$1" >scenario
 	boot --allow-bugs --append profbuf.dump_on_panic=1 --module "$pbtest_coverage/pbtest.ko" \
-		--file scenario
+		--file scenario "${@:2}"
 }
+
+# The card leads nowhere, and QEMU keeps what is sent on it.
+netconsole=(--module virtio_net --module netconsole
+	--append 'netconsole.netconsole=@10.0.2.15/eth0,@10.0.2.100/'
+	--qemu-arg -netdev --qemu-arg "hubport,id=wire,hubid=0"
+	--qemu-arg -device --qemu-arg "virtio-net-pci,netdev=wire,romfile="
+	--qemu-arg -object --qemu-arg "filter-dump,id=tap,netdev=wire,file=wire.pcap")
 
 setup() {
 	# The runner cannot tell why a silent guest ended.
-	expect_exit 1 crash quiet
+	expect_exit 1 crash quiet "${netconsole[@]}"
+	LC_ALL=C grep -ao '@pb.*' wire.pcap >netconsole.log
 	mv console.log quiet.log
 	crash locked
 	mv console.log locked.log
@@ -65,6 +74,18 @@ test_counts_reach_a_silenced_console() {
 	expect_calls pbtest_target 1234
 	expect_exit 3 profbuf inspect --strict "$shared/quiet.log"
 	expect_match stdout "complete, not consistent, ended by a crash"
+}
+
+test_counts_reach_netconsole() {
+	from_log netconsole
+	expect_hits target 1234
+	expect_calls pbtest_target 1234
+}
+
+# A line that went through the log would begin with its time.
+test_the_capture_stays_out_of_the_kernels_log() {
+	expect_match "$shared/locked.log" '^@pb'
+	! grep -a '^\[.*\] @pb' "$shared/locked.log" || fail "it went through printk()"
 }
 
 test_the_open_interval_and_the_newest_are_kept() {

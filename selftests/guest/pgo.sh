@@ -90,7 +90,7 @@ test_a_reset_empties_the_lists() {
 }
 
 # A kernel that preempts anywhere cannot stop the module for its reset.
-kernel_has PREEMPT PREEMPT_RT || test_a_reset_under_load_loses_no_value() {
+kernel_preempts || test_a_reset_under_load_loses_no_value() {
 	extract busy
 	expect_equal "the task's calls" "$(profile_of out task_site indirect_call | cut -d ' ' -f 1)" \
 		"$(calls_of task_site)"

@@ -32,10 +32,17 @@ in_guest() {
 	dd if=/dev/urandom of=/dev/null bs=64k count=16
 	profbuf stop
 	keep built_in
+
+	profbuf reset
+	profbuf start --samples vmlinux
+	echo 1 >/proc/sys/net/core/bpf_jit_enable
+	echo 1 >/proc/sys/net/core/bpf_jit_kallsyms
+	./bpf_spin sh -c 'cat /dev/profbuf >out/bpf.pbuf; grep -F [bpf] /proc/kallsyms >out/bpf.names'
 }
 
 setup() {
-	boot --icount --module "$pbtest_plain/pbtest.ko"
+	"${CROSS_COMPILE-}gcc" -static -o bpf_spin "$root/selftests/programs/bpf_spin.c"
+	boot --icount --module "$pbtest_plain/pbtest.ko" --file bpf_spin
 }
 
 # expect_share FUNCTION LEAST MOST: its percentage of the time
@@ -94,6 +101,17 @@ test_only_chosen_images_are_sampled() {
 	extract built_in
 	expect_share chacha_permute 10 100
 	expect_share burn_most 0 0
+}
+
+# The program is always near vmlinux on arm64. On x86 that depends on where KASLR puts them.
+test_a_bpf_program_is_not_part_of_vmlinux() {
+	local program='bpf_prog_[0-9a-f]{16}'
+
+	expect_match "$shared/bpf.names" "$program"
+	extract bpf
+	nm out/symbols.elf >names
+	expect_match names ' (bpf_check|do_check|do_check_common)'
+	! grep -E "$program" names || fail "its offset gives away the kernel's address"
 }
 
 run_tests "$@"

@@ -150,7 +150,7 @@ test_only_the_last_snapshot_stops_the_machine() {
 	local expected='[false,true,true]'
 
 	# There, the one whose module was unloaded began with a reset that could tear.
-	! kernel_has PREEMPT PREEMPT_RT || expected='[false,false,false]'
+	! kernel_preempts || expected='[false,false,false]'
 	profbuf inspect --json "$shared/held.pbuf" >held.json
 	expect_equal "which recordings are consistent" \
 		"$(jq -c '[.recordings[].consistent] | sort' held.json)" "$expected"

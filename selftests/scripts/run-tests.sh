@@ -2,8 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # run-tests.sh FILE...: runs test files that make has built, two at a time, and
-# adds up their KTAP. Those that need a guest run once for each of $KERNELS,
-# unless $FIRST_KERNEL_ONLY lists them.
+# adds up their KTAP. Those that need a guest run once for each of $KERNELS.
 
 set -euo pipefail
 
@@ -76,7 +75,6 @@ list_jobs() {
 		selftests/guest/* | selftests/slow/* | selftests/debug/*)
 			for version in ${KERNELS:?}; do
 				printf '%s\0' "$file" "$version"
-				[[ " ${FIRST_KERNEL_ONLY-} " != *" $file "* ]] || break
 			done
 			;;
 		*) printf '%s\0' "$file" "" ;;

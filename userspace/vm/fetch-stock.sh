@@ -43,7 +43,7 @@ make_kernel() {
 
 	modules=$(find root -type d -path "*/lib/modules/$release/kernel")
 	ln -s "${modules%/kernel}" modules
-	ln -s "$(find root -type f -name 'vmlinuz*' -print -quit)" vmlinuz
+	ln -s "$(find root -path root/usr/src -prune -o -type f -name 'vmlinu[xz]*' -print -quit)" vmlinuz
 	ln -s "$headers" build
 }
 

@@ -14,6 +14,9 @@ choose_machine() {
 	amd64) cpu=x86_64 kbuild_arch=x86 qemu_program=qemu-system-x86_64 qemu_package=qemu-system-x86 ;;
 	i386) cpu=i686 kbuild_arch=x86 qemu_program=qemu-system-x86_64 qemu_package=qemu-system-x86 ;;
 	arm64) cpu=aarch64 kbuild_arch=arm64 qemu_program=qemu-system-aarch64 qemu_package=qemu-system-arm ;;
+	# The tests only build for these.
+	ppc64el) cpu=powerpc64le kbuild_arch=powerpc ;;
+	riscv64) cpu=riscv64 kbuild_arch=riscv ;;
 	*) return 1 ;;
 	esac
 	triplet=$cpu-linux-gnu foreign=

@@ -65,6 +65,8 @@ choose_kernel() {
 	case $name in
 	*-arm64) choose_machine arm64 && flavour=cloud-arm64 ;;
 	*-i386 | *-686*) choose_machine i386 && flavour=686-pae ;;
+	*-ppc64el) choose_machine ppc64el && flavour=powerpc64le ;;
+	*-riscv64) choose_machine riscv64 && flavour=riscv64 ;;
 	*-rt) choose_machine amd64 && flavour=rt-amd64 ;;
 	*-*) choose_machine amd64 ;; # a release, or a kernel that the tests have built
 	*) choose_machine amd64 && flavour=cloud-amd64 ;;

@@ -49,10 +49,11 @@ bring_toolchain() {
 # add_toolchain KBUILD_PACKAGE VARIABLES_FILE
 #
 # The configuration of a newer release's kernel asks for flags that an older compiler lacks,
-# and its programs need a newer C library. An older release's kernel takes the host's compiler.
+# and its programs need a newer C library. An older release's kernel takes the host's compiler,
+# if the host has one for its machine.
 add_toolchain() {
 	use_suite "$suite" # Kbuild's programs run on the host, and serve every architecture.
-	if suite_is_newer_than_host; then
+	if suite_is_newer_than_host || { [ "$suite" != host ] && ! command -v "$triplet-gcc" >/dev/null; }; then
 		bring_toolchain "$1" "$(grep -om 1 'gcc-[0-9]*' "$2")" "$2"
 	else
 		unpack root "$1"

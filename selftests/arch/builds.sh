@@ -1,0 +1,17 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# profbuf.ko links on architectures that the tests do not boot.
+
+# shellcheck source=selftests/modules/compile.sh
+source "$(dirname "$0")/../modules/compile.sh"
+
+test_powerpc() {
+	expect_clean_build newest-ppc64el
+}
+
+test_riscv() {
+	expect_clean_build newest-riscv64
+}
+
+run_tests "$@"
