@@ -226,10 +226,12 @@ test_inspect() {
 test_stored_version_1_captures() {
 	local stored=$root/selftests/captures/v1-sieve form
 
-	use_gcc 12 # which made them
+	# GCC 12.2 made them, and gcov-dump remarks on any other minor version.
+	use_gcc 12
 	for form in pbuf log; do
 		profbuf extract -o "$form" "$stored.$form"
-		(cd "$form/gcda/src" && "$gcov_dump" -l main.gcda sieve.gcda) | diff - "$stored.gcov-dump"
+		(cd "$form/gcda/src" && "$gcov_dump" -l main.gcda sieve.gcda) |
+			grep -v ':warning:current version is' | diff - "$stored.gcov-dump"
 	done
 }
 

@@ -228,8 +228,6 @@ FIXTURE_SETUP(gprof)
 
 FIXTURE_TEARDOWN(gprof)
 {
-	if (!_metadata->passed && self->report)
-		fputs(self->report, stderr);
 	free(self->report);
 	buffer_free(&self->payload);
 	buffer_free(&self->gmon);
