@@ -44,6 +44,7 @@ test_64_bit_big_endian() {
 }
 
 # Debian has no zlib or libelf for musl, so this borrows the static ones that it has.
+# What they need for archives and compressed sections is left unresolved.
 test_decoder_and_writers_with_musl() {
 	local sources=("$root"/userspace/lib/{base,stream,model}/*.c
 		"$root"/userspace/lib/{gcov/{gcda,gcda_clang,gcno},export/{gmon,symfile}}.c
@@ -54,7 +55,9 @@ test_decoder_and_writers_with_musl() {
 	ln -s /usr/include/{zlib.h,zconf.h,libelf.h,gelf.h,elfutils} headers
 	musl-gcc -std=gnu11 -Wall -Wextra -Werror -D_GNU_SOURCE -I"$root"/{include,userspace} \
 		-isystem headers -static -o extract "${sources[@]}" \
-		"$(gcc -print-file-name=libelf.a)" "$(gcc -print-file-name=libz.a)"
+		"$(gcc -print-file-name=libelf.a)" "$(gcc -print-file-name=libz.a)" \
+		-Wl,--warn-unresolved-symbols 2>log || fail "$(cat log)"
+	expect_exit 1 grep -E '^[^(]*\.o: in function' log
 
 	decodes powerpc-linux-gnu qemu-ppc 32 big
 	./extract --strict --elf script -o musl capture

@@ -6,6 +6,20 @@
 
 #include "cli/cli.h"
 
+/* elfutils 0.192's libelf.a lacks these. It calls them for a tree that extract leaves empty. */
+__attribute__((weak)) void eu_search_tree_init(void *tree);
+__attribute__((weak)) void eu_search_tree_fini(void *tree, void (*free_node)(void *));
+
+void eu_search_tree_init(void *tree)
+{
+	(void)tree;
+}
+
+void eu_search_tree_fini(void *tree, void (*free_node)(void *))
+{
+	(void)tree, (void)free_node;
+}
+
 int next_option(int argc, char **argv, const char *letters, const struct option *options)
 {
 	return getopt_long(argc, argv, letters, options, NULL);

@@ -5,6 +5,7 @@
 
 #include "cli/cli.h"
 #include "lib/base/alloc.h"
+#include "lib/base/paths.h"
 #include "lib/collect/board.h"
 #include "lib/collect/listener.h"
 
@@ -35,7 +36,7 @@ static void check_settings(struct settings *settings)
 	if (settings->networked)
 		usage_error("--serial goes with none of the options for a network");
 	if (!board->name)
-		board->name = basename(board->device);
+		board->name = path_base_name(board->device);
 	if (!name_is_valid(board->name))
 		usage_error("cannot call a capture '%s'; give --name: " NAME_RULE, board->name);
 }

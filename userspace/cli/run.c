@@ -11,6 +11,7 @@
 #include "cli/cli.h"
 #include "cli/device.h"
 #include "lib/base/alloc.h"
+#include "lib/base/paths.h"
 
 /* As a shell has them. */
 #define EXIT_CANNOT_RUN 126
@@ -96,7 +97,7 @@ static int run(int argc, char **argv)
 		label = optarg;
 	if (optind == argc)
 		usage_error("a command is needed");
-	mark = parse_label(label ? label : basename(argv[optind]));
+	mark = parse_label(label ? label : path_base_name(argv[optind]));
 
 	fd = device_open(O_WRONLY);
 	if (!device_mark(fd, &(struct profbuf_mark){}))

@@ -34,8 +34,9 @@ char *path_confine(const char *path)
 		size_t length = strcspn(path, "/");
 
 		if (length == 2 && !strncmp(path, "..", 2)) {
-			while (used && name[--used] != '/')
-				;
+			const char *slash = memrchr(name, '/', used);
+
+			used = slash ? (size_t)(slash - name) : 0;
 		} else if (length > 1 || (length && *path != '.')) {
 			if (used)
 				name[used++] = '/';
@@ -70,6 +71,13 @@ char *path_tidy(const char *path)
 		name[i] = "../"[i % 3];
 	free(inner);
 	return name;
+}
+
+const char *path_base_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
 }
 
 size_t path_depth(const char *name)

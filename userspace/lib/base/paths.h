@@ -28,6 +28,9 @@ char *path_confine(const char *path);
 /* Resolves "." and ".." as far as the text allows. The caller frees the result. */
 char *path_tidy(const char *path);
 
+/* What follows the last slash. Only glibc has a basename() that leaves its argument alone. */
+const char *path_base_name(const char *path);
+
 /* The folders in a path that path_confine() gave. */
 size_t path_depth(const char *name);
 

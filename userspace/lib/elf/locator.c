@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "lib/base/alloc.h"
+#include "lib/base/paths.h"
 #include "lib/elf/locator.h"
 
 /* Code that lies in one piece both on the target and in a file. */
@@ -116,7 +117,7 @@ static void refuse(const struct debuginfo *file, const struct selection *selecti
 	for (size_t i = 0; i < selection->build_count; i++) {
 		const struct build *build = &selection->builds[i];
 		size_t size = strlen(build->name);
-		const char *name = basename(file->path);
+		const char *name = path_base_name(file->path);
 
 		if (!strncmp(name, build->name, size) && name[size] == '.')
 			findings_add(findings, FINDING_PARTIAL, "the capture has %s for %s",

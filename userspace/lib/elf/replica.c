@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
+#include "lib/base/paths.h"
 #include "lib/elf/replica.h"
 #include "lib/stream/frame.h"
 
@@ -56,7 +57,7 @@ static void put_seal(struct writer *writer)
 
 static void put_image(struct writer *writer, const struct elf_file *elf)
 {
-	const char *slash = strrchr(elf->path, '/'), *name = slash ? slash + 1 : elf->path;
+	const char *name = path_base_name(elf->path);
 	struct buffer *payload = &writer->payload;
 
 	buffer_uint(payload, elf->target.machine);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "lib/base/alloc.h"
+#include "lib/base/paths.h"
 #include "lib/model/scopes.h"
 #include "lib/model/ticks.h"
 
@@ -34,13 +35,6 @@ static bool parse(const struct record *record, struct scope *scope)
 	return true;
 }
 
-static const char *base_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
-}
-
 /* Each source file may reach a header by another path. */
 int scope_compare(const void *a, const void *b)
 {
@@ -50,7 +44,7 @@ int scope_compare(const void *a, const void *b)
 	if (!order)
 		order = strcmp(x->name, y->name);
 	if (!order)
-		order = strcmp(base_name(x->file), base_name(y->file));
+		order = strcmp(path_base_name(x->file), path_base_name(y->file));
 	return order ? order : compare_numbers(x->line, y->line);
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lib/base/alloc.h"
+#include "lib/base/paths.h"
 #include "lib/model/losses.h"
 #include "lib/report/summary_sheet.h"
 
@@ -203,7 +204,7 @@ static void add_histogram(struct table *table, const struct scope *scope)
 
 static void add_timer(struct table *table, const struct scope *scope)
 {
-	char *site = xasprintf("%s, %s:%llu", scope->build->name, basename(scope->file),
+	char *site = xasprintf("%s, %s:%llu", scope->build->name, path_base_name(scope->file),
 			       (unsigned long long)scope->line);
 	double mean = scope->calls ? (double)scope->total / (double)scope->calls : 0;
 
