@@ -108,9 +108,11 @@ PROFBUF_INLINE uint32_t depth_at(const struct profbuf_stack *stack,
 
 	if (PROFBUF_SHORTCUT(depth && stack->frames[depth - 1].entry.sp > event->sp))
 		return depth;
-	for (uint32_t i = depth; i-- && stack->frames[i].entry.sp <= event->sp;) {
+	for (uint32_t i = depth; i--;) {
 		const struct profbuf_event *entry = &stack->frames[i].entry;
 
+		if (entry->sp > event->sp)
+			break;
 		if (entry->site != event->site || entry->pc == event->pc)
 			depth = i;
 	}

@@ -38,7 +38,8 @@ bool profbuf_port_claim(uintptr_t *word, uintptr_t value);
 PROFBUF_INLINE uint64_t profbuf_port_clock(uint64_t *last)
 {
 	uintptr_t before = profbuf_port_mask();
-	uint64_t now = *last + (uint32_t)(profbuf_port_cycles() - (uint32_t)*last);
+	uint32_t elapsed = profbuf_port_cycles() - (uint32_t)*last;
+	uint64_t now = *last + elapsed;
 
 	*last = now;
 	profbuf_port_unmask(before);

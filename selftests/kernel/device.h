@@ -42,16 +42,16 @@ static inline int write_file(const char *path, const char *text)
 static inline int load_module(const char *name, const char *parameters)
 {
 	char path[64];
-	long result;
-	int fd;
+	int fd, error;
 
 	snprintf(path, sizeof(path), "%s.ko", name);
 	fd = open(path, O_RDONLY);
 	if (fd < 0)
 		return -1;
-	result = syscall(SYS_finit_module, fd, parameters, 0);
+	error = syscall(SYS_finit_module, fd, parameters, 0) ? errno : 0;
 	close(fd);
-	return result ? -1 : 0;
+	errno = error;
+	return error ? -1 : 0;
 }
 
 static inline int unload_module(const char *name)

@@ -175,6 +175,9 @@ static inline int link_open(struct link *link)
 
 	*link = (struct link){ .fd = socket(AF_NETLINK, SOCK_RAW, NETLINK_GENERIC),
 			       .family = GENL_ID_CTRL };
+	/* Not errno, which could pass for the answer that there is no such family. */
+	if (link->fd < 0)
+		return -EBADF;
 	if (set_option(link, NETLINK_EXT_ACK, 1) || set_option(link, NETLINK_CAP_ACK, 1))
 		return -errno;
 	message = request(link, PROFBUF_CMD_UNSPEC);

@@ -16,7 +16,7 @@
 #define SCRATCH (512 << 10)
 
 static char text[4 << 20];
-static size_t text_size;
+static size_t blocks;
 
 struct room {
 	char scratch[SCRATCH];
@@ -61,7 +61,7 @@ void work(unsigned long times)
 	struct room room;
 
 	for (unsigned long i = 0; i < times; i++) {
-		const char *block = text + i % (text_size / BLOCK) * BLOCK;
+		const char *block = text + i % blocks * BLOCK;
 
 		if (round_trip(&room, block) != BLOCK || memcmp(room.copy, block, BLOCK) != 0)
 			errx(EXIT_FAILURE, "a block came back changed");
@@ -70,8 +70,8 @@ void work(unsigned long times)
 
 __attribute__((constructor)) static void prepare(void)
 {
-	text_size = fread(text, 1, sizeof(text), stdin);
-	if (text_size < BLOCK)
+	blocks = fread(text, BLOCK, sizeof(text) / BLOCK, stdin);
+	if (!blocks)
 		errx(EXIT_FAILURE, "standard input has less than a block of text");
 	/* zlib fills its tables at first use. Threads would race for that, and runs would differ. */
 	work(1);

@@ -185,14 +185,15 @@ static bool solve_functions(struct coverage *coverage, const struct notes *notes
 	for (size_t i = 0; i < notes->function_count; i++) {
 		const struct noted_function *function = &notes->functions[i];
 		const struct counted_function *counted = counters_find(counters, function->ident);
+		struct flow *flow;
 
 		if (function->artificial)
 			continue;
 		if (counted && (counted->line_checksum != function->line_checksum ||
 				counted->graph_checksum != function->graph_checksum))
 			return false;
-		if (!flow_solve(append(coverage->functions, coverage->function_count), function,
-				counted))
+		flow = append(coverage->functions, coverage->function_count);
+		if (!flow_solve(flow, function, counted))
 			return false;
 	}
 	return true;

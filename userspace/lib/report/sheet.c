@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "lib/base/alloc.h"
 #include "lib/base/message.h"
@@ -126,7 +125,7 @@ struct cell signed_cell(struct cell size, bool fall)
 /* A path in the current folder is shown from there, and any other whole. */
 static void put_folder(FILE *out, const char *folder)
 {
-	char *here = getcwd(NULL, 0);
+	char *here = realpath(".", NULL);
 	size_t length = here ? strlen(here) : 0;
 
 	if (length && !strncmp(folder, here, length) && folder[length] == '/')
