@@ -84,6 +84,15 @@ test_manual_pages_have_every_command_and_option() {
 	expect_equal "groff's warnings" "$(cat warnings)" ""
 }
 
+test_dkms_takes_linux_5_10_and_later() {
+	local regex
+
+	regex=$(sed -n "s/^BUILD_EXCLUSIVE_KERNEL='\(.*\)'$/\1/p" "$root/debian/profbuf-dkms.dkms")
+	printf '%s\n' 4.19.0-27 5.1.0 5.4.0-42 5.9.16 5.10.0-32 5.14.0-503.el9 6.0.0 6.12.9+deb13 7.3+deb14 10.0 >all
+	expect_equal "the kernels" "$(grep -E "$regex" all | xargs)" \
+		"5.10.0-32 5.14.0-503.el9 6.0.0 6.12.9+deb13 7.3+deb14 10.0"
+}
+
 # bash_offers WORD...: for the last of them
 bash_offers() {
 	COMP_WORDS=(profbuf "$@") COMP_CWORD=$#
