@@ -102,9 +102,11 @@ test-compilers:
 		gcc=$$($(scripts)/fetch-gcc.sh $$release) && $(MAKE) plugin PLUGIN_FOR="$$gcc" || exit; done
 	+$(Q)GCCS='$(GCCS)' GCCS_PER_CPU=y $(MAKE) test TESTS='$(wildcard selftests/*/compilers.sh) selftests/host/pgo.sh'
 
+DEBIAN_SUITES ?= trixie
 test-debian:
 	$(Q)$(scripts)/install-deps.sh debian
-	$(Q)PROFBUF_BUILD=$(abspath $(O)) $(scripts)/run-tests.sh selftests/debian/run.sh
+	$(Q)for suite in $(DEBIAN_SUITES); do echo "Debian $$suite:"; DEBIAN_SUITE=$$suite \
+		PROFBUF_BUILD=$(abspath $(O)) $(scripts)/run-tests.sh selftests/debian/run.sh || exit; done
 
 demo demo-stream demo-pgo:
 	$(Q)$(scripts)/install-deps.sh $(filter demo,$@)

@@ -27,8 +27,13 @@ measure_acpi_call() {
 	expect_exit 42 profbuf vm --timeout 600 --module driver/acpi_call.ko -o out -- ./test.sh
 
 	profbuf extract --strict -o result out/capture.pbuf
-	lcov -q -c -d result/gcda -o cov.info
-	expect_match cov.info '^FNDA:7,acpi_proc_write$'
-	gprof --brief --graph result/symbols.elf result/gmon.out >graph
+	expect_seven_writes result
+}
+
+# expect_seven_writes FOLDER: in what "extract" wrote. Newer lcov has FNA records for FNDA.
+expect_seven_writes() {
+	lcov -q -c -d "$1/gcda" -o cov.info
+	expect_match cov.info '^(FNDA:|FNA:[0-9]+,)7,acpi_proc_write$'
+	gprof --brief --graph "$1/symbols.elf" "$1/gmon.out" >graph
 	expect_match graph ' 7/7 +proc_reg_write'
 }

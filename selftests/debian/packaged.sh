@@ -31,11 +31,12 @@ test_modprobe_pulls_in_profbuf_on_each_kernel() {
 }
 
 test_module_from_dkms_serves_the_driver() {
-	local modules=/lib/modules/${releases[0]}/updates
+	# DKMS compresses the module if the kernel's own are compressed.
+	local module=("/lib/modules/${releases[0]}"/updates/dkms/profbuf.ko*)
 
 	cp "$scratch/needs_no_root/driver/acpi_call.ko" .
 	XDG_CACHE_HOME=$scratch/needs_no_root/.cache profbuf vm --timeout 600 \
-		--module "$modules/dkms/profbuf.ko" --module acpi_call.ko -- profbuf status >listing
+		--module "${module[0]}" --module acpi_call.ko -- profbuf status >listing
 	expect_match listing '^acpi_call .* loaded'
 }
 

@@ -1,44 +1,87 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# The README's commands and the packages, each in a new Debian root that has only git and make.
-# It takes the last commit. It needs root.
+# The README's commands and the packages, in new roots of the Debian release in $DEBIAN_SUITE.
+# Each root begins with only git and make. It takes the last commit. It needs root.
 
 # shellcheck source=selftests/ktap.sh
 source "$(dirname "$0")/../ktap.sh"
 
-clean=${XDG_CACHE_HOME:-$HOME/.cache}/profbuf/debian-root
-flavours=(cloud-amd64 amd64)
+suite=${DEBIAN_SUITE:?name a release of Debian, such as trixie}
+roots=${XDG_CACHE_HOME:-$HOME/.cache}/profbuf/debian-roots
+clean=$roots/$suite
+PATH=$PATH:/usr/sbin:/sbin
 
-# The release and the mirrors are the host's.
+# Roots are large and have device files, and /tmp is often a tmpfs that allows none.
+export TMPDIR=$roots
+mkdir -p "$roots"
+
+# mirror LABEL: where the host's apt gets that archive
+mirror() {
+	# shellcheck disable=SC2016 # apt expands this
+	apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' "Label: $1" | sed -n 1p
+}
+
 setup() {
-	local suite mirror
+	local main security
 
 	[ "$(id -u)" = 0 ] || fail "debootstrap and chroot need root"
 	[ ! -d "$clean" ] || return 0
-	# shellcheck disable=SC2016 # apt expands these
-	apt-get indextargets --format '$(REPO_URI) $(RELEASE)' 'Origin: Debian' | sort -uk 2 >mirrors
-	read -r mirror suite <mirrors
+	main=$(mirror Debian) security=$(mirror Debian-Security)
+	[ "$main" ] || fail "apt knows no mirror of Debian; add one, and run 'apt-get update'"
 	rm -rf "$clean.draft"
-	debootstrap --variant=minbase --include=git,make "$suite" "$clean.draft" "$mirror"
-	sed 's/.*/deb & main/' mirrors >"$clean.draft/etc/apt/sources.list"
+	unshare --mount debootstrap --variant=minbase --include=git,make "$suite" "$clean.draft" "$main"
+	if [[ $security && $suite != sid && $suite != unstable ]]; then
+		echo "deb $security $suite-security main" >>"$clean.draft/etc/apt/sources.list"
+	fi
 	echo force-unsafe-io >"$clean.draft/etc/dpkg/dpkg.cfg.d/no-sync"
+	echo '127.0.0.1 localhost' >"$clean.draft/etc/hosts"
+	rm "$clean.draft"/var/cache/apt/archives/*.deb
 	mv "$clean.draft" "$clean"
 }
 
 # inside ROOT SCRIPT: the mounts end with the script, so no "rm -r" can reach through them.
+# INITRD=No saves the time that a kernel's package would spend on an initramfs.
 inside() {
 	# shellcheck disable=SC2016 # the inner shell expands these
 	unshare --mount sh -ec '
 		mount -t proc proc "$1/proc"
-		mount --rbind /dev "$1/dev"
-		exec env -i HOME=/root PATH=/usr/sbin:/usr/bin DEBIAN_FRONTEND=noninteractive \
-			chroot "$1" bash -exo pipefail -c "$2"' - "$PWD/$1" "$2"
+		mount -t devpts -o newinstance devpts "$1/dev/pts"
+		exec env -i HOME=/root PATH=/usr/sbin:/usr/bin DEBIAN_FRONTEND=noninteractive INITRD=No \
+			chroot "$1" bash -exo pipefail -c "$2"' - "$(realpath "$1")" "$2"
 }
 
 new_root_with_clone() {
 	cp -a "$clean" "$1"
 	git clone -q "file://$root" "$1/profbuf"
+}
+
+# once FUNCTION: makes a root that several tests use
+once() {
+	[ ! -e "$shared/$1.done" ] || return 0
+	mkdir "$shared/$1.begun" || fail "$1 failed in an earlier test"
+	"$1"
+	touch "$shared/$1.done"
+}
+
+make_builder() {
+	new_root_with_clone "$shared/builder"
+	inside "$shared/builder" 'cd /profbuf; make deb'
+}
+
+# It has the packages and two kernels, and no checkout.
+make_user() {
+	once make_builder
+	cp -a "$clean" "$shared/user"
+	mkdir -p "$shared/user/tests"
+	cp -R "$shared"/builder/profbuf/{build/deb/profbuf{,-dkms}_*.deb,selftests/{ktap.sh,debian}} \
+		"$shared/user/tests"
+	inside "$shared/user" '
+		apt-get -qq update
+		apt-get -qq install --no-install-recommends /tests/*.deb busybox-static cpio lcov \
+			qemu-system-x86 systemd xz-utils
+		apt-get -qq install --no-install-recommends linux-image-cloud-amd64 linux-headers-{cloud-,}amd64
+		apt-get clean'
 }
 
 test_readme_commands_work() {
@@ -47,28 +90,40 @@ test_readme_commands_work() {
 	expect_match fresh/profbuf/build/demo/fat.info '^LH:[1-9]'
 }
 
-test_packages_measure_a_dkms_module() {
-	new_root_with_clone builder
-	inside builder '
-		cd /profbuf
-		make deb
-		apt-get -qq install --no-install-recommends lintian systemd
-		lintian --fail-on error build/deb/*.changes'
+test_packages_pass_lintian() {
+	once make_builder
+	inside "$shared/builder" '
+		apt-get -qq install --no-install-recommends lintian
+		lintian --fail-on error /profbuf/build/deb/*.changes'
+}
 
-	cp -a "$clean" user
-	mkdir -p user/tests/debian
-	cp builder/profbuf/build/deb/profbuf{,-dkms}_*.deb user/tests
-	cp "$root/selftests/ktap.sh" user/tests
-	cp "$root"/selftests/debian/{acpi-call,packaged}.sh user/tests/debian
-	inside builder '
-		apt-get -qq install --no-install-recommends /profbuf/build/deb/profbuf_*.deb
-		systemd-analyze verify --man=no profbuf-stream.service profbuf-collect.service'
-	inside user "
-		apt-get -qq update
-		apt-get -qq install --no-install-recommends /tests/*.deb busybox-static cpio lcov \
-			qemu-system-x86 xz-utils
-		apt-get -qq install --no-install-recommends ${flavours[*]/#/linux-headers-}
-		bash /tests/debian/packaged.sh"
+test_packages_measure_a_dkms_module() {
+	once make_user
+	inside "$shared/user" 'bash /tests/debian/packaged.sh'
+}
+
+# boot ROOT: from a copy in the file "disk". The cloud kernel has NVMe and ext4 built in.
+boot() {
+	mke2fs -q -t ext4 -O ^has_journal -d "$1" disk 4G
+	timeout --foreground --kill-after=5 600 qemu-system-x86_64 -accel tcg -m 1024 \
+		-nodefaults -no-user-config -nic none -display none -no-reboot -serial file:console \
+		-drive file=disk,format=raw,if=none,id=root,cache=unsafe -device nvme,drive=root,serial=root \
+		-kernel "$1"/boot/vmlinuz-*-cloud-amd64 \
+		-append "root=/dev/nvme0n1 rootwait rw init=/lib/systemd/systemd console=ttyS0 loglevel=5 \
+			oops=panic panic_on_warn=1 panic=-1 no_timer_check cryptomgr.notests systemd.show_status=no \
+			systemd.log_color=no systemd.journald.forward_to_console=yes"
+}
+
+test_services_stream_with_a_key() {
+	local status=0
+
+	once make_user
+	inside "$shared/user" 'bash /tests/debian/services.sh prepare'
+	boot "$shared/user" || status=$?
+	grep -aiE 'profbuf|bash\[|panic' console || cat console
+	expect_equal "QEMU's status" "$status" 0
+	debugfs -R "rdump /var/lib/private/profbuf /services/verdict $shared/user/services" disk
+	inside "$shared/user" 'bash /tests/debian/services.sh judge'
 }
 
 run_tests "$@"
