@@ -19,6 +19,12 @@ profbuf-conditions-flags = $(call profbuf-needs-gcc,14,condition coverage)-fcond
 profbuf-paths-flags = $(call profbuf-needs-gcc,15,path coverage)-fpath-coverage \
 	-Wno-error=coverage-too-many-paths
 
+# GCC optimises a little before it places counters. A call that it inlines then goes uncounted,
+# and a jump that it threads reaches a line without taking any of the line's branches.
+# A profile-guided build must keep both, to have the flow graph that -fprofile-use expects.
+profbuf-source-flow-flags = $(if $(call profbuf-on,PGO_GENERATE)$(PROFBUF_PGO_USE),, \
+	-fno-early-inlining -fno-thread-jumps)
+
 # Like profbuf-gcc-major. It is empty for any other compiler.
 profbuf-clang = $(eval profbuf-clang := \
 	$(filter 1,$(shell echo __clang__ | $(CC) -E -P -)))$(profbuf-clang)

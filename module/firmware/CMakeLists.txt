@@ -103,6 +103,8 @@ function(profbuf_instrument target)
 			# Without -fno-tree-loop-im, a loop's counts stay in registers until it ends.
 			list(APPEND flags -fprofile-update=prefer-atomic -fno-tree-loop-im
 			     -fprofile-abs-path -fprofile-info-section=profbuf_objects)
+			# GCC does both before it places counters, so calls and branches would go uncounted.
+			list(APPEND flags -fno-early-inlining -fno-thread-jumps)
 			# Or GCC 11 optimises the object's table away.
 			if(CMAKE_C_COMPILER_VERSION VERSION_LESS 12)
 				list(APPEND flags -fno-toplevel-reorder)

@@ -47,7 +47,8 @@ PROFBUF_OUT ?= profbuf-build
 
 # Without -fno-tree-loop-im, a loop's counts stay in registers until it ends.
 profbuf-coverage-flags = -fprofile-arcs -ftest-coverage -fprofile-update=prefer-atomic \
-	-fno-tree-loop-im -fprofile-abs-path -fprofile-info-section=profbuf_objects
+	-fno-tree-loop-im -fprofile-abs-path -fprofile-info-section=profbuf_objects \
+	$(profbuf-source-flow-flags)
 # Or GCC 11 optimises the object's table away.
 profbuf-coverage-flags += $(if $(filter 11,$(profbuf-gcc-major)),-fno-toplevel-reorder)
 ifneq ($(profbuf-clang),)

@@ -62,7 +62,7 @@ profbuf-info-section = $(if $(filter 11,$(profbuf-gcc-major)),,-fprofile-info-se
 
 profbuf-modes += $(if $(call profbuf-on,COVERAGE CONDITIONS PATHS),coverage)
 profbuf-cflags-coverage = $(if $(profbuf-clang),$(profbuf-clang-coverage), \
-	$(profbuf-counters) -ftest-coverage -fprofile-abs-path)
+	$(profbuf-counters) -ftest-coverage -fprofile-abs-path $(profbuf-source-flow-flags))
 # Otherwise an atomic counter is a call into libgcc, which the kernel does not link.
 profbuf-cflags-coverage += $(if $(CONFIG_ARM64),-mno-outline-atomics)
 profbuf-clang-coverage = $(profbuf-clang-flags) -Wno-frame-larger-than
