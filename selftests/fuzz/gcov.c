@@ -5,6 +5,7 @@
 #include "host.h"
 #include "lib/gcov/coverage.h"
 #include "lib/gcov/differences.h"
+#include "lib/gcov/last_lines.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -15,6 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct notes notes;
 
 	split_input(data, size, &gcno, &gcda);
+	last_lines_align(&gcno);
 	notes_parse(&notes, (struct span){ gcno.data, gcno.size });
 	counters_parse(&counters, (struct span){ gcda.data, gcda.size });
 	if (notes.opened && counters.opened) {

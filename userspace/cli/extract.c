@@ -11,6 +11,7 @@
 #include "lib/export/gmon.h"
 #include "lib/gcov/gcda.h"
 #include "lib/gcov/gcno.h"
+#include "lib/gcov/last_lines.h"
 #include "lib/model/labels.h"
 #include "lib/model/split.h"
 
@@ -79,6 +80,12 @@ static bool find_gcno(struct extraction *job, const char *path, uint32_t stamp)
 	return found;
 }
 
+static void write_gcno(struct extraction *job, const char *name)
+{
+	last_lines_align(&job->finder.contents);
+	write_shared(job, "gcda/", name, job->finder.path, &job->finder.contents);
+}
+
 static void extract_object(struct extraction *job, const struct object *object)
 {
 	const struct layout *layout = &object->layout;
@@ -97,8 +104,7 @@ static void extract_object(struct extraction *job, const struct object *object)
 	} else if (write_output(job, "gcda/", object->name, &job->gcda)) {
 		job->objects++;
 		if (find_gcno(job, gcno_path, layout->stamp))
-			write_shared(job, "gcda/", gcno_name, job->finder.path,
-				     &job->finder.contents);
+			write_gcno(job, gcno_name);
 	}
 	free(gcno_path);
 	free(gcno_name);
