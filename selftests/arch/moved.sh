@@ -2,10 +2,12 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # fs/fat and the target's tool are built for arm64 and run there. Then the build tree
-# moves, and the host's own lcov and gprof must count what the workload did.
+# moves, and lcov and the host's own gprof must count what the workload did.
 
 # shellcheck source=selftests/ktap.sh
 source "$(dirname "$0")/../ktap.sh"
+# shellcheck source=selftests/judges.sh
+source "$root/selftests/judges.sh"
 
 # Each has one call for each mount, mkdir, rmdir or fallocate that the workload runs.
 known=(fat_fill_super=2 vfat_mkdir=3 vfat_rmdir=1 fat_fallocate=1)
@@ -22,14 +24,15 @@ setup() {
 	cd ..
 	mv built moved
 	profbuf extract --strict --build-dir moved -o out fat.pbuf
+	use_newest_judges
 	lcov --quiet --capture --directory out/gcda --include '*/moved/fat/*' -o fat.info \
-		--rc "geninfo_adjust_src_path=$shared/built/ => $shared/moved/"
+		--substitute "s|^$shared/built/|$shared/moved/|"
 	gprof --brief --flat-profile out/symbols.elf out/gmon.out >flat
 }
 
 # The next two print a line of FUNCTION=CALLS for each function that ran.
 calls_by_lcov() {
-	sed -n 's/^FNDA:\([1-9][0-9]*\),\(.*\)/\2=\1/p' "$shared/fat.info" | sort
+	sed -n 's/^FNA:[0-9]*,\([1-9][0-9]*\),\(.*\)/\2=\1/p' "$shared/fat.info" | sort
 }
 
 calls_by_gprof() {
@@ -69,8 +72,9 @@ test_lcov_and_gprof_agree() {
 }
 
 test_genhtml_finds_the_moved_sources() {
+	use_newest_judges
 	expect_exit 0 genhtml -o report "$shared/fat.info"
-	expect_match "$(find report -name namei_vfat.c.gcov.html)" 'lineCov.* 3 : static int vfat_mkdir\('
+	expect_match "$(find report -name namei_vfat.c.gcov.html)" 'tlaGNC.* 3 : static int vfat_mkdir\('
 }
 
 test_extract_asks_where_the_tree_went() {

@@ -31,7 +31,7 @@ logged() {
 # hits OBJECT TEXT [FOLDER]: how often the source line with that text ran
 hits() {
 	find "${3:-out}" -name "$1.gcda" -exec "${cross}gcov" -t {} + |
-		awk -v text="$2" 'index($0, text) { print $1 + 0; exit }'
+		awk -v text="$2" 'index($0, text) && !found++ { print $1 + 0 }'
 }
 
 # calls CALLER CALLEE [FOLDER]

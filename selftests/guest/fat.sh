@@ -5,6 +5,8 @@
 
 # shellcheck source=selftests/modules/lib.sh
 source "$(dirname "$0")/../modules/lib.sh"
+# shellcheck source=selftests/judges.sh
+source "$root/selftests/judges.sh"
 
 # A capture holds the paths of its objects, so its size depends on where they are built.
 export TMPDIR=/tmp
@@ -21,6 +23,7 @@ test_demo_gives_a_report_and_no_warning() {
 		expect_match said "$preemption_warning"
 		sed -Ei "/$preemption_warning/d" said
 	fi
+	sed -Ei "/$partial_line_warning/d" said
 	! grep -i warning said || fail "the demo warned"
 	expect_match "$shared/stdout" '^Flat profile'
 	test -s "$(sed -n 's/^Coverage report: *//p' "$shared/stdout")"
@@ -39,9 +42,22 @@ test_gcov_reads_every_file() {
 		"$(jq '.files[].functions[] | select(.name == "fat_fill_super").execution_count' stdout)" 2
 }
 
-test_gcovr_reads_every_file() {
-	expect_exit 0 gcovr --root "$shared/demo/fat" --csv -- "$shared/demo/out/gcda"
-	expect_equal "gcovr's standard error" "$(cat stderr)" ""
+test_newest_lcov_accepts_the_kernels_headers_too() {
+	use_newest_judges
+	expect_lcov_accepts "$shared/demo/out/gcda"
+	expect_match cov.info '^SF:.*/include/linux/fs\.h$'
+}
+
+test_newest_lcov_accepts_the_drivers_branches() {
+	use_newest_judges
+	expect_lcov_accepts "$shared/demo/out/gcda" --branch-coverage --include "$shared/demo/fat/*"
+	expect_match cov.info '^BRH:[1-9][0-9]+$'
+}
+
+# gcovr always reads branches.
+test_newest_gcovr_reads_every_file() {
+	use_newest_judges
+	expect_silence gcovr --root "$shared/demo/fat" --csv -- "$shared/demo/out/gcda"
 	expect_match stdout '^namei_vfat\.c,[0-9]+,[1-9][0-9]+,'
 }
 

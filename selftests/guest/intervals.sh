@@ -185,7 +185,7 @@ test_labels_become_distinct_names_inside_the_folder() {
 	lcov -q -c -d out/______up -t ______up -o up.info 2>lcov.errors
 	expect_equal "lcov's complaints" "$(grep -c WARNING lcov.errors)" 0
 	expect_match up.info '^TN:______up$'
-	expect_match up.info '^FNDA:16,pbtest_target$'
+	expect_match up.info '^(FNDA:|FNA:[0-9]+,)16,pbtest_target$'
 }
 
 test_split_replaces_only_its_own_folders() {

@@ -5,6 +5,8 @@
 
 # shellcheck source=selftests/firmware/lib.sh
 . "$(dirname "$0")/../firmware/lib.sh"
+# shellcheck source=selftests/judges.sh
+. "$root/selftests/judges.sh"
 
 # Four contexts preempt each other in noise_next().
 expect_exact_arcs() {
@@ -65,6 +67,30 @@ test_marks_add_up_on_cortex_m3() {
 
 test_marks_add_up_on_riscv() {
 	marks_add_up virt
+}
+
+# expect_judges_accept PATH: the sources whose paths start so, after one run of optimised.h
+#
+# The checks with branches include all those without.
+expect_judges_accept() {
+	use_newest_judges
+	expect_lcov_accepts out/gcda --branch-coverage --gcov-tool "${cross}gcov" --include "$1*"
+	expect_match cov.info '^FNA:[0-9]+,1,(inlined|_ZL7inlinedi)$'
+	expect_silence gcovr --root "$root" --filter "$1" --gcov-executable "${cross}gcov" --csv -- out/gcda
+	expect_match stdout '^selftests/firmware/optimised\.h,[0-9]+,[1-9]'
+}
+
+test_newest_lcov_and_gcovr_accept_optimised_code() {
+	run_sample mps2 VPATH="$root/selftests/firmware" SOURCES="optimised.c app/sensor.c app/noise.c"
+	expect_judges_accept /
+}
+
+test_make_leaves_early_optimisation_to_profile_guided_builds() {
+	make_sample mps2 -n >coverage
+	expect_match coverage '-fno-early-inlining -fno-thread-jumps'
+	make_sample mps2 -n PROFBUF_PGO_GENERATE=y >training
+	expect_match training '-fprofile-generate'
+	expect_exit 1 grep -E 'early-inlining|thread-jumps' training
 }
 
 # The objects under this folder that have counters
@@ -130,6 +156,8 @@ test_cmake_and_cplusplus_on_cortex_m4f() {
 	hooks_keep_arguments mps2-an386 '-mcpu=cortex-m4;-mfloat-abi=hard'
 	"${cross}objdump" -d profbuf/libprofbuf.a >code
 	expect_exit 1 grep -P '\tv[a-z]+' code
+	# The interrupt can lose counts in work.c, and main.cc dumps from within a condition.
+	expect_judges_accept "$root/selftests/firmware/optimised.h"
 }
 
 test_size_is_within_limits_and_unused_features_cost_nothing() {

@@ -5,6 +5,8 @@
 
 # shellcheck source=selftests/ktap.sh
 . "$(dirname "$0")/../ktap.sh"
+# shellcheck source=selftests/judges.sh
+. "$root/selftests/judges.sh"
 
 work=$root/selftests/programs/report_work.c
 
@@ -35,9 +37,10 @@ expect_json() {
 }
 
 test_coverage_is_lcovs() {
+	use_newest_judges
 	expect_exit 0 profbuf extract -o out "$shared/three.pbuf"
-	expect_exit 0 lcov -q -c -d out/gcda --rc lcov_branch_coverage=1 -o cov.info
-	expect_exit 0 lcov --summary cov.info --rc lcov_branch_coverage=1
+	expect_exit 0 lcov -q -c -d out/gcda --branch-coverage -o cov.info
+	expect_exit 0 lcov --summary cov.info --branch-coverage
 	sed -n 's/.*(\([0-9]*\) of \([0-9]*\) \(.*\))/\3 \1 \2/p' stdout stderr >expected
 	expect_match expected '^functions 2 3$'
 	report --json "$shared/three.pbuf" |

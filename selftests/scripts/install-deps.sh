@@ -34,6 +34,7 @@ demo_needs=(
 	graphviz:dot
 	kmod:modinfo
 	lcov:lcov
+	libjson-xs-perl:json_xs
 	qemu-system-x86:qemu-system-x86_64
 )
 test_needs=(
@@ -56,11 +57,15 @@ test_needs=(
 	libc6-dev-i386-cross:/usr/i686-linux-gnu/include/stdio.h
 	libc6-dev-powerpc-cross:/usr/powerpc-linux-gnu/include/stdio.h
 	libc6-dev-s390x-cross:/usr/s390x-linux-gnu/include/stdio.h
+	libcapture-tiny-perl:/usr/share/perl5/Capture/Tiny.pm
+	libdatetime-perl:/usr/share/doc/libdatetime-perl
+	libtimedate-perl:/usr/share/perl5/Date/Parse.pm
 	lld:ld.lld
 	man-db:man
 	llvm:llvm-cov
 	musl-tools:musl-gcc
 	openssl:openssl
+	python3-colorlog:/usr/lib/python3/dist-packages/colorlog
 	qemu-system-arm:qemu-system-arm
 	qemu-system-riscv32:qemu-system-riscv32
 	qemu-user:qemu-ppc

@@ -19,9 +19,12 @@ profbuf vm "${guest[@]}" -- sh -ec '
 	tee capture.pbuf | profbuf extract -o out
 
 heading "Making a report with lcov and genhtml"
+# lcov 1 has only a setting for branches, and lcov 2 has deprecated that.
+branches=--branch-coverage
+[[ $(lcov --version) != *'version 1.'* ]] || branches=--rc=lcov_branch_coverage=1
 # Debian 12's lcov defines some of its own functions twice, and says so on every run.
 lcov --quiet --capture --directory out/gcda --include "$PWD/fat/*" \
-	--rc lcov_branch_coverage=1 --output-file fat.info 2>&1 |
+	"$branches" --output-file fat.info 2>&1 |
 	sed '/^Subroutine .* redefined/d' >&2
 genhtml --branch-coverage --title fs/fat --output-directory report fat.info | sed -n '/^Overall/,$p'
 

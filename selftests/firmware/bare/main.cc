@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <profbuf/profbuf.h>
 
+#include "../optimised.h"
 #include "bare.h"
 
 static uint64_t arcs[PROFBUF_TABLE_WORDS(32)];
@@ -34,5 +35,6 @@ bool run()
 			damaged = true;
 	}
 	board_set_ticking(false);
+	run_optimised();
 	return !profbuf_dump(&sink, PROFBUF_QUIESCENT) && !damaged;
 }
