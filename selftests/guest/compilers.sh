@@ -13,8 +13,9 @@ source "$root/selftests/compilers.sh"
 build_decide() {
 	local make=(make -C "$KDIR" M="$PWD/$1" CC="$gcc" modules)
 
-	# Debian's kernels use an option that came with GCC 12.
-	((release > 11)) || make+=(CONFIG_INIT_STACK_ALL_ZERO=)
+	# Debian's kernels use options that came with GCC 12 and 14.
+	((release >= 12)) || make+=(CONFIG_INIT_STACK_ALL_ZERO=)
+	((release >= 14)) || make+=(CONFIG_CC_HAS_MIN_FUNCTION_ALIGNMENT=)
 	cp -r "$root/selftests/modules/decide" "$1"
 	MAKEFLAGS='' profbuf build "${@:2}" -- "${make[@]}" &&
 		cp "$1/decide.ko" "$1.ko"

@@ -44,6 +44,7 @@ bring_toolchain() {
 	mkdir bin
 	ln -s "$prefix$2" bin/kernel-gcc
 	ln -s "$prefix${2/gcc/gcov}" bin/gcov
+	ln -s "$prefix${2/gcc/gcov-dump}" bin/gcov-dump
 }
 
 # add_toolchain KBUILD_PACKAGE VARIABLES_FILE
