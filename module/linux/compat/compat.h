@@ -79,6 +79,8 @@ static inline struct profbuf_range module_rodata(const struct module *mod)
 /* Where a listener cannot be asked for CAP_SYS_ADMIN, CAP_NET_ADMIN has to do, or nothing. */
 #if defined(GENL_MCAST_CAP_SYS_ADMIN)
 #define GENL_GROUP_PRIVILEGE .flags = GENL_MCAST_CAP_SYS_ADMIN
+#elif defined(HAVE_GENL_GROUP_CAP_SYS_ADMIN)
+#define GENL_GROUP_PRIVILEGE .cap_sys_admin = 1
 #elif defined(HAVE_GENL_GROUP_FLAGS)
 #define GENL_GROUP_PRIVILEGE .flags = GENL_UNS_ADMIN_PERM
 #else

@@ -39,6 +39,7 @@ PROBE(GENL_GROUP_FLAGS, MEMBER(genl_multicast_group, flags)); /* 5.19 */
 PROBE(CONSOLE_LIST, console_list); /* 6.2 */
 PROBE(MODULE_MEMORY, MEMBER(module, mem)); /* 6.4 */
 PROBE(GENL_INFO_DUMP, genl_info_dump); /* 6.6 */
+PROBE(GENL_GROUP_CAP_SYS_ADMIN, +MEMBER(genl_multicast_group, cap_sys_admin)); /* 6.7 */
 PROBE(CON_SUSPENDED, CON_SUSPENDED); /* 6.7 */
 PROBE(NBCON, MEMBER(console, nbcon_state)); /* 6.7 */
 PROBE(HRTIMER_SETUP, hrtimer_setup); /* 6.13 */
