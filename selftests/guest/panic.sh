@@ -45,10 +45,10 @@ crash() {
 		--file scenario "${@:2}"
 }
 
-# The card leads nowhere, and QEMU keeps what is sent on it.
+# The card leads to a network that drops every packet, and QEMU keeps a copy of each.
 netconsole=(--module virtio_net --module netconsole
 	--append 'netconsole.netconsole=@10.0.2.15/eth0,@10.0.2.100/'
-	--qemu-arg -netdev --qemu-arg "hubport,id=wire,hubid=0"
+	--qemu-arg -netdev --qemu-arg "user,id=wire,restrict=on"
 	--qemu-arg -device --qemu-arg "virtio-net-pci,netdev=wire,romfile="
 	--qemu-arg -object --qemu-arg "filter-dump,id=tap,netdev=wire,file=wire.pcap")
 
