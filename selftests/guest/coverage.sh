@@ -11,8 +11,12 @@ guest_allocations() {
 	local areas
 
 	areas=$(awk '/\[profbuf\]/ { n++ } END { print n + 0 }' /proc/vmallocinfo)
-	cat /sys/kernel/debug/slab/kmalloc-*/alloc_traces |
-		awk -v RS= -v n="$areas" '/\[profbuf\]/ { n += $1 } END { print n }'
+	# Linux 5.10 has a line for each caller. Later kernels have a paragraph for each stack.
+	if [ -e /sys/kernel/slab/kmalloc-64/alloc_calls ]; then
+		sed G /sys/kernel/slab/kmalloc-*/alloc_calls
+	else
+		cat /sys/kernel/debug/slab/kmalloc-*/alloc_traces
+	fi | awk -v RS= -v n="$areas" '/\[profbuf\]/ { n += $1 } END { print n }'
 }
 
 # guest_settle NUMBER: kfree_rcu() takes seconds, or less when memory is asked back.

@@ -22,9 +22,12 @@ in_guest() {
 	attempt other_rate profbuf start --samples --rate 500 pbtest
 
 	profbuf reset
-	echo 0 >/proc/sys/kernel/ftrace_enabled
-	attempt no_ftrace profbuf start --rate 20000 --functions 'vfs_*'
-	echo 1 >/proc/sys/kernel/ftrace_enabled
+	attempt no_sites profbuf start --rate 20000 --functions 'vfs_*' pbtest profbuf
+	attempt switch_off sh -c 'echo 0 >/proc/sys/kernel/ftrace_enabled'
+	if grep -qx 0 /proc/sys/kernel/ftrace_enabled; then
+		attempt no_ftrace profbuf start --rate 20000 --functions 'vfs_*'
+		echo 1 >/proc/sys/kernel/ftrace_enabled
+	fi
 	keep failed
 
 	profbuf start --samples vmlinux
@@ -92,8 +95,11 @@ test_rate_is_fixed_once_samples_are_taken() {
 	expect_match "$shared/other_rate.txt" "^status 1"
 }
 
+# Both starts fail after the sampler has begun. The newest kernels refuse to switch ftrace off.
 test_a_failed_start_keeps_no_sample() {
-	expect_match "$shared/no_ftrace.txt" "set kernel.ftrace_enabled to 1"
+	expect_match "$shared/no_sites.txt" "no function that ftrace can see"
+	grep -q "Operation not supported" "$shared/switch_off.txt" ||
+		expect_match "$shared/no_ftrace.txt" "set kernel.ftrace_enabled to 1"
 	expect_equal "samples" "$(status_of failed '[.images[].samples] | add // 0')" 0
 }
 

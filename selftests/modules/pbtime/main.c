@@ -23,6 +23,10 @@ static __always_inline __attribute__((__no_instrument_function__)) void spin_ms(
 
 #include "spins.h"
 
+#if LINUX_VERSION_CODE < KERNEL_VERSION(5, 17, 0)
+#define kthread_complete_and_exit complete_and_exit
+#endif
+
 #define TICKS 200
 
 static struct hrtimer timer;
