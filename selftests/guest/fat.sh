@@ -54,10 +54,14 @@ test_newest_lcov_accepts_the_drivers_branches() {
 	expect_match cov.info '^BRH:[1-9][0-9]+$'
 }
 
-# gcovr always reads branches.
+# gcovr always reads branches. With gcov 14 or later, gcovr 8.7 crashes as it leaves out a C
+# function whose name begins with "__", on libgcov's files too. So there it must read those as well.
 test_newest_gcovr_reads_every_file() {
+	local options=()
+
+	(($(gcov --version | sed -nE '1s/.*\) ([0-9]+)\..*/\1/p') < 14)) || options=(--include-internal-functions)
 	use_newest_judges
-	expect_silence gcovr --root "$shared/demo/fat" --csv -- "$shared/demo/out/gcda"
+	expect_silence gcovr --root "$shared/demo/fat" "${options[@]}" --csv -- "$shared/demo/out/gcda"
 	expect_match stdout '^namei_vfat\.c,[0-9]+,[1-9][0-9]+,'
 }
 
@@ -81,6 +85,8 @@ test_text_is_far_smaller_than_a_hex_dump() {
 
 	# That ratio is for a stock kernel. A debug kernel's options change the code that is counted.
 	! kernel_has KASAN || tenths=40
+	# The driver's source differs too. That of Linux 5.10 gives 4.2.
+	[[ $kernel_out != */kernel/5.* ]] || tenths=41
 	LC_ALL=C grep -avP '^\xfb.[\x06-\x09]' "$shared/demo/capture.pbuf" >counters.pbuf
 	expect_exit 3 profbuf merge --text -o counters.log counters.pbuf
 	expect_exit 3 profbuf extract -o out counters.log
