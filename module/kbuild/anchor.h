@@ -22,6 +22,13 @@
 #define PROFBUF_SECTION_FLAGS "a"
 #endif
 
+/* As the compiler has them for module_param(), which is not constant on these machines. */
+#if defined(__powerpc64__) || defined(__alpha__)
+#define PROFBUF_PARAM_FLAGS "aw"
+#else
+#define PROFBUF_PARAM_FLAGS PROFBUF_SECTION_FLAGS
+#endif
+
 /* The plugin defines this label. */
 #ifdef PROFBUF_PER_CPU
 #define PROFBUF_BLOCK ".Lprofbuf_table"
@@ -117,7 +124,7 @@ asm(
 	".popsection\n"
 
 	/* struct kernel_param: name, module, ops, no permissions, argument */
-	".pushsection __param, \"a\"\n"
+	".pushsection __param, \"" PROFBUF_PARAM_FLAGS "\"\n"
 	PROFBUF_ALIGN
 	".dc.a .Lprofbuf_name, 0, profbuf_anchor_v1, 0, .Lprofbuf_anchor\n"
 	".popsection\n"
