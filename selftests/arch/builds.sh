@@ -7,11 +7,11 @@
 source "$(dirname "$0")/../modules/compile.sh"
 
 test_powerpc() {
-	expect_clean_build newest-ppc64el
+	expect_clean_build 6.12-ppc64el
 }
 
 test_riscv() {
-	expect_clean_build newest-riscv64
+	expect_clean_build 6.12-riscv64
 }
 
 run_tests "$@"

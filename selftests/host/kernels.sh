@@ -33,12 +33,12 @@ test_a_profile_serves_a_build_in_another_folder() {
 	local make=(make -s CONFIG_DEBUG_INFO_BTF_MODULES= M="$PWD/source" MO="$PWD/objects")
 
 	use_kernel newest
-	cp -R "$root/selftests/modules/pbtop" source
+	cp -R "$root/selftests/modules/decide" source
 	mkdir -p "trained/gcda$PWD/objects" "other/gcda$PWD/source"
 	expect_exit 2 profbuf build --pgo-use other -- "${make[@]}" -C "$kdir"
 	expect_match stderr "has no profile of anything built in $PWD/objects"
 	expect_exit 0 profbuf build --pgo-use trained -- "${make[@]}" -C "$kdir"
-	expect_match stderr "$PWD/trained/gcda$PWD/objects/+pbtop.gcda.* not found"
+	expect_match stderr "$PWD/trained/gcda$PWD/objects/+main.gcda.* not found"
 }
 
 run_tests "$@"

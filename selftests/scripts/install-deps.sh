@@ -79,6 +79,8 @@ test_needs=(
 )
 arch_needs=(
 	gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc
+	gcc-powerpc64le-linux-gnu:powerpc64le-linux-gnu-gcc
+	gcc-riscv64-linux-gnu:riscv64-linux-gnu-gcc
 	libc6-dev-arm64-cross:/usr/aarch64-linux-gnu/include/stdio.h
 )
 deb_needs=(
