@@ -2,7 +2,7 @@
 VERSION := 0.1.0
 
 define help
-make            the tool, the plugin, and profbuf.ko for KDIR (the running kernel's headers)
+make            the tool, and profbuf.ko for KDIR (the running kernel's headers)
 make deps       installs the Debian packages that this takes
 make install    all but profbuf.ko, in PREFIX=$(PREFIX), below DESTDIR; make uninstall undoes it
 make install-module  profbuf.ko, among KDIR's modules
@@ -25,7 +25,7 @@ make bench-collect  200 senders and a collector, for a minute
 make lint       formatting and static analysis; make format mends the former
 make guest      all that guests need, for each of KERNELS
 make module     only $(O)/kernel/RELEASE/profbuf.ko, for KDIR
-make plugin     the GCC plugin, for the compiler in PLUGIN_FOR (gcc)
+make plugin     the GCC plugin for the compiler in PLUGIN_FOR (gcc), ahead of its first use
 make target-tool  $(O)/target/profbuf, with only the commands for a target;
                 TOP=n leaves out "top" and ncurses
 make clean
@@ -39,7 +39,7 @@ KERNELS ?= default
 .DEFAULT_GOAL := all
 include module/build.mk
 
-all: $(O)/profbuf plugin-if-possible $(if $(built-in),module,$(if $(kdir),$(O)/profbuf.ko))
+all: $(O)/profbuf $(if $(built-in),module,$(if $(kdir),$(O)/profbuf.ko))
 ifeq ($(kdir),)
 	@echo "Built the tool only: the running kernel has no headers here. For profbuf.ko, give KDIR."
 endif

@@ -2,6 +2,8 @@
 #
 # What the makefiles for Kbuild and for firmware share about things to build in.
 
+profbuf-top := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))..)
+
 # $(call profbuf-on,NAME...) is empty unless one of those PROFBUF_* variables is y.
 profbuf-on = $(filter y,$(foreach name,$1,$(PROFBUF_$(name))))
 
@@ -19,9 +21,24 @@ profbuf-conditions-flags = $(call profbuf-needs-gcc,14,condition coverage)-fcond
 profbuf-paths-flags = $(call profbuf-needs-gcc,15,path coverage)-fpath-coverage \
 	-Wno-error=coverage-too-many-paths
 
-# GCC optimises a little before it places counters. A call that it inlines then goes uncounted,
-# and a jump that it threads reaches a line without taking any of the line's branches.
-# A profile-guided build must keep both, to have the flow graph that -fprofile-use expects.
+PROFBUF_PLUGINS ?= $(profbuf-top)/build/plugins
+
+# The GCC plugin's path. It is built if need be. Where none can be had, this is empty, and says
+# once what that costs: $(call profbuf-plugin,CONSEQUENCE).
+profbuf-plugin = $(eval profbuf-plugin := $(shell \
+	if said=$$(sh $(profbuf-top)/userspace/gcc-plugin/find.sh $(PROFBUF_PLUGINS) $(CC)); \
+	then echo "$$said"; else echo "profbuf: $1, for lack of the GCC plugin: $$said" >&2; fi))$(profbuf-plugin)
+
+# A profile-guided build keeps GCC's own counters, on the flow graph that -fprofile-use expects.
+profbuf-is-direct = $(strip $(if $(call profbuf-on,PGO_GENERATE)$(PROFBUF_PGO_USE),, \
+	$(call profbuf-plugin,only functions that no task is in will have counts)))
+
+# $(call profbuf-direct-flags,KIND) has the plugin count, with that kind of counter.
+profbuf-direct-flags = -ftest-coverage -fprofile-abs-path -fno-lto \
+	-fplugin=$(profbuf-plugin) -fplugin-arg-profbuf-count=$1
+
+# GCC optimises a little before it places its own counters. A call that it inlines then goes
+# uncounted, and a jump that it threads reaches a line without taking any of the line's branches.
 profbuf-source-flow-flags = $(if $(call profbuf-on,PGO_GENERATE)$(PROFBUF_PGO_USE),, \
 	-fno-early-inlining -fno-thread-jumps)
 

@@ -3,18 +3,10 @@
 # The flags of profile-guided builds, for modules and firmware. They expand in the
 # recipe that makes $@, and ask the compiler and the shell once.
 
-PROFBUF_PLUGINS ?= $(profbuf-built-plugins)
-profbuf-built-plugins := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))../build/plugins)
-
-profbuf-pgo-plugin = $(eval profbuf-pgo-plugin := $(or \
-	$(wildcard $(PROFBUF_PLUGINS)/$(shell $(CC) -dumpmachine)-$(shell $(CC) -dumpfullversion)/profbuf.so), \
-	$(shell echo "profbuf: value profiles are left out, for lack of the plugin;" \
-		"'make plugin PLUGIN_FOR=$(lastword $(CC))' in profbuf's source builds it" >&2)))$(profbuf-pgo-plugin)
-
 # -fprofile-generate also sets what -fprofile-use needs in order to see the same flow graph.
 profbuf-pgo-generate-flags = $(call profbuf-needs-gcc,11,a profile-guided build)-fprofile-generate \
-	$(if $(profbuf-pgo-plugin), \
-	-fplugin=$(profbuf-pgo-plugin) -fplugin-arg-profbuf-values -DPROFBUF_VALUES, \
+	$(if $(call profbuf-plugin,value profiles are left out), \
+	-fplugin=$(profbuf-plugin) -fplugin-arg-profbuf-values -DPROFBUF_VALUES, \
 	-fno-profile-values)
 
 # GCC's working folder is the shell's, which may be named through a link, and not CURDIR.

@@ -43,7 +43,9 @@ format:
 lint-format:
 	$(call step,FORMAT,$(words $(c-files)) files) clang-format --dry-run -Werror $(c-files)
 
-lint-plugin: $(plugin-sources:%=$(lint-out)/%.warnings)
+lint-plugin: $(patsubst %,$(lint-out)/%.warnings,$(filter userspace/gcc-plugin/%.cc,$(c-files)))
+
+plugin-cxxflags = -std=gnu++14 -fno-rtti -Wall -Wextra -isystem $(shell $(CC) -print-file-name=plugin)/include
 
 $(lint-out)/%.warnings: % userspace/gcc-plugin/plugin.h
 	$(call step,CXX,$<) $(CXX) $(plugin-cxxflags) -Werror -fsyntax-only $< && touch $@

@@ -19,7 +19,7 @@ tool-packages += ncursesw
 
 generated := $(O)/userspace/generated
 data-dir := $(shell realpath -m --relative-to=$(O) .)
-folder-cflags := -DDATA_DIR_FROM_PROGRAM='"$(data-dir)"' -DLIB_DIR_FROM_PROGRAM='"."'
+folder-cflags := -DDATA_DIR_FROM_PROGRAM='"$(data-dir)"'
 user-cflags = -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Werror -D_GNU_SOURCE \
 	-DVERSION='"$(VERSION)"' $(folder-cflags) -Iinclude -Iuserspace
 tool-cflags = $(user-cflags) -isystem $(generated) $(shell $(PKG_CONFIG) --cflags $(tool-packages))

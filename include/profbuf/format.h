@@ -20,6 +20,9 @@
 #define PROFBUF_MAX_COUNTERS (1UL << 22)
 #define PROFBUF_MAX_LABEL 255
 
+/* A counter of 4 bytes stops here, and its count is then "at least this". */
+#define PROFBUF_SATURATED 0xffff0000U
+
 /* Binary framing */
 #define PROFBUF_BINARY_START 0xfb
 #define PROFBUF_BINARY_ESCAPE 0xfc
@@ -71,6 +74,9 @@ enum profbuf_record_type {
 /* Clang's objects have this, "Clng", in the place of a GCC table's version word. */
 #define PROFBUF_CLANG_TABLE 0x436c6e67
 
+/* And those of profbuf's GCC plugin have this, "pbuf". */
+#define PROFBUF_DIRECT_TABLE 0x70627566
+
 #define PROFBUF_TARGET_BIG_ENDIAN 0x1
 
 #define PROFBUF_IMAGE_ELF_ADDRESSES 0x1
@@ -79,6 +85,7 @@ enum profbuf_record_type {
 enum profbuf_compiler {
 	PROFBUF_COMPILER_GCC = 1,
 	PROFBUF_COMPILER_CLANG = 2,
+	PROFBUF_COMPILER_PLUGIN = 3,
 };
 
 enum profbuf_rule {

@@ -153,33 +153,57 @@ static enum step open_counts(struct profbuf_export *ex)
 	return COUNTS_SCAN;
 }
 
-/* The object's next counter, or NULL after the last. */
-static uint64_t *next_counter(struct profbuf_export *ex)
+/* Bytes in each of the counters that the cursor is at. Bit sets come after all others. */
+static unsigned int counter_width(const struct profbuf_export *ex)
 {
-	uint64_t *counter = (uint64_t *)ex->data;
+	return ex->cursor.slot == 1 ? ex->object.width : sizeof(uint64_t);
+}
+
+/* The object's next counter, or NULL after the last. */
+static void *next_counter(struct profbuf_export *ex)
+{
+	uint8_t *counter = (uint8_t *)ex->data;
 
 	while (!ex->counters) {
 		const struct profbuf_counters *next = profbuf_object_next(&ex->object, &ex->cursor);
 
 		if (!next)
 			return NULL;
-		counter = next->values;
+		counter = (uint8_t *)next->values;
 		ex->counters = next->count;
 	}
 	ex->counters--;
-	ex->data = counter + 1;
+	ex->data = counter + counter_width(ex);
 	return counter;
+}
+
+static uint64_t read_counter(const struct profbuf_export *ex, void *counter, bool clear)
+{
+	uint32_t value;
+
+	if (counter_width(ex) == sizeof(uint64_t))
+		return clear ? profbuf_port_take(counter) : profbuf_port_read(counter);
+	if (counter_width(ex) == 1) {
+		value = !!PROFBUF_ONCE(*(uint8_t *)counter);
+		if (clear && value)
+			PROFBUF_ONCE(*(uint8_t *)counter) = 0;
+		return value;
+	}
+	value = PROFBUF_ONCE(*(uint32_t *)counter);
+	if (clear)
+		PROFBUF_ONCE(*(uint32_t *)counter) -= value;
+	return value;
 }
 
 /* A mark leaves out an object that has not run, which is most of them. */
 static enum step scan_counts(struct profbuf_export *ex)
 {
 	if (ex->label) {
-		const uint64_t *counter = next_counter(ex);
+		void *counter = next_counter(ex);
 
 		if (!counter)
 			return COUNTS_OPEN;
-		if (!profbuf_port_read(counter))
+		if (!read_counter(ex, counter, false))
 			return COUNTS_SCAN;
 	}
 	begin_object(ex, PROFBUF_RECORD_COUNTS, ex->interval);
@@ -188,11 +212,11 @@ static enum step scan_counts(struct profbuf_export *ex)
 
 static enum step continue_counts(struct profbuf_export *ex)
 {
-	uint64_t *counter = next_counter(ex);
+	void *counter = next_counter(ex);
 
 	if (!counter)
 		return end_record(ex, COUNTS_OPEN);
-	profbuf_put_counter(&ex->enc, profbuf_export_count(ex, counter));
+	profbuf_put_counter(&ex->enc, read_counter(ex, counter, ex->label));
 	return COUNTS_REST;
 }
 

@@ -46,6 +46,27 @@ struct table_tail {
 	const struct profbuf_function *const *functions;
 };
 
+/* From the plugin, for every release. Its function has arcs, and bit sets of both kinds. */
+struct direct_table {
+	uint32_t magic;
+	uint32_t version;
+	uint32_t stamp;
+	uint32_t width;
+	const struct profbuf_function *function;
+	char path[];
+};
+
+#define DIRECT_KINDS (1 << 0 | 1 << 8)
+
+static void open_direct(struct profbuf_object *object, const struct direct_table *table)
+{
+	object->path = table->path;
+	object->functions = &table->function;
+	object->nr_functions = 1;
+	object->width = table->width;
+	object->kinds = DIRECT_KINDS;
+}
+
 /* The version word spells GCC 12.2 as "B22*". */
 static const struct release *release_of(uint32_t version)
 {
@@ -65,6 +86,11 @@ bool profbuf_object_open(struct profbuf_object *object, const void *table)
 	const struct table_tail *tail;
 	const void *const *words;
 
+	object->table = table;
+	if (profbuf_is_direct(table)) {
+		open_direct(object, table);
+		return true;
+	}
 	if (!release)
 		return false;
 
@@ -73,8 +99,8 @@ bool profbuf_object_open(struct profbuf_object *object, const void *table)
 	if (!release->has_checksum && sizeof(void *) <= sizeof(head->checksum))
 		words = (const void *)&head->checksum;
 
-	object->table = table;
 	object->path = *words++;
+	object->width = sizeof(uint64_t);
 	object->kinds = 0;
 	for (unsigned int kind = 0; kind < release->kinds; kind++) {
 		if (*words++)
@@ -132,13 +158,15 @@ static unsigned int count_kinds(const struct profbuf_object *object)
 
 static void put_head(struct profbuf_encoder *enc, const struct profbuf_object *object)
 {
+	const struct direct_table *direct = object->table;
 	const struct table_head *head = object->table;
+	const struct release *release = release_of(head->version);
 
-	profbuf_put_byte(enc, PROFBUF_COMPILER_GCC);
-	profbuf_put_u32(enc, head->version);
-	profbuf_put_u32(enc, head->stamp);
-	profbuf_put_u32(enc, release_of(head->version)->has_checksum ? head->checksum : 0);
-	profbuf_put_byte(enc, sizeof(uint64_t));
+	profbuf_put_byte(enc, release ? PROFBUF_COMPILER_GCC : PROFBUF_COMPILER_PLUGIN);
+	profbuf_put_u32(enc, release ? head->version : direct->version);
+	profbuf_put_u32(enc, release ? head->stamp : direct->stamp);
+	profbuf_put_u32(enc, release && release->has_checksum ? head->checksum : 0);
+	profbuf_put_byte(enc, object->width);
 	profbuf_put_byte(enc, count_kinds(object));
 }
 

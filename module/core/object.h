@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
  * The tables that GCC emits for an instrumented object. Their layout depends on
- * the release, which each object's version word gives at run time.
+ * the release, which each object's version word gives at run time. The table of
+ * profbuf's plugin reads as that of an object with one function.
  */
 #ifndef PROFBUF_OBJECT_H
 #define PROFBUF_OBJECT_H
@@ -28,6 +29,7 @@ struct profbuf_function {
  * @path: of the .gcda
  * @functions: some may be NULL, or belong to another object
  * @nr_functions: in @functions
+ * @width: bytes in a counter that adds up; a bit set always has 8
  * @kinds: bit n is set if the object has counters of the compiler's kind n
  */
 struct profbuf_object {
@@ -35,6 +37,7 @@ struct profbuf_object {
 	const char *path;
 	const struct profbuf_function *const *functions;
 	uint32_t nr_functions;
+	uint8_t width;
 	uint16_t kinds;
 };
 
@@ -49,6 +52,12 @@ struct profbuf_cursor {
 static inline uint32_t profbuf_object_version(const void *table)
 {
 	return *(const uint32_t *)table;
+}
+
+/* Whether the plugin placed the counters, so that they are right whenever they are read. */
+static inline bool profbuf_is_direct(const void *table)
+{
+	return profbuf_object_version(table) == PROFBUF_DIRECT_TABLE;
 }
 
 /* Returns false, having read only the version word, if the release is unknown. */

@@ -43,6 +43,11 @@ target_compile_options(profbuf PRIVATE
 		       -std=gnu11 -ffreestanding -ffunction-sections -fdata-sections -fno-lto)
 target_link_options(profbuf INTERFACE "-L${CMAKE_CURRENT_LIST_DIR}" -Wl,--build-id)
 
+set_property(TARGET profbuf PROPERTY PROFBUF_COUNTER_KIND narrow)
+if(port STREQUAL "${module}/ports/hosted")
+	set_property(TARGET profbuf PROPERTY PROFBUF_COUNTER_KIND atomic)
+endif()
+
 # A glob matches a file's whole path, or its end from any folder on.
 function(profbuf_matches result path)
 	set(${result} FALSE PARENT_SCOPE)
@@ -79,12 +84,49 @@ function(profbuf_needs_gcc release feature)
 	endif()
 endfunction()
 
-# profbuf_instrument(TARGET [COVERAGE] [CONDITIONS] [PATHS] [CALLS] [SCOPES] [TIMING]
+function(profbuf_coverage_flags result hits)
+	get_filename_component(top "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../.." ABSOLUTE)
+	execute_process(COMMAND sh "${top}/userspace/gcc-plugin/find.sh" "${top}/build/plugins"
+			"${CMAKE_C_COMPILER}"
+			OUTPUT_VARIABLE said OUTPUT_STRIP_TRAILING_WHITESPACE RESULT_VARIABLE missing)
+	set(flags -ftest-coverage)
+	if(NOT missing)
+		get_target_property(kind profbuf PROFBUF_COUNTER_KIND)
+		if(hits)
+			set(kind hits)
+		endif()
+		list(APPEND flags -fprofile-abs-path -fprofile-info-section=profbuf_objects -fno-lto
+		     "-fplugin=${said}" -fplugin-arg-profbuf-count=${kind})
+		# If the cache is emptied, configuring again brings the plugin back.
+		set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${said}")
+	elseif(hits)
+		message(FATAL_ERROR "profbuf: HITS needs the GCC plugin: ${said}")
+	elseif(CMAKE_C_COMPILER_ID MATCHES Clang)
+		# The header names a local symbol, which link-time optimisation could rename.
+		list(APPEND flags -fprofile-arcs -fprofile-update=atomic -fno-lto
+		     "--include=${top}/module/clang.h")
+	else()
+		# ../modes.mk and profbuf.mk give the reasons for these.
+		list(APPEND flags -fprofile-arcs -fprofile-update=prefer-atomic -fno-tree-loop-im
+		     -fprofile-abs-path -fprofile-info-section=profbuf_objects
+		     -fno-early-inlining -fno-thread-jumps)
+		if(CMAKE_C_COMPILER_VERSION VERSION_LESS 12)
+			list(APPEND flags -fno-toplevel-reorder)
+		endif()
+	endif()
+	if(missing)
+		message(NOTICE "profbuf: only functions that no task is in will have counts, "
+			"for lack of the GCC plugin: ${said}")
+	endif()
+	set(${result} ${flags} PARENT_SCOPE)
+endfunction()
+
+# profbuf_instrument(TARGET [COVERAGE] [HITS] [CONDITIONS] [PATHS] [CALLS] [SCOPES] [TIMING]
 #		     [INCLUDE GLOB...] [EXCLUDE GLOB...])
 #
 # Links TARGET with profbuf, and instruments the C and C++ sources that it has so far.
 function(profbuf_instrument target)
-	cmake_parse_arguments(PARSE_ARGV 1 arg "COVERAGE;CONDITIONS;PATHS;CALLS;SCOPES;TIMING" "" "INCLUDE;EXCLUDE")
+	cmake_parse_arguments(PARSE_ARGV 1 arg "COVERAGE;HITS;CONDITIONS;PATHS;CALLS;SCOPES;TIMING" "" "INCLUDE;EXCLUDE")
 	if(arg_UNPARSED_ARGUMENTS)
 		message(FATAL_ERROR "profbuf_instrument: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
 	endif()
@@ -93,23 +135,8 @@ function(profbuf_instrument target)
 	endif()
 
 	set(flags "")
-	if(arg_COVERAGE OR arg_CONDITIONS OR arg_PATHS)
-		list(APPEND flags -fprofile-arcs -ftest-coverage)
-		if(CMAKE_C_COMPILER_ID MATCHES Clang)
-			# The header names a local symbol, which link-time optimisation could rename.
-			list(APPEND flags -fprofile-update=atomic -fno-lto
-			     "--include=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../clang.h")
-		else()
-			# Without -fno-tree-loop-im, a loop's counts stay in registers until it ends.
-			list(APPEND flags -fprofile-update=prefer-atomic -fno-tree-loop-im
-			     -fprofile-abs-path -fprofile-info-section=profbuf_objects)
-			# GCC does both before it places counters, so calls and branches would go uncounted.
-			list(APPEND flags -fno-early-inlining -fno-thread-jumps)
-			# Or GCC 11 optimises the object's table away.
-			if(CMAKE_C_COMPILER_VERSION VERSION_LESS 12)
-				list(APPEND flags -fno-toplevel-reorder)
-			endif()
-		endif()
+	if(arg_COVERAGE OR arg_HITS OR arg_CONDITIONS OR arg_PATHS)
+		profbuf_coverage_flags(flags ${arg_HITS})
 	endif()
 	# GCC warns of what is too complex to cover, which must not stop a build with -Werror.
 	if(arg_CONDITIONS)

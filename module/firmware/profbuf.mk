@@ -3,6 +3,7 @@
 # profbuf for firmware that is built with GNU make. Set CC, AR and CFLAGS, and include this.
 #
 # PROFBUF_COVERAGE	y to add coverage counters
+# PROFBUF_HITS		y for those, with one byte each that says only whether the code ran
 # PROFBUF_CONDITIONS	y to add those and condition coverage
 # PROFBUF_PATHS		y to add those and prime path coverage
 # PROFBUF_PGO_GENERATE	y to record a profile for GCC to optimise by
@@ -45,15 +46,17 @@ endif
 PROFBUF_CFLAGS ?= $(CFLAGS)
 PROFBUF_OUT ?= profbuf-build
 
+profbuf-counter-kind = $(if $(call profbuf-on,HITS),hits,$(if $(filter hosted,$(PROFBUF_PORT)),atomic,narrow))
+profbuf-coverage-flags = $(if $(profbuf-is-direct), \
+	$(call profbuf-direct-flags,$(profbuf-counter-kind)) -fprofile-info-section=profbuf_objects, \
+	$(if $(call profbuf-on,HITS),$(error profbuf: PROFBUF_HITS needs the GCC plugin, and no PGO)) \
+	$(if $(profbuf-clang),$(profbuf-clang-flags) -include $(profbuf-module)/clang.h,$(profbuf-gcc-counters)))
 # Without -fno-tree-loop-im, a loop's counts stay in registers until it ends.
-profbuf-coverage-flags = -fprofile-arcs -ftest-coverage -fprofile-update=prefer-atomic \
+profbuf-gcc-counters = -fprofile-arcs -ftest-coverage -fprofile-update=prefer-atomic \
 	-fno-tree-loop-im -fprofile-abs-path -fprofile-info-section=profbuf_objects \
 	$(profbuf-source-flow-flags)
 # Or GCC 11 optimises the object's table away.
-profbuf-coverage-flags += $(if $(filter 11,$(profbuf-gcc-major)),-fno-toplevel-reorder)
-ifneq ($(profbuf-clang),)
-profbuf-coverage-flags = $(profbuf-clang-flags) -include $(profbuf-module)/clang.h
-endif
+profbuf-gcc-counters += $(if $(filter 11,$(profbuf-gcc-major)),-fno-toplevel-reorder)
 # A tail call would be credited to the caller's caller.
 profbuf-calls-flags = -pg -fno-optimize-sibling-calls
 # A Thumb-1 prologue saves high registers by way of lr, before the hook can read that.
@@ -67,7 +70,7 @@ endif
 ifneq ($(and $(profbuf-clang),$(call profbuf-on,CALLS),$(filter cortex-m riscv,$(PROFBUF_PORT))),)
 $(error profbuf: calls in firmware need GCC, which $(CC) is not; leave out PROFBUF_CALLS)
 endif
-profbuf-instrument = $(if $(call profbuf-on,COVERAGE CONDITIONS PATHS PGO_GENERATE),$(profbuf-coverage-flags)) \
+profbuf-instrument = $(if $(call profbuf-on,COVERAGE HITS CONDITIONS PATHS PGO_GENERATE),$(profbuf-coverage-flags)) \
 	$(if $(call profbuf-on,CONDITIONS),$(profbuf-conditions-flags)) \
 	$(if $(call profbuf-on,PGO_GENERATE),$(profbuf-pgo-generate-flags)) \
 	$(if $(PROFBUF_PGO_USE),$(profbuf-pgo-use-flags)) \

@@ -33,7 +33,7 @@ help() {
 add() {
 	local file
 
-	(cd "$root" && find Kbuild Kconfig include module/{*.h,*.mk,core,kbuild,linux} -type f) |
+	(cd "$root" && find Kbuild Kconfig include module/{*.h,*.mk,core,kbuild,linux} userspace/gcc-plugin -type f) |
 		while read -r file; do
 			cmp -s "$root/$file" "profbuf/$file" || install -D -m 644 "$root/$file" "profbuf/$file"
 		done

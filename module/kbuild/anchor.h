@@ -78,6 +78,19 @@ PROFBUF_ATOMIC(or);
 #endif
 #endif
 
+/* A 32-bit machine with no such instruction adds to each half of a counter in turn. */
+#if __SIZEOF_POINTER__ == 4 && !defined(__GCC_HAVE_SYNC_COMPARE_AND_SWAP_8) && \
+	!defined(__clang__) && !defined(PROFBUF_NO_COUNTERS)
+static PROFBUF_UNSEEN void __profbuf_increment(unsigned int *halves)
+{
+	const int low = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
+
+	if (!__sync_add_and_fetch(&halves[low], 1))
+		__sync_add_and_fetch(&halves[!low], 1);
+}
+asm(".set __atomic_fetch_add_8, __profbuf_increment");
+#endif
+
 #ifdef PROFBUF_TIMING
 #define PROFBUF_TIMED "1"
 #else

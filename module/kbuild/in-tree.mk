@@ -21,19 +21,14 @@ profbuf-configured = $(and $(filter %/Makefile.build,$(MAKEFILE_LIST)),$(profbuf
 	$(profbuf-allowed),$(call profbuf-is-in,CONFIG_PROFBUF_INCLUDE), \
 	$(if $(or $(call profbuf-is-in,CONFIG_PROFBUF_EXCLUDE),$(profbuf-chosen)),,y))
 
-# Built-in code runs before there is any per-CPU memory to give it.
-profbuf-refuse-per-cpu = $(if $(and $(call profbuf-on,PER_CPU),$(profbuf-built-in)), \
-	$(error profbuf: $(basename $@).c is built in, and per-CPU counters are for modules only; \
-		build vmlinux without --per-cpu))
-
-# Nor can its timers be started first.
+# Built-in code runs before its timers can be started.
 profbuf-refuse-timers = $(if $(and $(call profbuf-on,SCOPES TIMING),$(profbuf-built-in)), \
 	$(error profbuf: $(basename $@).c is built in, and timers are for modules only; \
 		build vmlinux without --timing and --scopes))
 
 # The linker script of vmlinux has a place for this section, unlike the one that modules use.
 profbuf-section := .rodata.profbuf_objects
-profbuf-configured-cflags = $(profbuf-refuse-per-cpu)$(profbuf-refuse-timers)$(profbuf-warn-of-gcov) \
+profbuf-configured-cflags = $(profbuf-refuse-timers)$(profbuf-warn-of-gcov) \
 	-include $(srctree)/profbuf/module/kbuild/anchor.h $(profbuf-cflags-coverage) \
 	-fprofile-info-section=$(profbuf-section) -DPROFBUF_SECTION='"$(profbuf-section)"'
 

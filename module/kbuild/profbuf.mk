@@ -13,7 +13,7 @@
 # PROFBUF_TIMING	y for that, and to time every function
 # PROFBUF_PGO_GENERATE	y to record a profile for GCC to optimise by
 # PROFBUF_PGO_USE	the absolute path of what "profbuf extract" made of that
-# PROFBUF_PER_CPU	y to make the counters per CPU, through the plugin
+# PROFBUF_PER_CPU	n for one set of atomic counters; y for per-CPU ones in a profile too
 # PROFBUF_PLUGINS	the folder that "make plugin" filled
 # PROFBUF_INCLUDE, PROFBUF_EXCLUDE	choose source files; see ../glob.mk
 # PROFBUF_SYMVERS	another list of profbuf.ko's symbols than the one beside this file
@@ -25,7 +25,6 @@ ifndef profbuf-dir
 profbuf-dir := $(abspath $(dir $(lastword $(MAKEFILE_LIST))))
 
 PROFBUF_SYMVERS ?= $(profbuf-dir)/profbuf.symvers
-PROFBUF_PLUGINS ?= $(abspath $(profbuf-dir)/../../build/plugins)
 
 include $(profbuf-dir)/../glob.mk
 include $(profbuf-dir)/../modes.mk
@@ -39,33 +38,32 @@ profbuf-allowed = $(filter-out n,$(firstword $(GCOV_PROFILE_$(target-stem).o) $(
 
 profbuf-chosen = $(and $(profbuf-eligible),$(profbuf-globs-choose))
 
-# These expand only where they are needed, and ask the compiler once. Clang has no full version.
-profbuf-machine = $(eval profbuf-machine := $(shell $(CC) -dumpmachine))$(profbuf-machine)
-profbuf-gcc = $(eval profbuf-gcc := $(shell $(CC) -dumpfullversion 2>/dev/null))$(profbuf-gcc)
-profbuf-plugin = -fplugin=$(or \
-	$(if $(profbuf-gcc),,$(error profbuf: the plugin needs GCC, which $(CC) is not)), \
-	$(wildcard $(PROFBUF_PLUGINS)/$(profbuf-machine)-$(profbuf-gcc)/profbuf.so), \
-	$(error profbuf: $(PROFBUF_PLUGINS) has no plugin for $(profbuf-machine)-$(profbuf-gcc); \
-		run 'make plugin PLUGIN_FOR=$(lastword $(CC))' in profbuf's source))
-
 # A mode is a block below. It adds its name to profbuf-modes when it is on, and has its
 # flags in profbuf-cflags-NAME. Any mode brings the anchor.
 profbuf-modes =
 profbuf-cflags = -include $(profbuf-dir)/anchor.h \
 	$(foreach mode,$(profbuf-modes),$(profbuf-cflags-$(mode)))
 
-# Like the kernel's own gcov, turn off two warnings that counters set off falsely.
-profbuf-counters = -fprofile-arcs -fprofile-update=atomic $(profbuf-info-section) \
-	-Wno-maybe-uninitialized -Wno-frame-larger-than
-# anchor.h says why not with GCC 11.
-profbuf-info-section = $(if $(filter 11,$(profbuf-gcc-major)),,-fprofile-info-section=.profbuf_objects)
+# User-mode Linux has CONFIG_X86_64 alone. On one CPU, atomic counters contend with nothing.
+# Built-in code runs before there is any per-CPU memory to give it.
+profbuf-x86-64 = $(and $(CONFIG_X86),$(CONFIG_X86_64))
+profbuf-may-be-per-cpu = $(and $(CONFIG_SMP),$(part-of-module),$(filter-out n,$(or $(PROFBUF_PER_CPU),y)))
+profbuf-direct = -fprofile-info-section=.profbuf_objects \
+	$(if $(and $(profbuf-may-be-per-cpu),$(profbuf-x86-64)$(CONFIG_ARM64)), \
+	$(call profbuf-direct-flags,per-cpu) -DPROFBUF_PER_CPU,$(call profbuf-direct-flags,atomic))
 
+# anchor.h says why GCC 11 gets no section.
+profbuf-gcc-counters = -fprofile-arcs -fprofile-update=atomic -ftest-coverage -fprofile-abs-path \
+	$(if $(filter 11,$(profbuf-gcc-major)),,-fprofile-info-section=.profbuf_objects) \
+	$(profbuf-source-flow-flags)
+
+# Like the kernel's own gcov, turn off two warnings that counters set off falsely.
 profbuf-modes += $(if $(call profbuf-on,COVERAGE CONDITIONS PATHS),coverage)
-profbuf-cflags-coverage = $(if $(profbuf-clang),$(profbuf-clang-coverage), \
-	$(profbuf-counters) -ftest-coverage -fprofile-abs-path $(profbuf-source-flow-flags))
+profbuf-cflags-coverage = $(if $(profbuf-is-direct),$(profbuf-direct), \
+	$(if $(profbuf-clang),$(profbuf-clang-flags),$(profbuf-gcc-counters))) \
+	-Wno-frame-larger-than $(if $(profbuf-clang),,-Wno-maybe-uninitialized)
 # Otherwise an atomic counter is a call into libgcc, which the kernel does not link.
 profbuf-cflags-coverage += $(if $(CONFIG_ARM64),-mno-outline-atomics)
-profbuf-clang-coverage = $(profbuf-clang-flags) -Wno-frame-larger-than
 
 profbuf-modes += $(if $(call profbuf-on,CONDITIONS),conditions)
 profbuf-cflags-conditions = $(profbuf-conditions-flags)
@@ -88,20 +86,14 @@ profbuf-header-flags = -I$(abspath $(profbuf-dir)/../../include) $(profbuf-callb
 %.o: private c_flags += $(if $(and $(strip $(profbuf-modes)),$(part-of-module)),$(profbuf-header-flags))
 
 profbuf-modes += $(if $(call profbuf-on,PGO_GENERATE),pgo-generate)
-profbuf-cflags-pgo-generate = $(profbuf-cflags-coverage) $(profbuf-pgo-generate-flags)
+profbuf-cflags-pgo-generate = $(profbuf-cflags-coverage) $(profbuf-pgo-generate-flags) \
+	$(if $(and $(call profbuf-on,PER_CPU),$(profbuf-may-be-per-cpu),$(profbuf-x86-64),$(profbuf-plugin)), \
+	-fplugin-arg-profbuf-percpu -DPROFBUF_PER_CPU)
 
 # This is no mode: the result has no anchor, and needs no profbuf.ko.
 profbuf-optimised = $(and $(PROFBUF_PGO_USE),$(profbuf-countable),$(profbuf-globs-choose))
 %.o: private c_flags += $(if $(profbuf-optimised),$(profbuf-pgo-use-flags) \
 	$(call profbuf-pgo-check,$(if $(filter /%,$@),$(KBUILD_EXTMOD),$(profbuf-pwd))))
-
-# On one CPU the kernel has no per-CPU segment, and atomic counters contend with nothing.
-profbuf-cflags += $(if $(and $(call profbuf-on,PER_CPU),$(CONFIG_SMP)),$(profbuf-per-cpu))
-
-# User-mode Linux has only the second of these options.
-profbuf-per-cpu = $(if $(and $(CONFIG_X86),$(CONFIG_X86_64)), \
-	$(profbuf-plugin) -fplugin-arg-profbuf-percpu -DPROFBUF_PER_CPU, \
-	$(error profbuf: per-CPU counters are for x86-64 only; leave out --per-cpu to get atomic ones))
 
 # An object has one set of counters, and a reset through debugfs would zero them behind
 # profbuf's back. So the kernel's gcov is never told of it, and the user is, once a folder.

@@ -38,7 +38,7 @@ static bool open_anchor(struct profbuf_object *object, const struct profbuf_anch
 	*unknown_version = 0;
 	if (anchor->begin == anchor->end || !*anchor->begin)
 		return false;
-	if (profbuf_object_open(object, *anchor->begin))
+	if (profbuf_object_open(object, *anchor->begin) && object->width == sizeof(u64))
 		return true;
 	*unknown_version = profbuf_object_version(*anchor->begin);
 	return false;
@@ -75,6 +75,7 @@ static size_t measure_clang(struct profbuf_coverage *coverage, const void *table
 	struct clang_pass pass = {};
 
 	profbuf_clang_visit(table, add_run, &pass);
+	coverage->can_tear = true;
 	coverage->by_clang = true;
 	coverage->nr_objects++;
 	coverage->nr_counters += pass.nr_counters;
@@ -96,6 +97,7 @@ static size_t measure(struct profbuf_coverage *coverage, const struct profbuf_lo
 		if (clang_table(anchor)) {
 			nr_runs += measure_clang(coverage, clang_table(anchor));
 		} else if (open_anchor(&object, anchor, &version)) {
+			coverage->can_tear |= !profbuf_is_direct(object.table);
 			coverage->nr_objects++;
 			while ((counters = profbuf_object_next(&object, &cursor))) {
 				coverage->nr_counters += counters->count;

@@ -19,6 +19,7 @@ struct profbuf_load;
  * @nr_objects: in @objects
  * @refused: objects from an unknown compiler
  * @refused_version: that compiler's version word
+ * @can_tear: some counters are the compiler's own, from which gcov derives by subtraction
  * @by_clang: Clang instrumented some of the objects
  * @nr_counters: in @base, @total and @marked
  * @has_bits: some of them are bit sets
@@ -39,6 +40,7 @@ struct profbuf_coverage {
 	u32 nr_objects;
 	u32 refused;
 	u32 refused_version;
+	bool can_tear;
 	bool by_clang;
 	size_t nr_counters;
 	bool has_bits;

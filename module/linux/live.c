@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Copying a module's counters, which is all that is done while the machine is
- * stopped. Each function has an array of its own, and to copy those one by one
+ * Copying a module's counters. For the compiler's own counters, this is what is done while
+ * the machine is stopped. There each function has an array, and to copy those one by one
  * takes several times as long as to copy the memory that they lie in, gaps and all.
  */
 #include <linux/bsearch.h>

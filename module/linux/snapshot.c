@@ -22,14 +22,26 @@ MODULE_PARM_DESC(reader_bytes, "Memory for snapshots being read; past it, new re
 
 static atomic_long_t held_by_readers;
 
+/* Whether a loaded module has counters from which gcov derives others by subtraction. */
+static bool counters_can_tear(void)
+{
+	struct profbuf_image *image;
+
+	for_each_image(image) {
+		if (image->coverage.live && image->coverage.can_tear)
+			return true;
+	}
+	return false;
+}
+
 /*
- * gcov derives most counts by subtraction, so a function caught between two of its
- * counters shows negative counts and false hits. With the machine stopped and no
- * forced preemption, every task is inside a call, which GCC's flow graph allows for.
+ * With such counters, a function that is caught between two of them shows negative counts
+ * and false hits. With the machine stopped and no forced preemption, every task is inside
+ * a call, which GCC's flow graph allows for.
  */
 bool profbuf_snapshot_can_be_consistent(void)
 {
-	return preempt_model_none() || preempt_model_voluntary();
+	return !counters_can_tear() || preempt_model_none() || preempt_model_voluntary();
 }
 
 static int copy_counters(void *unused)
@@ -39,17 +51,6 @@ static int copy_counters(void *unused)
 	for_each_image(image)
 		profbuf_coverage_copy(&image->coverage);
 	return 0;
-}
-
-static bool counters_can_move(void)
-{
-	struct profbuf_image *image;
-
-	for_each_image(image) {
-		if (image->coverage.live)
-			return true;
-	}
-	return false;
 }
 
 /* Clang's flow graph takes it that every call returns, so a task asleep in one tears it. */
@@ -71,18 +72,17 @@ unsigned int profbuf_snapshot_read(bool consistent)
 	unsigned int flags = 0;
 
 	profbuf_tables_drain();
-	if (!counters_can_move())
-		return profbuf_recording.torn ?: PROFBUF_SEAL_CONSISTENT;
-
-	if (!profbuf_snapshot_can_be_consistent())
-		flags = PROFBUF_SEAL_PREEMPTIBLE;
-	else if (consistent && !stop_machine(copy_counters, NULL, NULL))
-		flags = PROFBUF_SEAL_CONSISTENT;
-	if (flags != PROFBUF_SEAL_CONSISTENT)
+	if (consistent && counters_can_tear() && profbuf_snapshot_can_be_consistent() &&
+	    !stop_machine(copy_counters, NULL, NULL)) {
+		flags = profbuf_snapshot_sleepers_tear() ? PROFBUF_SEAL_CLANG :
+							   PROFBUF_SEAL_CONSISTENT;
+	} else {
 		copy_counters(NULL);
-	else if (profbuf_snapshot_sleepers_tear())
-		flags = PROFBUF_SEAL_CLANG;
-
+		if (!counters_can_tear())
+			flags = PROFBUF_SEAL_CONSISTENT;
+		else if (!profbuf_snapshot_can_be_consistent())
+			flags = PROFBUF_SEAL_PREEMPTIBLE;
+	}
 	for_each_image(image)
 		profbuf_coverage_settle(&image->coverage);
 	return profbuf_recording.torn ?: flags;
@@ -186,7 +186,7 @@ static void put_snapshot(struct profbuf_encoder *enc, unsigned int flags,
 	put_seal(enc, 0, "", flags, range);
 }
 
-/* Fills an empty @buffer. Only a consistent snapshot stops the machine. */
+/* Fills an empty @buffer. @consistent lets it stop the machine, for counters that can tear. */
 int profbuf_snapshot_take(struct profbuf_buffer *buffer, bool consistent,
 			  struct profbuf_since since)
 {

@@ -29,12 +29,12 @@ static __attribute__((noipa)) void threaded(int value)
 }
 
 /* Both functions start on the line that uses this, and they end on different ones. */
-#define DEFINE_HANDLER(name)               \
-	static void name##_body(void);     \
-	static void name(void)             \
-	{                                  \
-		name##_body();             \
-	}                                  \
+#define DEFINE_HANDLER(name)           \
+	static void name##_body(void); \
+	static void name(void)         \
+	{                              \
+		name##_body();         \
+	}                              \
 	static void name##_body(void)
 
 DEFINE_HANDLER(handler)

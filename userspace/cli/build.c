@@ -20,7 +20,6 @@ enum variable {
 	PGO_GENERATE,
 	PGO_USE,
 	PER_CPU,
-	PLUGINS,
 	INCLUDE,
 	EXCLUDE,
 	VARIABLES
@@ -68,7 +67,6 @@ static const struct setting {
 	const char *option;
 	void (*take)(enum variable variable, const char *argument);
 	bool mode; /* is something to build in, of which there must be one */
-	bool plugin; /* uses the GCC plugin */
 } settings[VARIABLES] = {
 	[MAKEFILES] = { .name = "MAKEFILES" },
 	[COVERAGE] = { "PROFBUF_COVERAGE", "coverage", .mode = true },
@@ -76,10 +74,9 @@ static const struct setting {
 	[PATHS] = { "PROFBUF_PATHS", "paths", .mode = true },
 	[TIMING] = { "PROFBUF_TIMING", "timing", .mode = true },
 	[SCOPES] = { "PROFBUF_SCOPES", "scopes", .mode = true },
-	[PGO_GENERATE] = { "PROFBUF_PGO_GENERATE", "pgo-generate", .mode = true, .plugin = true },
+	[PGO_GENERATE] = { "PROFBUF_PGO_GENERATE", "pgo-generate", .mode = true },
 	[PGO_USE] = { "PROFBUF_PGO_USE", "pgo-use", .take = take_profile, .mode = true },
-	[PER_CPU] = { "PROFBUF_PER_CPU", "per-cpu", .plugin = true },
-	[PLUGINS] = { .name = "PROFBUF_PLUGINS" },
+	[PER_CPU] = { "PROFBUF_PER_CPU", "per-cpu" },
 	[INCLUDE] = { "PROFBUF_INCLUDE", "include", .take = add_word },
 	[EXCLUDE] = { "PROFBUF_EXCLUDE", "exclude", .take = add_word },
 };
@@ -127,7 +124,7 @@ static void list_options(struct option *option)
 static int run(int argc, char **argv)
 {
 	struct option options[VARIABLES + 2] = { { "print-flags", no_argument, NULL, 'p' } };
-	bool print = false, mode = false, plugin = false;
+	bool print = false, mode = false;
 	int option;
 
 	list_options(options + 1);
@@ -143,7 +140,6 @@ static int run(int argc, char **argv)
 		else if (!values[variable])
 			add_word(variable, "y");
 		mode |= settings[variable].mode;
-		plugin |= settings[variable].plugin;
 	}
 	if (!mode)
 		usage_error("say what to build in, such as --coverage");
@@ -153,8 +149,6 @@ static int run(int argc, char **argv)
 		usage_error("give either a command after --, or --print-flags");
 
 	add_path(MAKEFILES, data_file("module/kbuild/profbuf.mk"));
-	if (plugin)
-		add_path(PLUGINS, plugin_folder());
 	if (print)
 		return print_flags();
 	run_build(argv + optind);
@@ -170,18 +164,17 @@ const struct command build_command = {
 		"Sources and makefiles stay as they are, and keep their own flags.\n"
 		"\n"
 		"Modes:\n"
-		"  --coverage      count lines and branches, with atomic counters\n"
+		"  --coverage      count lines and branches\n"
 		"  --conditions    that, and each condition's outcomes (MC/DC); GCC 14 and later\n"
 		"  --paths         that, and the prime paths taken; GCC 15 and later\n"
 		"  --scopes        time each PROFBUF_SCOPE() and PROFBUF_FUNCTION()\n"
 		"  --timing        that, and every function, with exact arcs\n"
-		"  --pgo-generate  record a profile for GCC to optimise by; with profbuf's GCC\n"
-		"                  plugin, it has values and indirect calls too\n"
+		"  --pgo-generate  record a profile for GCC to optimise by\n"
 		"  --pgo-use DIR   optimise by the profile that profbuf extract wrote to DIR\n"
 		"\n"
 		"Options:\n"
-		"  --per-cpu       give each CPU its own counters, which is faster; x86-64 only,\n"
-		"                  and needs profbuf's GCC plugin\n"
+		"  --per-cpu       with --pgo-generate on x86-64, give each CPU its own counters,\n"
+		"                  as --coverage does wherever it can\n"
 		"  --include GLOB  instrument only source files that match; may be repeated\n"
 		"  --exclude GLOB  leave out source files that match; may be repeated\n"
 		"  --print-flags   print arguments for make that do the same, quoted for a shell\n"

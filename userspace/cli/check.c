@@ -21,7 +21,6 @@ struct check {
 	size_t objects, functions; /* compared */
 	size_t differing, unchecked; /* objects */
 	enum severity worst;
-	bool unmatched; /* a .gcno is missing or stale */
 	bool failed;
 };
 
@@ -61,6 +60,14 @@ static void print_difference(const struct difference *difference)
 		print_line(stdout, "  %s: %s", severity, difference->text);
 }
 
+static json_t *object_json(const struct check *job, const char *path, bool differs,
+			   size_t functions, json_t *differences)
+{
+	return json_pack("{so so sb so so}", "path", text_json(path), "gcno",
+			 text_json(job->finder.path), "matches", !differs, "functions",
+			 count_json(functions), "differences", differences);
+}
+
 static void compare(struct check *job, const char *path, const struct notes *notes,
 		    const struct counters *counters)
 {
@@ -83,11 +90,9 @@ static void compare(struct check *job, const char *path, const struct notes *not
 			job->worst = difference->severity;
 	}
 	if (job->json)
-		json_array_append_new(job->json,
-				      json_pack("{so so sb so sO}", "path", text_json(path), "gcno",
-						text_json(job->finder.path), "matches", !differs,
-						"functions", count_json(differences.compared),
-						"differences", list));
+		json_array_append_new(
+			job->json,
+			object_json(job, path, differs, differences.compared, json_incref(list)));
 	json_decref(list);
 	job->objects++;
 	job->differing += differs;
@@ -107,7 +112,7 @@ static bool load_gcno(struct check *job, const char *path, uint32_t stamp)
 	enum gcno_status status = gcno_find(finder, path, stamp);
 	const char *problem = NULL;
 
-	job->unmatched |= status != GCNO_FOUND;
+	finder->unmatched += status != GCNO_FOUND;
 	if (!finder->readable) {
 		findings_add(&job->input.findings, FINDING_WARNING, "%s is missing%s%s", path,
 			     finder->build_dir ? " from " : ": ",
@@ -146,6 +151,16 @@ static void check_gcda(struct check *job, const char *path, const char *origin)
 	free(gcno_path);
 }
 
+/* Without their own .gcno, the plugin's counters have no functions to compare. */
+static void count_differing(struct check *job, const char *path)
+{
+	if (job->json)
+		json_array_append_new(job->json,
+				      object_json(job, path, true, 0, must(json_array())));
+	job->objects++;
+	job->differing++;
+}
+
 static void check_captures(struct check *job, int argc, char **argv)
 {
 	struct input *input = &job->input;
@@ -160,15 +175,12 @@ static void check_captures(struct check *job, int argc, char **argv)
 	for (size_t i = 0; i < objects.count; i++) {
 		const struct object *object = &objects.list[i];
 
-		if (gcda_write(&job->gcda, object)) {
+		if (gcda_make(&job->gcda, object, &job->finder, &input->findings))
 			check_gcda(job, object->path, object->path);
-			continue;
-		}
-		findings_add(&input->findings, FINDING_PARTIAL,
-			     "%s is from %s, which this profbuf does not know; use a newer one",
-			     object->path,
-			     compiler_name(object->layout.compiler, object->layout.version).text);
-		job->unchecked++;
+		else if (layout_is_direct(&object->layout) && job->finder.readable)
+			count_differing(job, object->path);
+		else
+			job->unchecked++;
 	}
 	objects_free(&objects);
 }
@@ -315,7 +327,7 @@ static int run(int argc, char **argv)
 
 	parse_options(&job, argc, argv);
 	check_operands(&job, argc, argv);
-	if (job.unmatched)
+	if (job.finder.unmatched)
 		findings_add(&job.input.findings, FINDING_NOTE,
 			     "rebuild and run again, or give the matching tree with --build-dir");
 	progress_clear();

@@ -87,7 +87,4 @@ speed_t parse_baud(const char *text);
  */
 char *data_file(const char *name);
 
-/* Where the GCC plugins are, if any have been built. */
-char *plugin_folder(void);
-
 #endif

@@ -74,7 +74,7 @@ static int run(int argc, char **argv)
 	uname(&name);
 	if (host)
 		check_build_host(&checkup, kdir ?: xasprintf("/lib/modules/%s/build", name.release),
-				 plugin_folder());
+				 data_file("."));
 	if (target)
 		check_target(&checkup);
 	for (int i = optind; i < argc; i++)

@@ -28,7 +28,6 @@ struct extraction {
 	struct buffer gcda;
 	size_t objects; /* written */
 	size_t labels; /* written */
-	size_t unmatched; /* objects with no .gcno that fits */
 	uint64_t repeats; /* for gmon_encode() */
 	bool gmon;
 	bool failed;
@@ -72,40 +71,43 @@ static bool write_in_place(struct extraction *job)
 	return !error;
 }
 
-static bool find_gcno(struct extraction *job, const char *path, uint32_t stamp)
-{
-	bool found = gcno_require(&job->finder, path, stamp, &job->input.findings);
-
-	job->unmatched += !found;
-	return found;
-}
-
 static void write_gcno(struct extraction *job, const char *name)
 {
 	last_lines_align(&job->finder.contents);
 	write_shared(job, "gcda/", name, job->finder.path, &job->finder.contents);
 }
 
+static void write_object(struct extraction *job, const struct object *object, const char *gcno_path,
+			 const char *gcno_name)
+{
+	struct findings *findings = &job->input.findings;
+	bool has_gcno;
+
+	if (!gcda_make(&job->gcda, object, &job->finder, findings)) {
+		findings_add(findings, FINDING_PARTIAL, "%s is not written", object->path);
+		return;
+	}
+	has_gcno = layout_is_direct(&object->layout) ||
+		   gcno_require(&job->finder, gcno_path, object->layout.stamp, findings);
+	if (job->in_place) {
+		job->objects += has_gcno && write_in_place(job);
+	} else if (write_output(job, "gcda/", object->name, &job->gcda)) {
+		job->objects++;
+		if (has_gcno)
+			write_gcno(job, gcno_name);
+	}
+}
+
 static void extract_object(struct extraction *job, const struct object *object)
 {
-	const struct layout *layout = &object->layout;
 	char *gcno_path = path_to_gcno(object->path), *gcno_name = path_to_gcno(object->name);
 
-	if (!gcno_path || !gcno_name) {
+	if (gcno_path && gcno_name)
+		write_object(job, object, gcno_path, gcno_name);
+	else
 		findings_add(&job->input.findings, FINDING_PARTIAL,
 			     "'%s' is not written, because it is not the name of a .gcda file",
 			     object->path);
-	} else if (!gcda_write(&job->gcda, object)) {
-		findings_add(&job->input.findings, FINDING_PARTIAL,
-			     "%s is from %s, which this profbuf does not know; use a newer one",
-			     object->path, compiler_name(layout->compiler, layout->version).text);
-	} else if (job->in_place) {
-		job->objects += find_gcno(job, gcno_path, layout->stamp) && write_in_place(job);
-	} else if (write_output(job, "gcda/", object->name, &job->gcda)) {
-		job->objects++;
-		if (find_gcno(job, gcno_path, layout->stamp))
-			write_gcno(job, gcno_name);
-	}
 	free(gcno_path);
 	free(gcno_name);
 }
@@ -188,7 +190,7 @@ static void extract(struct extraction *job)
 		extract_labels(job);
 	else
 		extract_selection(job, &job->input.selection);
-	if (job->unmatched)
+	if (job->finder.unmatched)
 		findings_add(&job->input.findings, FINDING_NOTE,
 			     "rebuild and run again, or give the matching tree with --build-dir");
 	gcno_finder_free(&job->finder);
@@ -269,7 +271,8 @@ static int run(int argc, char **argv)
 	if (job.output && !output_close(job.output))
 		job.failed = true;
 
-	explained = job.failed || job.unmatched || job.input.findings.worst == FINDING_PARTIAL;
+	explained =
+		job.failed || job.finder.unmatched || job.input.findings.worst == FINDING_PARTIAL;
 	status = input_finish(&job.input);
 	free(job.remaps.list);
 	summarise(&job);

@@ -11,31 +11,19 @@
 #include "cli/cli.h"
 #include "lib/base/alloc.h"
 
-static char *from_program(const char *folder, const char *name)
+char *data_file(const char *name)
 {
 	char *program = realpath("/proc/self/exe", NULL);
-	char *path;
+	char *wanted, *path;
 
 	if (!program)
 		die("cannot find this program's own file in /proc: %s", strerror(errno));
-	path = xasprintf("%s/%s/%s", dirname(program), folder, name);
-	free(program);
-	return path;
-}
-
-char *plugin_folder(void)
-{
-	return from_program(LIB_DIR_FROM_PROGRAM, "plugins");
-}
-
-char *data_file(const char *name)
-{
-	char *wanted = from_program(DATA_DIR_FROM_PROGRAM, name);
-	char *path = realpath(wanted, NULL);
-
+	wanted = xasprintf("%s/%s/%s", dirname(program), DATA_DIR_FROM_PROGRAM, name);
+	path = realpath(wanted, NULL);
 	if (!path)
 		die("%s: %s; run profbuf from where it was built or installed", wanted,
 		    strerror(errno));
 	free(wanted);
+	free(program);
 	return path;
 }

@@ -1,54 +1,145 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * The plugin's options, and the places of its passes among GCC's.
+ *
+ *	count=KIND	coverage, with per-cpu, atomic, narrow or hits counters
+ *	percpu		make GCC's own counters per CPU, for a profile-guided build
+ *	values		send value profiles to profbuf's hooks
+ */
 #include "plugin.h"
 
 #include "plugin-version.h"
 
 int plugin_is_GPL_compatible;
 
-static bool per_cpu, values;
+static bool pgo_per_cpu, pgo_values;
 
-static const pass_data pass_description = {
-	GIMPLE_PASS, "profbuf", OPTGROUP_NONE, TV_NONE, PROP_cfg | PROP_ssa, 0, 0, 0, 0,
-};
+/* A pass that is one function. */
+template <typename base, opt_pass_type kind> struct plain_pass : base {
+	unsigned int (*run)(function *);
 
-struct rewriting_pass : gimple_opt_pass {
-	rewriting_pass() : gimple_opt_pass(pass_description, g)
+	plain_pass(const char *name, unsigned int (*run)(function *))
+	    : base({ kind, name, OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0 }, g), run(run)
 	{
 	}
 
 	opt_pass *clone() override
 	{
-		return new rewriting_pass;
+		return new plain_pass(this->name, run);
 	}
 
 	unsigned int execute(function *fun) override
 	{
-		bool changed = values && values_rewrite(fun);
-
-		changed |= per_cpu && percpu_rewrite(fun);
-		if (!changed)
-			return 0;
-		cgraph_edge::rebuild_edges();
-		return TODO_update_ssa_only_virtuals;
+		return seen_error() && kind != GIMPLE_PASS ? 0 : run(fun);
 	}
 };
 
-static void start_unit(void *, void *)
-{
-	const char *obstacle = per_cpu ? percpu_obstacle() : NULL;
+using function_pass = plain_pass<gimple_opt_pass, GIMPLE_PASS>;
+using object_pass = plain_pass<simple_ipa_opt_pass, SIMPLE_IPA_PASS>;
 
-	if (values && flag_lto)
-		obstacle = "value profiles do not work with -flto";
+/* Places @pass beside every pass that has the name @other. */
+static void add_pass(opt_pass *pass, pass_positioning_ops side, const char *other)
+{
+	register_pass_info place = { pass, other, 0, side };
+
+	register_callback("profbuf", PLUGIN_PASS_MANAGER_SETUP, NULL, &place);
+}
+
+static void refuse(const char *obstacle)
+{
 	if (obstacle)
 		fatal_error(UNKNOWN_LOCATION, "profbuf: %s", obstacle);
 }
 
+static void start_unit(void *, void *)
+{
+	if (flag_lto)
+		refuse("the plugin does not work with -flto; put -fno-lto after it");
+	if (counting == COUNT_PER_CPU || pgo_per_cpu)
+		refuse(percpu_obstacle());
+	if (pgo_per_cpu && flag_profile_update == PROFILE_UPDATE_SINGLE)
+		refuse("per-CPU counters need -fprofile-update=atomic");
+	if (!counting)
+		return;
+	if (!flag_test_coverage || !profile_info_section || flag_compare_debug)
+		refuse("coverage needs -ftest-coverage and -fprofile-info-section, and no -fcompare-debug");
+	profile_arc_flag = 0;
+	flag_profile_update = PROFILE_UPDATE_ATOMIC; /* for conditions and paths */
+}
+
+static void skip_gcc_counters(void *gate, void *)
+{
+	if (current_pass->type == SIMPLE_IPA_PASS && !strcmp(current_pass->name, "profile"))
+		*(bool *)gate = false;
+}
+
 static void finish_unit(void *, void *)
 {
-	if (per_cpu && !seen_error())
-		percpu_finish();
-	if (values && !seen_error())
+	if (seen_error())
+		return;
+	if (pgo_per_cpu)
+		pgo_finish();
+	if (pgo_values)
 		values_finish();
+	if (!counting)
+		return;
+	placement_add_sums();
+	markers_add_sums();
+	counters_emit(notes_write());
+}
+
+static void set_up_coverage(void)
+{
+	add_pass(new function_pass("*profbuf_jumps", jumps_before_graph), PASS_POS_INSERT_BEFORE,
+		 "cfg");
+	add_pass(new function_pass("*profbuf_graph", jumps_after_graph), PASS_POS_INSERT_AFTER,
+		 "cfg");
+	add_pass(new object_pass("profbuf_markers", markers_insert), PASS_POS_INSERT_AFTER,
+		 "build_ssa_passes");
+	add_pass(new function_pass("profbuf_counters", placement_run), PASS_POS_INSERT_BEFORE,
+		 "optimized");
+	register_callback("profbuf", PLUGIN_FINISH_PARSE_FUNCTION, jumps_after_parsing, NULL);
+	register_callback("profbuf", PLUGIN_OVERRIDE_GATE, skip_gcc_counters, NULL);
+	register_callback("profbuf", PLUGIN_ALL_IPA_PASSES_END, bitsets_drop_tables, NULL);
+}
+
+static unsigned int adapt_for_pgo(function *fun)
+{
+	bool changed = pgo_values && values_rewrite(fun);
+
+	changed |= pgo_per_cpu && pgo_rewrite(fun);
+	if (!changed)
+		return 0;
+	cgraph_edge::rebuild_edges();
+	return TODO_update_ssa_only_virtuals;
+}
+
+static void set_up_pgo(void)
+{
+	/* That pass runs on each function once all are instrumented, and before inlining. */
+	add_pass(new function_pass("profbuf", adapt_for_pgo), PASS_POS_INSERT_BEFORE,
+		 "feedback_fnsplit");
+	register_callback("profbuf", PLUGIN_ALL_PASSES_START, values_note_target, NULL);
+}
+
+static bool take_option(const char *key, const char *value)
+{
+	static const std::map<std::string, enum counting> kinds = {
+		{ "per-cpu", COUNT_PER_CPU },
+		{ "atomic", COUNT_ATOMIC },
+		{ "narrow", COUNT_NARROW },
+		{ "hits", COUNT_HITS },
+	};
+
+	if (!strcmp(key, "count") && value && kinds.count(value))
+		counting = kinds.at(value);
+	else if (!strcmp(key, "percpu"))
+		pgo_per_cpu = true;
+	else if (!strcmp(key, "values"))
+		pgo_values = true;
+	else
+		return false;
+	return true;
 }
 
 /* A toolchain that was moved, as conda's are, differs from its headers in the paths it names. */
@@ -66,27 +157,17 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
 		return 1;
 	}
 	for (int i = 0; i < plugin->argc; i++) {
-		if (!strcmp(plugin->argv[i].key, "values")) {
-			values = true;
-			continue;
-		}
-		if (strcmp(plugin->argv[i].key, "percpu")) {
-			error("profbuf: the plugin has no option %qs", plugin->argv[i].key);
+		if (!take_option(plugin->argv[i].key, plugin->argv[i].value)) {
+			error("profbuf: the plugin has no option %qs, or none with that value",
+			      plugin->argv[i].key);
 			return 1;
 		}
-		per_cpu = true;
 	}
-
-	/*
-	 * That pass runs on each function once all are instrumented, and before inlining.
-	 * GCC 16 has an earlier one of that name too, and 0 asks for each.
-	 */
-	register_pass_info place = { new rewriting_pass, "feedback_fnsplit", 0,
-				     PASS_POS_INSERT_BEFORE };
-
-	register_callback(plugin->base_name, PLUGIN_PASS_MANAGER_SETUP, NULL, &place);
-	register_callback(plugin->base_name, PLUGIN_START_UNIT, start_unit, NULL);
-	register_callback(plugin->base_name, PLUGIN_ALL_PASSES_START, values_note_target, NULL);
-	register_callback(plugin->base_name, PLUGIN_FINISH_UNIT, finish_unit, NULL);
+	if (counting)
+		set_up_coverage();
+	else
+		set_up_pgo();
+	register_callback("profbuf", PLUGIN_START_UNIT, start_unit, NULL);
+	register_callback("profbuf", PLUGIN_FINISH_UNIT, finish_unit, NULL);
 	return 0;
 }

@@ -33,29 +33,6 @@ struct call_target {
 static hash_map<int_hash<int, -1, -2>, unsigned long> *ids;
 static vec<call_target> targets;
 
-static bool begins(const char *text, const char *prefix)
-{
-	return text && !strncmp(text, prefix, strlen(prefix));
-}
-
-static const char *name_of(tree decl)
-{
-	return decl && DECL_P(decl) && DECL_NAME(decl) ? IDENTIFIER_POINTER(DECL_NAME(decl)) : "";
-}
-
-static tree hook(const char *name, tree type)
-{
-	if (cgraph_node *node = cgraph_node::get_for_asmname(get_identifier(name)))
-		return node->decl;
-
-	tree decl = build_fn_decl(name, type);
-
-	SET_DECL_ASSEMBLER_NAME(decl, DECL_NAME(decl));
-	DECL_ATTRIBUTES(decl) = tree_cons(get_identifier("leaf"), NULL, DECL_ATTRIBUTES(decl));
-	cgraph_node::get_create(decl);
-	return decl;
-}
-
 static bool is_in_note(tree reference)
 {
 	return TREE_CODE(reference) == COMPONENT_REF &&

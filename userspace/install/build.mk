@@ -11,8 +11,7 @@ unit-dir = "$(DESTDIR)$(UNITDIR)"
 units := profbuf-collect.service profbuf-stream.service
 uapi-headers := $(notdir $(wildcard include/uapi/*.h))
 
-$(staged)/shipped.o: folder-cflags = -DDATA_DIR_FROM_PROGRAM='"../share/profbuf"' \
-	-DLIB_DIR_FROM_PROGRAM='"../lib/profbuf"'
+$(staged)/shipped.o: folder-cflags = -DDATA_DIR_FROM_PROGRAM='"../share/profbuf"'
 $(staged)/shipped.o: userspace/cli/shipped.c userspace/cli/cli.h
 	$(call step,CC) $(CC) $(tool-cflags) $(compile)
 
@@ -29,7 +28,7 @@ $(staged)/man1/profbuf.1: Documentation/man/profbuf.1 userspace/install/man.awk 
 	$(Q)sed 's/\([a-z]*\) *\(.*\)/.TP\n.BR profbuf\\-\1 (1)\n\2/' $(staged)/commands | \
 		sed '/^\.SH COMMANDS/r /dev/stdin' $< >$@
 
-installed: $(staged)/profbuf $(staged)/man1/profbuf.1 plugin-if-possible
+installed: $(staged)/profbuf $(staged)/man1/profbuf.1
 
 # $(call put,FOLDER,FILE...) and $(call put-tree,FOLDER,PATH...), below the prefix.
 put = install -d $(prefix)/$1 && install -m 644 $2 $(prefix)/$1

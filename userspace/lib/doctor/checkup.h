@@ -47,7 +47,7 @@ void prescribe(struct checkup *checkup, const char *format, ...)
 char *line_after(const char *path, const char *start);
 
 /* Whether modules can be built against @kdir, and their counters read. */
-void check_build_host(struct checkup *checkup, const char *kdir, const char *plugins);
+void check_build_host(struct checkup *checkup, const char *kdir, const char *shipped);
 
 /* Whether the running kernel can be measured. */
 void check_target(struct checkup *checkup);

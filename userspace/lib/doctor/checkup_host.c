@@ -15,10 +15,10 @@
 #define OLDEST_KERNEL "5.10"
 #define OLDEST_GCC 11
 
-/* The first line that a program prints, or NULL if it cannot run. */
-static char *ask(const char *program, const char *option)
+/* The first line that a program prints, or NULL. */
+static char *first_line(char **words, bool *succeeded)
 {
-	char *words[] = { (char *)program, (char *)option, NULL }, *path, *answer = NULL;
+	char *path, *answer;
 	posix_spawn_file_actions_t actions;
 	FILE *output = must(tmpfile());
 	int status;
@@ -27,13 +27,25 @@ static char *ask(const char *program, const char *option)
 	posix_spawn_file_actions_init(&actions);
 	posix_spawn_file_actions_adddup2(&actions, fileno(output), STDOUT_FILENO);
 	path = xasprintf("/proc/self/fd/%d", fileno(output));
-	if (!posix_spawnp(&child, program, &actions, NULL, words, environ) &&
-	    waitpid(child, &status, 0) == child && !status)
-		answer = line_after(path, "");
+	*succeeded = !posix_spawnp(&child, *words, &actions, NULL, words, environ) &&
+		     waitpid(child, &status, 0) == child && !status;
+	answer = line_after(path, "");
 	posix_spawn_file_actions_destroy(&actions);
 	fclose(output);
 	free(path);
 	return answer;
+}
+
+/* The same, or NULL if the program fails. */
+static char *ask(const char *program, const char *option)
+{
+	bool succeeded;
+	char *answer = first_line((char *[]){ (char *)program, (char *)option, NULL }, &succeeded);
+
+	if (succeeded)
+		return answer;
+	free(answer);
+	return NULL;
 }
 
 /* The first word of a setting in one of the kernel's generated headers, or NULL. */
@@ -97,29 +109,27 @@ static void check_gcov(struct checkup *checkup, const char *version)
 	free(banner);
 }
 
-static void check_plugin(struct checkup *checkup, const char *compiler, const char *version,
-			 const char *plugins)
+/* This builds the plugin, as a first build would. */
+static void check_plugin(struct checkup *checkup, const char *compiler, const char *shipped)
 {
-	char *machine = ask(compiler, "-dumpmachine");
-	char *path = xasprintf("%s/%s-%s/profbuf.so", plugins, machine ?: "", version);
+	char *script = xasprintf("%s/userspace/gcc-plugin/find.sh", shipped);
+	char *folder = xasprintf("%s/build/plugins", shipped);
+	bool found;
+	char *said = first_line((char *[]){ script, folder, (char *)compiler, NULL }, &found);
 
-	if (!access(path, R_OK)) {
-		diagnose(checkup, "plugin", HEALTH_GOOD, "there is one for GCC %s", version);
+	if (found) {
+		diagnose(checkup, "plugin", HEALTH_GOOD, "there is one for %s", compiler);
 	} else {
 		diagnose(checkup, "plugin", HEALTH_LIMITED,
-			 "there is none for GCC %s, so no --per-cpu and no value profiles",
-			 version);
-		prescribe(
-			checkup,
-			"install g++ and GCC's plugin headers, and run 'make plugin PLUGIN_FOR=%s' "
-			"in profbuf's source or in share/profbuf",
-			compiler);
+			 "there is none, so coverage is slower, and exact only at rest");
+		prescribe(checkup, "%s", said ?: "install profbuf again");
 	}
-	free(path);
-	free(machine);
+	free(said);
+	free(folder);
+	free(script);
 }
 
-static void check_gcc(struct checkup *checkup, const char *compiler, const char *plugins)
+static void check_gcc(struct checkup *checkup, const char *compiler, const char *shipped)
 {
 	char *version = ask(compiler, "-dumpfullversion");
 
@@ -133,7 +143,7 @@ static void check_gcc(struct checkup *checkup, const char *compiler, const char 
 	} else {
 		diagnose(checkup, "compiler", HEALTH_GOOD, "%s is GCC %s", compiler, version);
 		check_gcov(checkup, version);
-		check_plugin(checkup, compiler, version, plugins);
+		check_plugin(checkup, compiler, shipped);
 	}
 	free(version);
 }
@@ -151,7 +161,7 @@ static void check_llvm(struct checkup *checkup, const char *subject, const char 
 	free(banner);
 }
 
-void check_build_host(struct checkup *checkup, const char *kdir, const char *plugins)
+void check_build_host(struct checkup *checkup, const char *kdir, const char *shipped)
 {
 	char *compiler;
 
@@ -163,6 +173,6 @@ void check_build_host(struct checkup *checkup, const char *kdir, const char *plu
 		return;
 	}
 	compiler = setting(kdir, "autoconf.h", "CONFIG_CC_VERSION_TEXT");
-	check_gcc(checkup, compiler ?: "gcc", plugins);
+	check_gcc(checkup, compiler ?: "gcc", shipped);
 	free(compiler);
 }

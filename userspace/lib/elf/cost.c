@@ -19,9 +19,12 @@ static void add_table(struct cost *cost, const struct elf_file *elf, const struc
 {
 	for (size_t i = 0; i < table->part_count; i++)
 		add_extent(&cost->tables, elf, table->parts[i]);
-	for (size_t i = 0; i < table->counter_count; i++)
+	for (size_t i = 0; i < table->counter_count; i++) {
 		add_extent(&cost->counters, elf, table->counters[i]);
+		cost->counter_count += table->counters[i].size / table_width(table, i);
+	}
 	cost->counters.ram += table->unsent;
+	cost->counter_count += table->unsent / COUNTER_SIZE;
 }
 
 static bool matches(const char *text, const char *const *globs)
@@ -40,7 +43,7 @@ static void add_library(struct cost *cost, const struct elf_file *elf)
 		"arcs.c",   "encoder.c", "export.c",	   "hooks.c",  "hosted.c",
 		"mcount.c", "object.c",	 "samples.c",	   "sinks.c",  "table.c",
 		"tally.c",  "bare.c",	 "source.c",	   "scopes.c", "stacks.c",
-		"timing.c", "values.c",	 "value_source.c", NULL,
+		"timing.c", "values.c",	 "value_source.c", "count.c",  NULL,
 	};
 
 	if (!elf_file_symbol(elf, "profbuf_init"))
@@ -55,9 +58,9 @@ static void add_library(struct cost *cost, const struct elf_file *elf)
 	}
 }
 
-static uint64_t read_constant(const void *context, uint64_t address)
+static uint64_t read_constant(const void *context, struct extent counter)
 {
-	(void)address;
+	(void)counter;
 	return *(const uint64_t *)context;
 }
 
@@ -88,7 +91,6 @@ void cost_measure(struct cost *cost, const struct elf_file *elf, struct findings
 	add_extent(&cost->tables, elf, tables.pointers);
 	for (size_t i = 0; i < tables.count; i++)
 		add_table(cost, elf, &tables.list[i]);
-	cost->counter_count = cost->counters.ram / COUNTER_SIZE;
 	add_library(cost, elf);
 	for (size_t i = 0; i < elf->section_count; i++)
 		add_extent(&cost->whole, elf,

@@ -76,13 +76,13 @@ static bool fetch(const struct memory *memory, struct extent extent, uint8_t *ou
 	return held == extent.size;
 }
 
-static uint64_t read_counter(const void *context, uint64_t address)
+static uint64_t read_counter(const void *context, struct extent counter)
 {
 	const struct source *source = context;
 	uint8_t bytes[COUNTER_SIZE] = {};
 
-	fetch(source->memory, (struct extent){ address, sizeof(bytes) }, bytes);
-	return elf_file_number(source->elf, bytes, sizeof(bytes));
+	fetch(source->memory, counter, bytes);
+	return elf_file_number(source->elf, bytes, counter.size);
 }
 
 static bool differs(const struct source *source, struct extent extent)
@@ -100,7 +100,6 @@ static bool differs(const struct source *source, struct extent extent)
 	return false;
 }
 
-/* The head has the object's stamp. */
 static enum evidence compare_table(const struct source *source, const struct table *table)
 {
 	for (size_t i = 0; i < table->part_count; i++)
@@ -242,16 +241,20 @@ bool memory_capture(const struct memory *memory, const struct elf_file *elf, str
 	if (!tables.pointers.size)
 		findings_add(
 			findings, FINDING_PARTIAL,
-			"%s has no counters; compile with -fprofile-arcs -fprofile-info-section=profbuf_objects, and link with profbuf.ld",
+			"%s has no counters; build with PROFBUF_COVERAGE, and link with profbuf.ld",
 			elf->path);
 	if (tables.count &&
 	    !(check_build_id(&source, findings) && sift(&source, &tables, &usable, findings)))
 		advise(elf, &tables, findings);
-	if (usable.count) {
+	if (usable.count)
 		replica_write(stream, PROFBUF_BINARY, elf, &usable, read_counter, &source);
+	for (size_t i = 0; i < usable.count; i++) {
+		if (usable.list[i].direct)
+			continue;
 		findings_add(
 			findings, FINDING_NOTE,
 			"a dump cannot show where the target stopped; a function that was running may have negative counts or false hits");
+		break;
 	}
 	free(usable.list);
 	tables_free(&tables);

@@ -115,9 +115,14 @@ void replica_write(struct buffer *stream, enum profbuf_form form, const struct e
 		put_bytes(&writer, tables->list[i].path, strlen(tables->list[i].path));
 		for (size_t j = 0; j < tables->list[i].counter_count; j++) {
 			struct extent extent = tables->list[i].counters[j];
+			unsigned int width = table_width(&tables->list[i], j);
 
-			for (uint64_t at = 0; at < extent.size; at += COUNTER_SIZE)
-				put_counter(&writer, read(context, extent.address + at));
+			for (uint64_t at = 0; at < extent.size; at += width) {
+				uint64_t value = read(
+					context, (struct extent){ extent.address + at, width });
+
+				put_counter(&writer, width == 1 ? !!value : value);
+			}
 		}
 		end_zeros(&writer);
 		end_record(&writer, PROFBUF_RECORD_COUNTS, IMAGE, i);

@@ -9,8 +9,8 @@
 
 #include "lib/elf/tables.h"
 
-/* The value of the counter at @address. */
-typedef uint64_t counter_reader(const void *context, uint64_t address);
+/* The value of one counter. */
+typedef uint64_t counter_reader(const void *context, struct extent counter);
 
 /* Appends to @stream. The recording has no id, and the image has the name of the file. */
 void replica_write(struct buffer *stream, enum profbuf_form form, const struct elf_file *elf,

@@ -67,8 +67,8 @@ static void add_part(struct walker *walker, uint64_t address, uint64_t size)
 
 static void add_counters(struct walker *walker, struct kind kind, uint64_t address, uint64_t count)
 {
-	struct extent extent = { address, count * COUNTER_SIZE };
 	struct table *table = &walker->table;
+	struct extent extent = { address, count * table_width(table, table->counter_count) };
 
 	walker->counters += count;
 	walker->bad |= walker->counters > PROFBUF_MAX_COUNTERS || count > walker->counters_left ||
@@ -126,17 +126,21 @@ static size_t read_path(struct walker *walker, uint64_t address)
 	return end - text + 1;
 }
 
-/* A kind is in use if it has a merge function. */
-static void read_kinds(struct walker *walker, unsigned int known)
+static void put_head(struct walker *walker, uint32_t compiler, uint32_t version, uint32_t stamp,
+		     uint32_t checksum)
 {
 	struct buffer *layout = &walker->table.layout;
 
-	walker->kind_count = 0;
-	for (unsigned int index = 0; index < known; index++)
-		if (pointer(walker))
-			walker->kinds[walker->kind_count++] =
-				(struct kind){ index, rule_of_kind[index] };
-	walker->bad |= !walker->kind_count;
+	buffer_uint(layout, compiler);
+	buffer_number(layout, version, 4);
+	buffer_number(layout, stamp, 4);
+	buffer_number(layout, checksum, 4);
+	buffer_uint(layout, walker->table.width);
+}
+
+static void put_kinds(struct walker *walker)
+{
+	struct buffer *layout = &walker->table.layout;
 
 	buffer_uint(layout, walker->kind_count);
 	for (unsigned int k = 0; k < walker->kind_count; k++) {
@@ -145,10 +149,21 @@ static void read_kinds(struct walker *walker, unsigned int known)
 	}
 }
 
+/* A kind is in use if it has a merge function. */
+static void read_kinds(struct walker *walker, unsigned int known)
+{
+	walker->kind_count = 0;
+	for (unsigned int index = 0; index < known; index++)
+		if (pointer(walker))
+			walker->kinds[walker->kind_count++] =
+				(struct kind){ index, rule_of_kind[index] };
+	walker->bad |= !walker->kind_count;
+	put_kinds(walker);
+}
+
 /* Goes on from the version word. */
 static void read_table(struct walker *walker, uint32_t version)
 {
-	struct buffer *layout = &walker->table.layout;
 	unsigned int word = walker->elf->target.word;
 	int major = gcc_major_version(version);
 	uint64_t path, path_size, functions, count;
@@ -160,11 +175,7 @@ static void read_table(struct walker *walker, uint32_t version)
 	path = pointer(walker);
 	path_size = read_path(walker, path);
 
-	buffer_uint(layout, PROFBUF_COMPILER_GCC);
-	buffer_number(layout, version, 4);
-	buffer_number(layout, stamp, 4);
-	buffer_number(layout, checksum, 4);
-	buffer_uint(layout, COUNTER_SIZE);
+	put_head(walker, PROFBUF_COMPILER_GCC, version, stamp, checksum);
 	read_kinds(walker, kinds_known[major - FIRST_GCC]);
 	count = field(walker, 4);
 	functions = pointer(walker);
@@ -177,6 +188,28 @@ static void read_table(struct walker *walker, uint32_t version)
 		walker->at = functions + i * word;
 		read_function(walker, pointer(walker));
 	}
+}
+
+/* Goes on from the magic word of the plugin's table: see module/core/object.c. */
+static void read_direct_table(struct walker *walker)
+{
+	static const struct kind kinds[] = { { 0, PROFBUF_RULE_SUM }, { 8, PROFBUF_RULE_OR } };
+	struct table *table = &walker->table;
+	uint32_t version = field(walker, 4), stamp = field(walker, 4), width = field(walker, 4);
+	uint64_t function = pointer(walker);
+	uint64_t end = walker->at + read_path(walker, walker->at);
+
+	walker->bad |= width != 1 && width != sizeof(uint32_t) && width != sizeof(uint64_t);
+	if (walker->bad)
+		return;
+	table->direct = true;
+	table->width = width;
+	put_head(walker, PROFBUF_COMPILER_PLUGIN, version, stamp, 0);
+	memcpy(walker->kinds, kinds, sizeof(kinds));
+	walker->kind_count = ARRAY_SIZE(kinds);
+	put_kinds(walker);
+	read_function(walker, function);
+	add_part(walker, walker->address, end - walker->address);
 }
 
 static void table_free(struct table *table)
@@ -208,7 +241,7 @@ static bool add_table(struct tables *tables, struct walker *walker, uint64_t slo
 	uint32_t version;
 	size_t release;
 
-	*table = (struct table){};
+	*table = (struct table){ .width = COUNTER_SIZE };
 	walker->bad = false;
 	walker->counters = 0;
 	walker->at = slot;
@@ -224,7 +257,7 @@ static bool add_table(struct tables *tables, struct walker *walker, uint64_t slo
 			file, walker->address);
 		return false;
 	}
-	if (!walker->bad && release >= ARRAY_SIZE(kinds_known)) {
+	if (!walker->bad && version != PROFBUF_DIRECT_TABLE && release >= ARRAY_SIZE(kinds_known)) {
 		findings_add(
 			findings, FINDING_PARTIAL,
 			"%s: the object at 0x%" PRIx64
@@ -232,7 +265,9 @@ static bool add_table(struct tables *tables, struct walker *walker, uint64_t slo
 			file, walker->address, compiler_name(PROFBUF_COMPILER_GCC, version).text);
 		return false;
 	}
-	if (!walker->bad)
+	if (!walker->bad && version == PROFBUF_DIRECT_TABLE)
+		read_direct_table(walker);
+	else if (!walker->bad)
 		read_table(walker, version);
 	if (!walker->bad) {
 		*append(tables->list, tables->count) = *table;

@@ -19,10 +19,13 @@ struct extent {
 struct table {
 	const char *path; /* of the .gcda */
 	struct buffer layout; /* the payload of its LAYOUT record */
-	struct extent *parts; /* what never changes, the head first; the file holds their bytes */
+	struct extent *
+		parts; /* what never changes, one with the stamp first; the file holds their bytes */
 	size_t part_count;
 	struct extent *counters; /* in the order of a COUNTS record */
 	size_t counter_count;
+	bool direct; /* it is the plugin's */
+	unsigned int width; /* of each counter in the first of @counters; others have 8 bytes */
 	uint64_t unsent; /* bytes of counters that a COUNTS record leaves out */
 };
 
@@ -31,6 +34,11 @@ struct tables {
 	struct table *list;
 	size_t count;
 };
+
+static inline unsigned int table_width(const struct table *table, size_t extent)
+{
+	return extent ? COUNTER_SIZE : table->width;
+}
 
 /* An object whose table cannot be read is left out, and named in @findings. */
 void tables_read(struct tables *tables, const struct elf_file *elf, struct findings *findings);

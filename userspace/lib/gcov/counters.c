@@ -37,7 +37,7 @@ static bool read_records(struct counters *counters, struct gcov_file *file)
 	while (gcov_next(file, &record)) {
 		if (record.tag == GCOV_TAG_COUNTERS(KIND_ARCS))
 			return false;
-		if (record.tag != GCOV_TAG_FUNCTION)
+		if (record.tag != PROFBUF_TAG_FUNCTION)
 			continue;
 		if (!record.body.cursor.left) {
 			counters->absent++;

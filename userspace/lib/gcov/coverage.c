@@ -136,7 +136,7 @@ static void add_branches(struct builder *builder, const struct flow *flow, uint3
 
 	builder->steps -= STEPS_PER_BRANCH * (int64_t)block->out_count;
 	for (uint32_t i = 0; i < block->out_count; i++)
-		if (!(flow->function->edges[block->out[i]].flags & EDGE_FAKE))
+		if (!(flow->function->edges[block->out[i]].flags & PROFBUF_EDGE_FAKE))
 			real[count++] = block->out[i];
 	if (builder->clang)
 		sort_array(real, count, by_index);

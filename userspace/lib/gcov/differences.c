@@ -112,7 +112,8 @@ static void compare_function(struct differences *differences, const struct notes
 	else
 		add(differences, "graph", function,
 		    xasprintf("its flow graph cannot be solved; the .gcno is damaged"));
-	if (fault.kind != FLOW_SOUND)
+	/* With the plugin's counters, a task that is part of the way through does no harm. */
+	if (notes->direct ? fault.kind == FLOW_OVERFLOW : fault.kind != FLOW_SOUND)
 		add_fault(differences, function, fault, notes->clang);
 	flow_free(&flow);
 }

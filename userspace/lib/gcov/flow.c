@@ -103,7 +103,7 @@ bool flow_solve(struct flow *flow, const struct noted_function *function,
 
 	balances = xcalloc(function->block_count, sizeof(*balances));
 	for (size_t e = 0; e < function->edge_count; e++) {
-		if (function->edges[e].flags & EDGE_DERIVED)
+		if (function->edges[e].flags & PROFBUF_EDGE_DERIVED)
 			toggle_open(balances, &function->edges[e], e, 1);
 		else
 			set_edge(flow, balances, e, gcov_counter(&values));
@@ -129,9 +129,9 @@ static void keep_worst(struct flow_fault *worst, struct flow_fault fault)
 
 static enum flow_fault_kind negative_edge(const struct edge *edge)
 {
-	if (!(edge->flags & EDGE_DERIVED))
+	if (!(edge->flags & PROFBUF_EDGE_DERIVED))
 		return FLOW_OVERFLOW;
-	return edge->flags & EDGE_FAKE ? FLOW_EXTRA_RETURNS : FLOW_NEGATIVE;
+	return edge->flags & PROFBUF_EDGE_FAKE ? FLOW_EXTRA_RETURNS : FLOW_NEGATIVE;
 }
 
 struct flow_fault flow_judge(const struct flow *flow)

@@ -1,20 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "lib/base/alloc.h"
 #include "lib/gcov/gcda.h"
+#include "lib/gcov/sums.h"
 #include "lib/model/values.h"
 
 /* All that differs between releases. */
 static const struct dialect {
-	uint32_t compiler;
 	int first, last; /* major versions */
 	unsigned int length_unit; /* bytes in one unit of a record's length */
 	bool checksum; /* the header has one */
 } dialects[] = {
-	{ PROFBUF_COMPILER_GCC, 11, 11, 4, false },
-	{ PROFBUF_COMPILER_GCC, 12, 16, 1, true },
+	{ 11, 11, 4, false },
+	{ 12, 16, 1, true },
 };
 
 struct writer {
@@ -32,11 +33,16 @@ int gcc_major_version(uint32_t version)
 	return tens >= 0 && tens < 26 && units >= 0 && units <= 9 ? 10 * tens + units : -1;
 }
 
+static bool is_gcc(uint32_t compiler)
+{
+	return compiler == PROFBUF_COMPILER_GCC || compiler == PROFBUF_COMPILER_PLUGIN;
+}
+
 struct compiler_name compiler_name(uint32_t compiler, uint32_t version)
 {
 	struct compiler_name name;
 
-	if (compiler == PROFBUF_COMPILER_GCC && gcc_major_version(version) >= 0)
+	if (is_gcc(compiler) && gcc_major_version(version) >= 0)
 		snprintf(name.text, sizeof(name.text), "GCC %d.%d", gcc_major_version(version),
 			 (int)(version >> 8 & 0xff) - '0');
 	else if (compiler == PROFBUF_COMPILER_CLANG && clang_format_version(version) >= 0)
@@ -53,7 +59,7 @@ static const struct dialect *find_dialect(const struct layout *layout)
 	int major = gcc_major_version(layout->version);
 
 	for (size_t i = 0; i < ARRAY_SIZE(dialects); i++)
-		if (dialects[i].compiler == layout->compiler && major >= dialects[i].first &&
+		if (is_gcc(layout->compiler) && major >= dialects[i].first &&
 		    major <= dialects[i].last)
 			return &dialects[i];
 	return NULL;
@@ -115,24 +121,50 @@ static void put_entries(struct writer *writer, struct kind kind, uint32_t counte
 	free(words);
 }
 
+static void put_identity(struct writer *writer, uint32_t ident, uint32_t line_checksum,
+			 uint32_t graph_checksum)
+{
+	put_tag(writer, PROFBUF_TAG_FUNCTION, 12);
+	put_word(writer, ident);
+	put_word(writer, line_checksum);
+	put_word(writer, graph_checksum);
+}
+
 static void put_functions(struct writer *writer, const struct layout *layout)
 {
 	struct cursor cursor = layout->functions;
 	struct layout_function function;
 
 	while (layout_next(layout, &cursor, &function)) {
-		put_tag(writer, GCOV_TAG_FUNCTION, function.present ? 12 : 0);
-		if (!function.present)
+		if (!function.present) {
+			put_tag(writer, PROFBUF_TAG_FUNCTION, 0);
 			continue;
-		put_word(writer, function.ident);
-		put_word(writer, function.line_checksum);
-		put_word(writer, function.graph_checksum);
+		}
+		put_identity(writer, function.ident, function.line_checksum,
+			     function.graph_checksum);
 		for (uint32_t k = 0; k < layout->kind_count; k++)
 			if (kind_in_counts(layout->kinds[k]))
 				put_counters(writer, layout->kinds[k], function.counters[k]);
 			else
 				put_entries(writer, layout->kinds[k], function.counters[k]);
 	}
+}
+
+static void put_header(struct writer *writer, const struct object *object)
+{
+	const struct layout *layout = &object->layout;
+
+	writer->file->size = 0;
+	writer->file->big_endian = object->build->target.big_endian;
+	put_word(writer, GCOV_DATA_MAGIC);
+	put_word(writer, layout->version);
+	put_word(writer, layout->stamp);
+	if (writer->dialect->checksum)
+		put_word(writer, layout->checksum);
+
+	put_tag(writer, GCOV_TAG_OBJECT_SUMMARY, 8);
+	put_word(writer, object->runs);
+	put_word(writer, object->sum_max > UINT32_MAX ? UINT32_MAX : object->sum_max);
 }
 
 bool gcda_write(struct buffer *file, const struct object *object)
@@ -143,20 +175,9 @@ bool gcda_write(struct buffer *file, const struct object *object)
 
 	if (layout->compiler == PROFBUF_COMPILER_CLANG)
 		return gcda_write_clang(file, object);
-	if (!writer.dialect)
+	if (!writer.dialect || layout_is_direct(layout))
 		return false;
-	file->size = 0;
-	file->big_endian = object->build->target.big_endian;
-	put_word(&writer, GCOV_DATA_MAGIC);
-	put_word(&writer, layout->version);
-	put_word(&writer, layout->stamp);
-	if (writer.dialect->checksum)
-		put_word(&writer, layout->checksum);
-
-	put_tag(&writer, GCOV_TAG_OBJECT_SUMMARY, 8);
-	put_word(&writer, object->runs);
-	put_word(&writer, object->sum_max > UINT32_MAX ? UINT32_MAX : object->sum_max);
-
+	put_header(&writer, object);
 	values = object_values(object);
 	writer.values = values;
 	value_reader_init(&writer.reader, object->counts, object->count_records);
@@ -165,4 +186,73 @@ bool gcda_write(struct buffer *file, const struct object *object)
 	put_word(&writer, 0);
 	free(values);
 	return true;
+}
+
+bool gcda_write_direct(struct buffer *file, const struct object *object, const struct notes *notes)
+{
+	struct writer edges = { .file = file, .dialect = find_dialect(&object->layout) };
+	const struct bit_set *set = notes->sums.bit_sets;
+	size_t sets_left = notes->sums.bit_set_count;
+	struct writer bits = edges;
+	uint64_t *values, *counts;
+
+	if (!edges.dialect || !sums_fit(notes, &object->layout))
+		return false;
+	put_header(&edges, object);
+	values = object_values(object);
+	counts = sums_count_edges(notes, values, object->layout.width == 1);
+	edges.values = counts;
+	for (size_t i = 0; i < notes->function_count; i++) {
+		const struct noted_function *function = &notes->functions[i];
+
+		put_identity(&edges, function->ident, function->line_checksum,
+			     function->graph_checksum);
+		put_counters(&edges, (struct kind){ KIND_ARCS, PROFBUF_RULE_SUM },
+			     function->counter_count);
+		for (; sets_left && set->ident == function->ident; set++, sets_left--) {
+			bits.values = values ? values + notes->sums.counters + set->first : NULL;
+			put_counters(&bits, (struct kind){ set->kind, PROFBUF_RULE_OR },
+				     set->count);
+		}
+	}
+	put_word(&edges, 0);
+	free(counts);
+	free(values);
+	return true;
+}
+
+static bool make_direct(struct buffer *file, const struct object *object,
+			struct gcno_finder *finder, struct findings *findings)
+{
+	char *path = path_to_gcno(object->path) ?: must(strdup(object->path));
+	bool made = gcno_require(finder, path, object->layout.stamp, findings);
+	struct notes notes = {};
+
+	if (made) {
+		made = notes_parse(&notes,
+				   (struct span){ finder->contents.data, finder->contents.size }) &&
+		       gcda_write_direct(file, object, &notes);
+		if (!made)
+			findings_add(findings, FINDING_PARTIAL, "cannot use %s for %s: %s",
+				     finder->path, object->path,
+				     notes.problem ?: "it describes other counters");
+	}
+	notes_free(&notes);
+	free(path);
+	return made;
+}
+
+bool gcda_make(struct buffer *file, const struct object *object, struct gcno_finder *finder,
+	       struct findings *findings)
+{
+	const struct layout *layout = &object->layout;
+
+	if (layout_is_direct(layout) && find_dialect(layout))
+		return make_direct(file, object, finder, findings);
+	if (gcda_write(file, object))
+		return true;
+	findings_add(findings, FINDING_PARTIAL,
+		     "%s is from %s, which this profbuf does not know; use a newer one",
+		     object->path, compiler_name(layout->compiler, layout->version).text);
+	return false;
 }

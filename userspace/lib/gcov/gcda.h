@@ -6,8 +6,11 @@
 #define PROFBUF_GCDA_H
 
 #include "lib/base/buffer.h"
+#include "lib/gcov/gcno.h"
 #include "lib/gcov/gcovfile.h"
 #include "lib/model/objects.h"
+
+struct notes;
 
 struct compiler_name {
 	char text[48];
@@ -16,8 +19,19 @@ struct compiler_name {
 /* Such as "GCC 12.2". */
 struct compiler_name compiler_name(uint32_t compiler, uint32_t version);
 
-/* Replaces the contents of @file. Returns false if the object's compiler is unknown. */
+/*
+ * Replaces the contents of @file. The plugin's counters need their .gcno, which @finder
+ * looks for. Returns false, with a finding, if that fails or the compiler is unknown.
+ * After a success with those counters, @finder holds the .gcno.
+ */
+bool gcda_make(struct buffer *file, const struct object *object, struct gcno_finder *finder,
+	       struct findings *findings);
+
+/* The same for the compiler's own counters. Returns false if the compiler is unknown. */
 bool gcda_write(struct buffer *file, const struct object *object);
+
+/* And for the plugin's. Returns false if they do not fit @notes. */
+bool gcda_write_direct(struct buffer *file, const struct object *object, const struct notes *notes);
 
 /* The release that a version word names, such as 12, or -1. */
 int gcc_major_version(uint32_t version);

@@ -39,7 +39,7 @@ static void put_functions(struct buffer *file, const struct layout *layout, cons
 		uint32_t head[] = { function.ident, function.line_checksum,
 				    function.graph_checksum };
 
-		put_record(file, GCOV_TAG_FUNCTION, head, length);
+		put_record(file, PROFBUF_TAG_FUNCTION, head, length);
 		buffer_number(file, GCOV_TAG_COUNTERS(KIND_ARCS), 4);
 		buffer_number(file, 2 * (uint64_t)function.counters[0], 4);
 		for (uint32_t i = 0; i < function.counters[0]; i++) {

@@ -104,6 +104,7 @@ bool gcno_require(struct gcno_finder *finder, const char *path, uint32_t stamp,
 			     finder->build_dir);
 	else if (status == GCNO_MISSING)
 		findings_add(findings, FINDING_WARNING, "%s is missing: %s", path, finder->problem);
+	finder->unmatched += status != GCNO_FOUND;
 	return status == GCNO_FOUND;
 }
 

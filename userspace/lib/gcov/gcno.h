@@ -20,6 +20,8 @@ struct gcno_finder {
 	const char *build_dir; /* where the tree has moved to, or NULL */
 	unsigned int depth; /* leading parts that the last path lost under @build_dir */
 
+	size_t unmatched; /* searches by gcno_require() that failed */
+
 	/* What the last search found */
 	char *path;
 	bool readable; /* if so and it is missing, the file is no .gcno */

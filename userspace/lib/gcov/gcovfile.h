@@ -6,11 +6,12 @@
 #ifndef PROFBUF_GCOVFILE_H
 #define PROFBUF_GCOVFILE_H
 
+#include <profbuf/notes.h>
+
 #include "lib/stream/cursor.h"
 
 #define GCOV_NOTES_MAGIC 0x67636e6f
 #define GCOV_DATA_MAGIC 0x67636461
-#define GCOV_TAG_FUNCTION 0x01000000
 #define GCOV_TAG_COUNTERS(index) (0x01a10000 + ((uint32_t)(index) << 17))
 #define GCOV_TAG_OBJECT_SUMMARY 0xa1000000
 #define GCOV_TAG_PROGRAM_SUMMARY 0xa3000000

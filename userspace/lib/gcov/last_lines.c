@@ -62,7 +62,7 @@ void last_lines_align(struct buffer *gcno)
 	gcov_string(&file); /* the folder that the compiler ran in */
 	gcov_word(&file); /* whether gcov may mark lines that ran in part */
 	while (gcov_next(&file, &record))
-		if (record.tag == GCOV_TAG_FUNCTION &&
+		if (record.tag == PROFBUF_TAG_FUNCTION &&
 		    read_extent(&extent, &record.body, gcno->data))
 			*append(extents, count) = extent;
 

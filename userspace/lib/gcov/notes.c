@@ -7,10 +7,6 @@
 #include "lib/base/paths.h"
 #include "lib/gcov/notes.h"
 
-#define TAG_BLOCKS 0x01410000
-#define TAG_EDGES 0x01430000
-#define TAG_LINES 0x01450000
-
 struct parser {
 	struct notes *notes;
 	struct noted_function function; /* being read, if it has a name */
@@ -108,7 +104,7 @@ static void read_edges(struct noted_function *function, struct gcov_file *body)
 	while (body->cursor.left) {
 		edge.to = read_block(function, body);
 		edge.flags = gcov_word(body);
-		function->counter_count += !(edge.flags & EDGE_DERIVED);
+		function->counter_count += !(edge.flags & PROFBUF_EDGE_DERIVED);
 		*append(function->edges, function->edge_count) = edge;
 	}
 }
@@ -140,22 +136,60 @@ static void read_lines(struct parser *parser, struct gcov_file *body)
 	}
 }
 
+/* This record is the last, and so ends the last function. */
+static void read_sums(struct parser *parser, struct gcov_file *body)
+{
+	struct notes *notes = parser->notes;
+	struct sums *sums = &notes->sums;
+	struct cursor *cursor = &body->cursor;
+	uint64_t bit_words = 0;
+
+	if (!cursor_require(cursor, !notes->direct && end_function(parser)))
+		return;
+	notes->direct = true;
+	sums->counters = gcov_word(body);
+	sums->bit_words = gcov_word(body);
+	for (uint32_t left = gcov_word(body); left && !cursor->bad; left--) {
+		struct bit_set *set = append(sums->bit_sets, sums->bit_set_count);
+
+		set->ident = gcov_word(body);
+		set->kind = gcov_word(body);
+		set->first = gcov_word(body);
+		set->count = gcov_word(body);
+		bit_words += set->count;
+		cursor_require(cursor, bit_words <= sums->bit_words &&
+					       set->first <= sums->bit_words - set->count);
+	}
+	for (size_t i = 0; i < notes->function_count; i++)
+		sums->edges += notes->functions[i].counter_count;
+	sums->values = sums->counters + sums->edges + cursor->left / sizeof(struct addition);
+	while (cursor->left) {
+		struct addition *step = append(sums->additions, sums->addition_count);
+
+		step->to = gcov_word(body);
+		step->from = gcov_word(body);
+		cursor_require(cursor, step->to < sums->values && step->from < sums->values);
+	}
+}
+
 static bool read_records(struct parser *parser, struct gcov_file *file)
 {
 	struct gcov_record record;
 
 	while (gcov_next(file, &record)) {
-		if (record.tag == GCOV_TAG_FUNCTION) {
-			if (!end_function(parser))
+		if (record.tag == PROFBUF_TAG_FUNCTION) {
+			if (parser->notes->direct || !end_function(parser))
 				return false;
 			read_function(parser, &record.body);
-		} else if (record.tag == TAG_BLOCKS) {
+		} else if (record.tag == PROFBUF_TAG_BLOCKS) {
 			read_blocks(&parser->function, &record.body);
-		} else if (record.tag == TAG_EDGES) {
+		} else if (record.tag == PROFBUF_TAG_EDGES) {
 			read_edges(&parser->function, &record.body);
 			parser->edge_records++;
-		} else if (record.tag == TAG_LINES) {
+		} else if (record.tag == PROFBUF_TAG_LINES) {
 			read_lines(parser, &record.body);
+		} else if (record.tag == PROFBUF_TAG_SUMS) {
+			read_sums(parser, &record.body);
 		}
 		if (record.body.cursor.bad)
 			return false;
@@ -196,6 +230,8 @@ void notes_free(struct notes *notes)
 	for (size_t i = 0; i < notes->function_count; i++)
 		free_function(&notes->functions[i]);
 	free(notes->functions);
+	free(notes->sums.bit_sets);
+	free(notes->sums.additions);
 	tdestroy(notes->sources, free);
 	free(notes->folder);
 	free(notes->problem);

@@ -6,20 +6,17 @@
 #ifndef PROFBUF_NOTES_H
 #define PROFBUF_NOTES_H
 
+#include <profbuf/notes.h>
+
 #include "lib/gcov/gcovfile.h"
 
 #define ENTRY_BLOCK 0
 #define EXIT_BLOCK 1
 
-enum edge_flag {
-	EDGE_DERIVED = 1, /* it has no counter */
-	EDGE_FAKE = 2, /* the way out of a call that does not return, or in from longjmp() */
-};
-
 /* gcov calls this an arc, which here is a call site and its callee. */
 struct edge {
 	uint32_t from, to;
-	uint32_t flags; /* enum edge_flag */
+	uint32_t flags; /* PROFBUF_EDGE_* */
 };
 
 /* One line of one block. */
@@ -44,10 +41,31 @@ struct noted_function {
 	size_t place_count;
 };
 
+/* Where a function's words for conditions or for paths are, among the object's. */
+struct bit_set {
+	uint32_t ident, kind, first, count;
+};
+
+struct addition {
+	uint32_t to, from;
+};
+
+/* The values that additions name are the counters, then the .gcda's counts, then partial sums. */
+struct sums {
+	uint32_t counters, bit_words; /* on the target */
+	size_t edges, values;
+	struct bit_set *bit_sets; /* in the order of their functions */
+	size_t bit_set_count;
+	struct addition *additions;
+	size_t addition_count;
+};
+
 /* Names of sources have no "." or inner "..", and equal names have equal addresses. */
 struct notes {
 	uint32_t version, stamp;
 	bool clang;
+	bool direct; /* profbuf's plugin wrote it, and it has @sums */
+	struct sums sums;
 	char *folder; /* where the compiler ran; may be empty */
 	struct noted_function *functions;
 	size_t function_count;

@@ -169,30 +169,39 @@ static void add_coverage(struct gatherer *gatherer, const struct notes *notes,
 	}
 }
 
-static void add_counters(struct gatherer *gatherer, const struct counters *counters)
+/* The counters of the flow graph, which come first in each function. */
+static void add_counters(struct gatherer *gatherer)
 {
+	const struct layout *layout = &gatherer->object->layout;
 	struct source *source = find_source(gatherer, must(strdup(gatherer->object->path)));
+	struct cursor cursor = layout->functions;
+	struct layout_function function;
 	struct point *point = NULL;
 	uint32_t index = 0;
+	uint64_t *values;
+	size_t at = 0;
 
 	gatherer->bare++;
 	if (!source)
 		return;
 	source->bare = true;
-	source->stamp = counters->stamp;
-	for (size_t i = 0; i < counters->function_count; i++) {
-		struct gcov_file values = counters->functions[i].values;
-
-		for (uint64_t k = 0; k < counters->functions[i].count; k++, index++) {
+	source->stamp = layout->stamp;
+	values = object_values(gatherer->object);
+	while (layout_next(layout, &cursor, &function)) {
+		for (uint32_t k = 0; kind_in_counts(layout->kinds[0]) && k < function.counters[0];
+		     k++, index++) {
 			if (index % COUNTERS_PER_POINT == 0) {
 				point = append(source->points, source->point_count);
 				*point = (struct point){ .kind = POINT_COUNTER, .index = index };
 			}
 			point->more = index - point->index;
-			if (values.cursor.left && gcov_counter(&values))
+			if (values && values[at + k])
 				point->hit |= 1U << point->more;
 		}
+		for (uint32_t k = 0; k < layout->kind_count; k++)
+			at += kind_in_counts(layout->kinds[k]) ? function.counters[k] : 0;
 	}
+	free(values);
 }
 
 /* Returns false, with a finding, if the object has no .gcno that fits. */
@@ -227,19 +236,16 @@ static void add_object(struct gatherer *gatherer, const struct object *object)
 	struct counters counters;
 
 	gatherer->object = object;
-	if (!gcda_write(&gatherer->gcda, object)) {
-		findings_add(
-			gatherer->findings, FINDING_PARTIAL,
-			"%s is left out, because this profbuf does not know %s; use a newer one",
-			object->path,
-			compiler_name(object->layout.compiler, object->layout.version).text);
+	if (!gcda_make(&gatherer->gcda, object, &gatherer->finder, gatherer->findings)) {
+		if (layout_is_direct(&object->layout))
+			add_counters(gatherer);
 		return;
 	}
 	if (!counters_parse(&counters, (struct span){ gatherer->gcda.data, gatherer->gcda.size }))
 		findings_add(gatherer->findings, FINDING_PARTIAL, "%s is left out: %s",
 			     object->path, counters.problem);
 	else if (!add_lines(gatherer, &counters))
-		add_counters(gatherer, &counters);
+		add_counters(gatherer);
 	counters_free(&counters);
 }
 

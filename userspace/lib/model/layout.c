@@ -58,14 +58,16 @@ bool layout_parse(const struct record *record, struct layout *layout)
 	layout->version = cursor_u32(&cursor);
 	layout->stamp = cursor_u32(&cursor);
 	layout->checksum = cursor_u32(&cursor);
-	cursor_uint(&cursor); /* the target's width: in a .gcda every counter has 64 bits */
+	layout->width = cursor_uint32(&cursor);
 	if (!parse_kinds(&cursor, layout))
 		return false;
 
 	layout->functions = cursor;
 	while (layout_next(layout, &cursor, &function)) {
 		layout->entry_count++;
-		layout->function_count += function.present;
+		/* The plugin's one entry stands for all functions, and gives their number. */
+		layout->function_count +=
+			layout_is_direct(layout) ? function.ident : function.present;
 		for (uint32_t k = 0; k < layout->kind_count; k++) {
 			total += function.counters[k];
 			if (kind_in_counts(layout->kinds[k]))
@@ -113,6 +115,20 @@ bool counts_fit(const struct record *counts, const struct layout *layout)
 		tokens.zeros = 0;
 	}
 	return !tokens.cursor.bad && count == layout->value_count;
+}
+
+size_t counts_saturated(const struct record *counts, const struct layout *layout)
+{
+	struct tokens tokens = tokens_init(counts);
+	struct cursor cursor = layout->functions;
+	struct layout_function all;
+	size_t saturated = 0;
+
+	if (layout->width != sizeof(uint32_t) || !layout_next(layout, &cursor, &all))
+		return 0;
+	for (uint32_t i = 0; i < all.counters[0]; i++)
+		saturated += next_value(&tokens) >= PROFBUF_SATURATED;
+	return saturated;
 }
 
 void counts_combine(const struct record *counts, const struct layout *layout, uint64_t *values)

@@ -20,6 +20,7 @@ struct layout {
 	struct span shape; /* all but the path: objects combine if this is equal */
 	uint32_t compiler; /* enum profbuf_compiler */
 	uint32_t version, stamp, checksum;
+	uint32_t width; /* bytes in a counter on the target */
 	uint32_t kind_count;
 	struct kind kinds[PROFBUF_MAX_KINDS];
 	struct cursor functions; /* copy it, and pass the copy to layout_next() */
@@ -34,6 +35,12 @@ struct layout_function {
 	uint32_t ident, line_checksum, graph_checksum;
 	uint32_t counters[PROFBUF_MAX_KINDS];
 };
+
+/* Whether profbuf's plugin placed the counters. They are then right whenever they are read. */
+static inline bool layout_is_direct(const struct layout *layout)
+{
+	return layout->compiler == PROFBUF_COMPILER_PLUGIN;
+}
 
 /* Whether a COUNTS record carries the values of this kind. */
 static inline bool kind_in_counts(struct kind kind)
@@ -50,6 +57,9 @@ bool layout_next(const struct layout *layout, struct cursor *cursor,
 
 /* Whether a COUNTS record holds exactly the values of @layout. Allocates nothing. */
 bool counts_fit(const struct record *counts, const struct layout *layout);
+
+/* How many counters of a record that fits have stopped at their greatest value. */
+size_t counts_saturated(const struct record *counts, const struct layout *layout);
 
 /* Combines a record that fits into @values, each kind by its rule. */
 void counts_combine(const struct record *counts, const struct layout *layout, uint64_t *values);

@@ -95,7 +95,7 @@ static bool take_counts(struct gatherer *gatherer, struct copy *copy,
 {
 	enum verdict verdict = copy->instance->recording->verdict;
 	struct object *object = &copy->object;
-	bool counted = false;
+	bool counted = false, saturated = false;
 
 	for (size_t i = 1; i < count; i++)
 		counted |= records[i]->key.type != PROFBUF_RECORD_VALUES;
@@ -119,7 +119,12 @@ static bool take_counts(struct gatherer *gatherer, struct copy *copy,
 			return false;
 		}
 		*append(object->counts, object->count_records) = records[i];
+		saturated |= records[i]->key.type == PROFBUF_RECORD_COUNTS &&
+			     counts_saturated(records[i], &object->layout);
 	}
+	if (saturated)
+		report(gatherer, FINDING_WARNING, records[0],
+		       "a counter has stopped at its limit, so counts of 4294901760 and more are too low");
 	return true;
 }
 

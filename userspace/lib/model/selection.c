@@ -98,7 +98,16 @@ static bool is_wanted(const struct selector *selector, const struct group *group
 	return group->chosen || (!group->interval && type == PROFBUF_RECORD_LOSSES);
 }
 
-/* Returns whether the group gave counters to a chosen build. */
+/* Whether a LAYOUT record is of the compiler's own counters. */
+static bool can_tear(const struct record *layout)
+{
+	struct cursor cursor = record_cursor(layout);
+
+	cursor_string(&cursor);
+	return cursor_uint(&cursor) != PROFBUF_COMPILER_PLUGIN;
+}
+
+/* Returns whether the group gave a chosen build counters that can tear. */
 static bool distribute_group(struct selector *selector, const struct group *group)
 {
 	struct selection *selection = selector->selection;
@@ -121,7 +130,8 @@ static bool distribute_group(struct selector *selector, const struct group *grou
 			continue;
 		}
 		*append(build->records, build->record_count) = record;
-		counters |= type == PROFBUF_RECORD_COUNTS && build->chosen;
+		build->can_tear |= type == PROFBUF_RECORD_LAYOUT && can_tear(record);
+		counters |= type == PROFBUF_RECORD_COUNTS && build->chosen && build->can_tear;
 	}
 	return counters;
 }
@@ -145,10 +155,14 @@ static void distribute(struct selector *selector, struct recording *recording)
 		bool counters = distribute_group(selector, group);
 		uint64_t flags = group->seal.flags;
 
-		/* Calls and samples cannot tear, but a crash is worth knowing of anyway. */
 		if (!group->chosen || !group->sealed_by || !recording->consistent ||
-		    (flags & PROFBUF_SEAL_CONSISTENT) ||
-		    !(counters || (flags & PROFBUF_SEAL_PANIC)))
+		    (flags & PROFBUF_SEAL_CONSISTENT))
+			continue;
+		if (!counters && flags & PROFBUF_SEAL_PANIC && !group->interval)
+			findings_add(selector->findings, FINDING_NOTE,
+				     "recording %016" PRIx64 " ends where the target had crashed",
+				     recording->id);
+		if (!counters)
 			continue;
 		recording->consistent = false;
 		findings_add(

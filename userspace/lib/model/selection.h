@@ -21,6 +21,7 @@ struct build {
 	bool superseded; /* a newer build of this image is used in its place */
 	bool chosen; /* its counts are wanted */
 	bool profiled; /* so are its calls and samples */
+	bool can_tear; /* it has counters of the compiler's own, and not only the plugin's */
 	const struct elf_file *elf; /* the filter's, if that is this build */
 
 	/*

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The instructions that count, for each kind of counter, and the data that they need:
+ * the object's counters, and the table through which the runtime finds them.
+ */
+#include "plugin.h"
+
+#include "../../include/profbuf/format.h"
+
+enum counting counting;
+
+/* What the function in hand works out once, at its entry. */
+static gimple_seq prologue;
+static std::map<unsigned int, tree> chunks;
+static tree base;
+static unsigned int base_offset;
+
+static unsigned int counter_width(void)
+{
+	return counting == COUNT_HITS ? 1 : counting == COUNT_NARROW ? 4 : 8;
+}
+
+static tree address_at(unsigned int offset)
+{
+	tree bytes = assembler_variable("__profbuf_counters",
+					build_array_type(unsigned_char_type_node, NULL));
+
+	SET_DECL_ALIGN(bytes, 64);
+	return build_fold_addr_expr(build4(ARRAY_REF, unsigned_char_type_node, bytes,
+					   size_int(offset), NULL_TREE, NULL_TREE));
+}
+
+/*
+ * On a small core, an address in each instruction would double the size of a counter's
+ * code. So one register points near the function's counters, and an empty asm keeps
+ * GCC from folding it away.
+ */
+static void set_base(unsigned int offset)
+{
+	vec<tree, va_gc> *inputs = NULL, *outputs = NULL;
+
+	if (base)
+		return;
+	base = make_ssa_name(build_pointer_type(unsigned_char_type_node));
+	base_offset = offset;
+	vec_safe_push(outputs, asm_operand("=r", base));
+	vec_safe_push(inputs, asm_operand("0", address_at(offset)));
+	SSA_NAME_DEF_STMT(base) = gimple_build_asm_vec("", inputs, outputs, NULL, NULL);
+	gimple_seq_add_stmt(&prologue, SSA_NAME_DEF_STMT(base));
+}
+
+static void count_in_library(gimple_seq *code, unsigned int offset)
+{
+	tree type = build_function_type_list(void_type_node, ptr_type_node, NULL);
+
+	set_base(offset);
+	tree address = make_ssa_name(TREE_TYPE(base));
+
+	gimple_seq_add_stmt(code, gimple_build_assign(address, POINTER_PLUS_EXPR, base,
+						      size_int((long)offset - base_offset)));
+	gimple_seq_add_stmt(code, gimple_build_call(hook("profbuf_count", type), 1, address));
+}
+
+/* Any odd byte means a hit. The base is odd, so one instruction can store its low byte. */
+static void store_hit(gimple_seq *code, unsigned int offset)
+{
+	tree type = build_qualified_type(unsigned_char_type_node, TYPE_QUAL_VOLATILE);
+	tree odd = make_ssa_name(unsigned_char_type_node);
+
+	set_base((offset - 1) | 1);
+	tree byte = build2(MEM_REF, type, base,
+			   build_int_cst(TREE_TYPE(base), (long)offset - (int)base_offset));
+
+	TREE_THIS_VOLATILE(byte) = 1;
+	TREE_SIDE_EFFECTS(byte) = 1;
+	gimple_seq_add_stmt(code, gimple_build_assign(odd, NOP_EXPR, base));
+	gimple_seq_add_stmt(code, gimple_build_assign(byte, odd));
+}
+
+gimple *atomic_increment(tree address)
+{
+	return gimple_build_call(builtin_decl_explicit(BUILT_IN_ATOMIC_FETCH_ADD_8), 3, address,
+				 build_one_cst(uint64_type_node),
+				 build_int_cst(integer_type_node, MEMMODEL_RELAXED));
+}
+
+static tree chunk_of(unsigned int index)
+{
+	tree &chunk = chunks[index / CHUNK_COUNTERS];
+
+	if (!chunk)
+		chunk = percpu_chunk(&prologue, index / CHUNK_COUNTERS);
+	return chunk;
+}
+
+void counters_begin(void)
+{
+	prologue = NULL;
+	chunks.clear();
+	base = NULL_TREE;
+}
+
+gimple_seq counters_increment(unsigned int index)
+{
+	unsigned int offset = index * counter_width();
+	gimple_seq code = NULL;
+
+	if (counting == COUNT_PER_CPU)
+		percpu_increment(&code, chunk_of(index), index);
+	else if (counting == COUNT_NARROW)
+		count_in_library(&code, offset);
+	else if (counting == COUNT_HITS)
+		store_hit(&code, offset);
+	else
+		gimple_seq_add_stmt(&code, atomic_increment(address_at(offset)));
+	return code;
+}
+
+unsigned int counters_end(function *fun)
+{
+	if (prologue)
+		gsi_insert_seq_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(fun)),
+						 prologue);
+	mark_virtual_operands_for_renaming(fun);
+	return TODO_update_ssa_only_virtuals;
+}
+
+static void emit_zeros(const char *name, unsigned long size)
+{
+	fprintf(asm_out_file,
+		"\t.pushsection .bss\n"
+		"\t.balign 8\n"
+		"%s: .skip %lu\n"
+		"\t.type %s, STT_OBJECT\n"
+		"\t.size %s, %lu\n"
+		"\t.popsection\n",
+		name, size, name, name, size);
+}
+
+/* Data that holds addresses needs relocation in a position-independent program. */
+static void open_section(const char *name)
+{
+	fprintf(asm_out_file, "\t.pushsection %s, \"%s\"\n", name, flag_pic ? "aw" : "a");
+}
+
+static void emit_pointer(const char *symbol)
+{
+	fprintf(asm_out_file, "\t.balign %d\n\t.dc.a %s\n", POINTER_SIZE / BITS_PER_UNIT, symbol);
+}
+
+/*
+ * To the runtime, the object is one struct profbuf_function with all the counters. That
+ * part is in RAM, where it shows that a RAM dump is of this build.
+ */
+static void emit_function(unsigned int stamp)
+{
+	fputs("\t.pushsection .data\n\t.balign 8\n.Lprofbuf_function:\n", asm_out_file);
+	emit_pointer(".Lprofbuf_direct");
+	fprintf(asm_out_file, "\t.long %zu, %#x, 0\n\t.balign %d\n\t.long %zu\n",
+		object_notes.functions.size(), stamp, POINTER_SIZE / BITS_PER_UNIT,
+		object_notes.counters.size());
+	emit_pointer("__profbuf_counters");
+	fprintf(asm_out_file, "\t.long %u\n", object_notes.bit_words);
+	emit_pointer(object_notes.bit_words ? "__profbuf_bits" : "0");
+	fputs("\t.popsection\n", asm_out_file);
+}
+
+/* See struct direct_table in module/core/object.c. */
+static void emit_table(unsigned int stamp)
+{
+	std::string path = object_notes.path.substr(0, object_notes.path.rfind('.')) + ".gcda";
+
+	open_section(flag_pic ? ".data.rel.ro" : ".rodata");
+	fprintf(asm_out_file, "\t.balign 8\n.Lprofbuf_direct: .long %#x, %#x, %#x, %u\n",
+		PROFBUF_DIRECT_TABLE, notes_version(), stamp, counter_width());
+	emit_pointer(".Lprofbuf_function");
+	assemble_string(path.c_str(), path.size() + 1);
+	fputs("\t.popsection\n", asm_out_file);
+
+	open_section(profile_info_section);
+	emit_pointer(".Lprofbuf_direct");
+	fputs("\t.popsection\n", asm_out_file);
+}
+
+void counters_emit(unsigned int stamp)
+{
+	unsigned int count = object_notes.counters.size();
+
+	if (counting == COUNT_PER_CPU)
+		percpu_emit(count);
+	if (!count)
+		return;
+	if (counting != COUNT_PER_CPU)
+		emit_zeros("__profbuf_counters", count * counter_width());
+	if (object_notes.bit_words)
+		emit_zeros("__profbuf_bits", object_notes.bit_words * 8UL);
+	emit_function(stamp);
+	emit_table(stamp);
+}

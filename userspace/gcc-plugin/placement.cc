@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Replaces the markers with counters, once the optimisers are done.
+ *
+ * Most markers need no counter of their own. Each is carried forward, through branches
+ * too, until the code calls, returns or joins another way. One counter there stands for
+ * the whole trail of markers that led to it, and the host adds it to each of their edges.
+ * Nothing is subtracted, so no moment of reading gives a count to code that has not run.
+ */
+#include "plugin.h"
+
+#define NO_TRAIL (-1)
+#define NO_COUNTER (-1)
+
+/* The markers passed since the last counter. Equal trails share a counter. */
+struct trail {
+	int before; /* the trail without its last marker */
+	unsigned int edge; /* that marker's */
+	int counter;
+};
+
+static std::vector<trail> trails;
+static std::map<std::pair<int, unsigned int>, int> known_trails;
+static unsigned int counter_count;
+
+static int extend(int before, unsigned int edge)
+{
+	auto entry = known_trails.emplace(std::make_pair(before, edge), trails.size());
+
+	if (entry.second)
+		trails.push_back({ before, edge, NO_COUNTER });
+	return entry.first->second;
+}
+
+/* Counts @pending before @at, which may be the end of a block. */
+static void count_before(gimple_stmt_iterator at, int *pending)
+{
+	if (*pending == NO_TRAIL)
+		return;
+	int &counter = trails[*pending].counter;
+
+	if (counter == NO_COUNTER)
+		counter = counter_count++;
+	gsi_insert_seq_before(&at, counters_increment(counter), GSI_SAME_STMT);
+	*pending = NO_TRAIL;
+}
+
+/* Whether a task may sleep in @statement, or never get past it. */
+static bool may_stop(gimple *statement)
+{
+	if (gasm *assembler = dyn_cast<gasm *>(statement))
+		return gimple_asm_volatile_p(assembler) && *gimple_asm_string(assembler);
+	if (!is_gimple_call(statement))
+		return false;
+	int flags = gimple_call_flags(statement);
+
+	if (flags & (ECF_NORETURN | ECF_RETURNS_TWICE) ||
+	    gimple_call_tail_p(as_a<gcall *>(statement)))
+		return true;
+	if (flags & (ECF_CONST | ECF_PURE))
+		return flags & ECF_LOOPING_CONST_OR_PURE;
+	return !gimple_call_internal_p(statement) &&
+	       !(gimple_call_builtin_p(statement, BUILT_IN_NORMAL) && flags & ECF_LEAF);
+}
+
+/* Whether each block that follows @block is reached from nowhere else. */
+static bool owns_successors(basic_block block)
+{
+	edge_iterator at;
+	edge way;
+
+	FOR_EACH_EDGE(way, at, block->succs)
+	{
+		if (way->flags & EDGE_COMPLEX || way->dest->index == EXIT_BLOCK ||
+		    !single_pred_p(way->dest))
+			return false;
+	}
+	return EDGE_COUNT(block->succs);
+}
+
+/* Returns the trail that is left for the blocks that follow. */
+static int place_in_block(basic_block block, int pending, bool counted)
+{
+	gimple_stmt_iterator at = gsi_after_labels(block);
+
+	while (!gsi_end_p(at)) {
+		gimple *statement = gsi_stmt(at);
+		long edge = marked_edge(statement);
+
+		if (edge >= 0) {
+			pending = counted ? extend(pending, edge) : NO_TRAIL;
+			gsi_remove(&at, true);
+			continue;
+		}
+		if (gimple_call_builtin_p(statement, BUILT_IN_UNREACHABLE))
+			pending = NO_TRAIL;
+		if (may_stop(statement) || (stmt_ends_bb_p(statement) && !owns_successors(block)))
+			count_before(at, &pending);
+		gsi_next(&at);
+	}
+	if (!owns_successors(block))
+		count_before(at, &pending);
+	return pending;
+}
+
+unsigned int placement_run(function *fun)
+{
+	std::vector<int> left(last_basic_block_for_fn(fun), NO_TRAIL);
+	std::vector<int> order(n_basic_blocks_for_fn(fun));
+	/* A function that must not be instrumented may have had marked code inlined. */
+	bool counted = may_be_counted(fun->decl);
+
+	/* The order below covers only blocks that can be reached. */
+	delete_unreachable_blocks();
+	order.resize(pre_and_rev_post_order_compute(NULL, order.data(), false));
+
+	counters_begin();
+	for (int index : order) {
+		basic_block block = BASIC_BLOCK_FOR_FN(fun, index);
+		int pending = single_pred_p(block) ? left[single_pred(block)->index] : NO_TRAIL;
+
+		left[index] = place_in_block(block, pending, counted);
+	}
+	return counters_end(fun);
+}
+
+/* A trail comes after the one that it extends, so the longest are complete first. */
+void placement_add_sums(void)
+{
+	unsigned int first = object_notes.value_count;
+
+	object_notes.value_count += trails.size();
+	object_notes.counters.resize(counter_count);
+	for (unsigned int i = trails.size(); i--;) {
+		if (trails[i].counter != NO_COUNTER)
+			object_notes.counters[trails[i].counter] = first + i;
+		object_notes.additions.push_back({ trails[i].edge, first + i });
+		if (trails[i].before != NO_TRAIL)
+			object_notes.additions.push_back({ first + trails[i].before, first + i });
+	}
+}
