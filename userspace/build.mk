@@ -48,8 +48,7 @@ target-cflags += -DWITHOUT_TOP
 else
 target-packages += ncursesw
 target-sources += userspace/cli/top.c
-target-lib-sources += $(call lib,model top) $(addprefix userspace/lib/,gcov/gcda.c gcov/gcda_clang.c \
-	report/sheet.c)
+target-lib-sources += $(call lib,model top) $(addprefix userspace/lib/,gcov/compiler.c report/sheet.c)
 endif
 
 tool-objects := $(tool-sources:%.c=$(O)/%.o)

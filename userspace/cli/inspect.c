@@ -4,7 +4,7 @@
 #include "cli/cost.h"
 #include "cli/input.h"
 #include "cli/json.h"
-#include "lib/gcov/gcda.h"
+#include "lib/gcov/compiler.h"
 #include "lib/model/losses.h"
 #include "lib/model/survey.h"
 

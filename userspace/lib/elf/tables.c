@@ -6,7 +6,7 @@
 #include "lib/base/alloc.h"
 #include "lib/base/limits.h"
 #include "lib/elf/tables.h"
-#include "lib/gcov/gcda.h"
+#include "lib/gcov/compiler.h"
 #include "lib/model/layout.h"
 
 #define FIRST_GCC 11

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/base/alloc.h"
+#include "lib/gcov/compiler.h"
 #include "lib/gcov/gcda.h"
 #include "lib/gcov/sums.h"
 #include "lib/model/values.h"
@@ -25,41 +25,12 @@ struct writer {
 	struct value_reader reader;
 };
 
-/* A version word reads like "B22*": tens from 'A', units, minor version, phase. */
-int gcc_major_version(uint32_t version)
-{
-	int tens = (int)(version >> 24) - 'A', units = (int)(version >> 16 & 0xff) - '0';
-
-	return tens >= 0 && tens < 26 && units >= 0 && units <= 9 ? 10 * tens + units : -1;
-}
-
-static bool is_gcc(uint32_t compiler)
-{
-	return compiler == PROFBUF_COMPILER_GCC || compiler == PROFBUF_COMPILER_PLUGIN;
-}
-
-struct compiler_name compiler_name(uint32_t compiler, uint32_t version)
-{
-	struct compiler_name name;
-
-	if (is_gcc(compiler) && gcc_major_version(version) >= 0)
-		snprintf(name.text, sizeof(name.text), "GCC %d.%d", gcc_major_version(version),
-			 (int)(version >> 8 & 0xff) - '0');
-	else if (compiler == PROFBUF_COMPILER_CLANG && clang_format_version(version) >= 0)
-		snprintf(name.text, sizeof(name.text), "Clang, in the format of GCC %d.%d",
-			 clang_format_version(version) / 10, clang_format_version(version) % 10);
-	else
-		snprintf(name.text, sizeof(name.text), "%s, version word %08x",
-			 compiler == PROFBUF_COMPILER_CLANG ? "Clang" : "a compiler", version);
-	return name;
-}
-
 static const struct dialect *find_dialect(const struct layout *layout)
 {
 	int major = gcc_major_version(layout->version);
 
 	for (size_t i = 0; i < ARRAY_SIZE(dialects); i++)
-		if (is_gcc(layout->compiler) && major >= dialects[i].first &&
+		if (compiler_is_gcc(layout->compiler) && major >= dialects[i].first &&
 		    major <= dialects[i].last)
 			return &dialects[i];
 	return NULL;

@@ -12,13 +12,6 @@
 
 struct notes;
 
-struct compiler_name {
-	char text[48];
-};
-
-/* Such as "GCC 12.2". */
-struct compiler_name compiler_name(uint32_t compiler, uint32_t version);
-
 /*
  * Replaces the contents of @file. The plugin's counters need their .gcno, which @finder
  * looks for. Returns false, with a finding, if that fails or the compiler is unknown.
@@ -32,12 +25,6 @@ bool gcda_write(struct buffer *file, const struct object *object);
 
 /* And for the plugin's. Returns false if they do not fit @notes. */
 bool gcda_write_direct(struct buffer *file, const struct object *object, const struct notes *notes);
-
-/* The release that a version word names, such as 12, or -1. */
-int gcc_major_version(uint32_t version);
-
-/* The release of GCC whose format Clang imitates, such as 48 for 4.8, or -1. */
-int clang_format_version(uint32_t version);
 
 /* What gcda_write() does for an object from Clang. */
 bool gcda_write_clang(struct buffer *file, const struct object *object);

@@ -5,20 +5,12 @@
  */
 #include <stdlib.h>
 
+#include "lib/gcov/compiler.h"
 #include "lib/gcov/gcda.h"
 
 /* The first formats with each. */
 #define WITH_GRAPH_CHECKSUM 47
 #define WITH_OBJECT_SUMMARY 90
-
-/* "408*" up to Clang 19 and then "B11*", unless -coverage-version gave another. */
-int clang_format_version(uint32_t version)
-{
-	int first = version >> 24, minor = (int)(version >> 8 & 0xff) - '0';
-	int major = first >= '1' && first <= '9' ? first - '0' : gcc_major_version(version);
-
-	return major >= 0 && minor >= 0 && minor <= 9 ? 10 * major + minor : -1;
-}
 
 static void put_record(struct buffer *file, uint32_t tag, const uint32_t *words, uint32_t count)
 {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "lib/base/alloc.h"
-#include "lib/gcov/gcda.h"
+#include "lib/gcov/compiler.h"
 #include "lib/gcov/gcovfile.h"
 
 #define FIRST_GCC 11

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/base/alloc.h"
-#include "lib/gcov/gcda.h"
+#include "lib/gcov/compiler.h"
 #include "lib/model/losses.h"
 
 static const struct cause {
