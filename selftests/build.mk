@@ -63,7 +63,7 @@ with-kernel = kernel=$$($(fetch-kernel) $1) && cross=$$($(fetch-kernel) $1 env) 
 guest: $(KERNELS:%=guest-%)
 
 # What kernels share is built first, or their makes would race for it.
-$(KERNELS:%=guest-%): guest-%: $(O)/profbuf plugin target-tool $(kernel-tests)
+$(KERNELS:%=guest-%): guest-%: $(O)/profbuf target-tool $(kernel-tests)
 	+$(Q)$(call with-kernel,$*,kernel-files)
 
 .PHONY: kernel-files guest $(KERNELS:%=guest-%)
@@ -75,7 +75,7 @@ parallel = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc)) --output-sync=line
 test: TESTS = $(wildcard selftests/guest/*.sh selftests/host/*.sh) $(unit-sources)
 test-slow: TESTS = $(wildcard selftests/slow/*.sh)
 
-test-needs = $(O)/profbuf plugin $(patsubst %.c,$(O)/%,$(filter $(unit-sources),$(TESTS))) \
+test-needs = $(O)/profbuf $(patsubst %.c,$(O)/%,$(filter $(unit-sources),$(TESTS))) \
 	$(if $(filter selftests/guest/% selftests/slow/% selftests/host/vm.sh, \
 		$(filter-out selftests/slow/host-%,$(TESTS))),guest)
 
@@ -98,9 +98,9 @@ test-arch:
 test-compilers: GCCS = 11 12 13 14 15 16
 test-compilers:
 	$(Q)$(scripts)/install-deps.sh
-	+$(Q)for release in $(GCCS); do \
-		gcc=$$($(scripts)/fetch-gcc.sh $$release) && $(MAKE) plugin PLUGIN_FOR="$$gcc" || exit; done
-	+$(Q)GCCS='$(GCCS)' GCCS_PER_CPU=y $(MAKE) test TESTS='$(wildcard selftests/*/compilers.sh) selftests/host/pgo.sh'
+	$(Q)for release in $(GCCS); do $(scripts)/fetch-gcc.sh $$release >/dev/null || exit; done
+	+$(Q)GCCS='$(GCCS)' GCCS_ATOMIC=y $(MAKE) test \
+		TESTS='$(wildcard selftests/*/compilers.sh) selftests/host/coverage.sh selftests/host/pgo.sh'
 
 DEBIAN_SUITES ?= trixie
 test-debian:
@@ -110,7 +110,7 @@ test-debian:
 
 demo demo-stream demo-pgo:
 	$(Q)$(scripts)/install-deps.sh $(filter demo,$@)
-	+$(Q)$(MAKE) $(parallel) -s $(O)/profbuf target-tool $(if $(filter demo-pgo,$@),plugin)
+	+$(Q)$(MAKE) $(parallel) -s $(O)/profbuf target-tool
 	+$(Q)$(call with-kernel,$(first-kernel),$(parallel) -s module)
 	$(Q)rm -rf $(O)/$@
 	$(Q)PATH="$(abspath $(O)):$$PATH" MAKEFLAGS= \

@@ -4,7 +4,6 @@ ROWS ?= $(bench-rows)
 unknown-rows = $(filter-out $(bench-rows),$(ROWS))
 
 # bench-needs-ROW names the targets that a row needs besides the tool.
-bench-needs-coverage := plugin
 bench-needs-extract := $(O)/selftests/bench/objects
 include selftests/bench/guest.mk
 

@@ -26,8 +26,9 @@ add_module() {
 	local folder=$kernel_out/bench/$1_$2 wrapper=()
 
 	case $2 in
-	atomic) wrapper=(profbuf build --coverage --) ;;
-	percpu) wrapper=(profbuf build --coverage --per-cpu --) ;;
+	default) wrapper=(profbuf build --coverage --) ;;
+	atomic) wrapper=(env PROFBUF_PER_CPU=n profbuf build --coverage --) ;;
+	noplugin) wrapper=(env HOSTCXX=absent XDG_CACHE_HOME="$work" profbuf build --coverage --) ;;
 	esac
 	mkdir -p "$folder"
 	cp -sf "$bench/modules/"{Kbuild,"$1.c"} "$folder"

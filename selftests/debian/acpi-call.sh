@@ -13,7 +13,7 @@ fetch_acpi_call() {
 # measure_acpi_call KDIR
 measure_acpi_call() {
 	fetch_acpi_call
-	profbuf build --coverage --per-cpu -- make -s -C "$1" M="$PWD/driver"
+	profbuf build --coverage -- make -s -C "$1" M="$PWD/driver"
 	profbuf doctor --kdir "$1" driver/acpi_call.ko >checks
 	expect_match checks 'acpi_call.ko is instrumented; coverage$'
 

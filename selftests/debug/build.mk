@@ -14,11 +14,11 @@ $(debug-programs): %: %.o $(O)/userspace/lib.a
 
 -include $(debug-programs:=.d)
 
-pbtimed: options := --timing
-pbpercpu: options := --per-cpu
-pbvalued: options := --pgo-generate
-$(debug-drivers): $(O)/profbuf module plugin
-	$(call instrument,$(wildcard selftests/modules/pbstress/*),$(options))
+pbtimed: arguments := PROFBUF_TIMING=y
+pbatomic: arguments := PROFBUF_PER_CPU=n
+pbvalued: arguments := PROFBUF_PGO_GENERATE=y
+$(debug-drivers): $(O)/profbuf module
+	$(call instrument,$(wildcard selftests/modules/pbstress/*),$(arguments))
 
 pbfault:
 	$(call kbuild,$(kernel-out)/$@,$(wildcard selftests/modules/pbfault/*))

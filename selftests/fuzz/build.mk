@@ -26,7 +26,7 @@ $(fuzzers): $(fuzz-out)/%-fuzzer: $(fuzz-out)/selftests/fuzz/%.o $(fuzz-out)/fuz
 
 fuzz:
 	$(Q)$(scripts)/install-deps.sh
-	+$(Q)$(MAKE) $(parallel) -s $(O)/profbuf plugin $(fuzzers)
+	+$(Q)$(MAKE) $(parallel) -s $(O)/profbuf $(fuzzers)
 	$(Q)selftests/fuzz/run.sh $(fuzz-out) $(FUZZ_SECONDS) $(FUZZERS)
 
 .PHONY: fuzz

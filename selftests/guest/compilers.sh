@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # A module from each GCC, with all the bit sets that it has, under one profbuf.ko.
-# $GCCS_PER_CPU asks for each with per-CPU counters too.
+# $GCCS_ATOMIC asks for each with atomic counters too.
 
 # shellcheck source=selftests/modules/lib.sh
 source "$(dirname "$0")/../modules/lib.sh"
@@ -73,8 +73,8 @@ setup() {
 		for mode in $(bit_set_modes); do
 			options+=("--$mode")
 		done
-		build_decide "atomic-$number" "${options[@]}"
-		[ -z "${GCCS_PER_CPU-}" ] || build_decide "per-cpu-$number" "${options[@]}" --per-cpu
+		build_decide "default-$number" "${options[@]}"
+		[ -z "${GCCS_ATOMIC-}" ] || PROFBUF_PER_CPU=n build_decide "atomic-$number" "${options[@]}"
 	done
 	KCFLAGS='-DFUTURE_SECTION=\".profbuf_objects\"' build_decide future "${options[@]}"
 	for name in *.ko; do
@@ -98,19 +98,19 @@ expect_exact() {
 }
 
 is_exact() {
-	expect_exact "atomic-$release"
+	expect_exact "default-$release"
 }
 for_each_gcc 11 is_exact
 
-is_exact_per_cpu() {
-	objdump -d "$shared/per-cpu-$release.ko" >code
-	expect_match code 'incq +%gs:'
-	expect_exact "per-cpu-$release"
+is_exact_with_atomic_counters() {
+	objdump -d "$shared/atomic-$release.ko" >code
+	expect_match code 'lock +(add|inc)q'
+	expect_exact "atomic-$release"
 }
-[ -z "${GCCS_PER_CPU-}" ] || for_each_gcc 11 is_exact_per_cpu
+[ -z "${GCCS_ATOMIC-}" ] || for_each_gcc 11 is_exact_with_atomic_counters
 
 keeps_bit_sets_in_a_panic() {
-	cp "$shared/atomic-$release.ko" crash.ko
+	cp "$shared/default-$release.ko" crash.ko
 	boot --allow-bugs --append profbuf.dump_on_panic=1 --file crash.ko
 	profbuf extract -o out console.log
 	expect_both out 2 13

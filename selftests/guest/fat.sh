@@ -19,10 +19,6 @@ setup() {
 
 test_demo_gives_a_report_and_no_warning() {
 	cat "$shared"/std{out,err} >said
-	if kernel_preempts; then
-		expect_match said "$preemption_warning"
-		sed -Ei "/$preemption_warning/d" said
-	fi
 	sed -Ei "/$partial_line_warning/d" said
 	! grep -i warning said || fail "the demo warned"
 	expect_match "$shared/stdout" '^Flat profile'
@@ -48,9 +44,9 @@ test_newest_lcov_accepts_the_kernels_headers_too() {
 	expect_match cov.info '^SF:.*/include/linux/fs\.h$'
 }
 
-test_newest_lcov_accepts_the_drivers_branches() {
+test_newest_lcov_accepts_the_branches() {
 	use_newest_judges
-	expect_lcov_accepts "$shared/demo/out/gcda" --branch-coverage --include "$shared/demo/fat/*"
+	expect_lcov_accepts "$shared/demo/out/gcda" --branch-coverage
 	expect_match cov.info '^BRH:[1-9][0-9]+$'
 }
 
@@ -80,13 +76,9 @@ test_gprof_counts_the_mounts() {
 }
 
 # The demo also has calls and samples: the records whose type, their third byte, is 6 to 9.
-test_text_is_far_smaller_than_a_hex_dump() {
-	local text hex tenths=44
+test_text_is_a_fifth_of_a_hex_dump() {
+	local text hex
 
-	# That ratio is for a stock kernel. A debug kernel's options change the code that is counted.
-	! kernel_has KASAN || tenths=40
-	# The driver's source differs too. That of Linux 5.10 gives 4.2.
-	[[ $kernel_out != */kernel/5.* ]] || tenths=41
 	LC_ALL=C grep -avP '^\xfb.[\x06-\x09]' "$shared/demo/capture.pbuf" >counters.pbuf
 	expect_exit 3 profbuf merge --text -o counters.log counters.pbuf
 	expect_exit 3 profbuf extract -o out counters.log
@@ -94,7 +86,7 @@ test_text_is_far_smaller_than_a_hex_dump() {
 	text=$(wc -c <counters.log)
 	hex=$(find out -name '*.gcda' -exec xxd -p {} \; | wc -c)
 	echo "text: $text bytes; xxd -p: $hex bytes"
-	((tenths * text <= 10 * hex))
+	((5 * text <= hex))
 }
 
 run_tests "$@"

@@ -211,12 +211,9 @@ test_run_passes_on_the_status() {
 }
 
 test_status_and_inspect_list_intervals() {
-	local state='closed, complete'
-
-	! kernel_preempts || state+=', not consistent'
 	expect_match "$shared/runs.txt" '^intervals  19 closed$'
 	expect_exit 0 profbuf inspect "$shared/runs.pbuf"
-	expect_match stdout "^  interval 2 'a b': $state$"
+	expect_match stdout "^  interval 2 'a b': closed, complete$"
 	expect_match stdout "^  interval 12 '.x1b.2J.xff'"
 	expect_exit 0 profbuf inspect --json --label a_b "$shared/runs.pbuf"
 	expect_equal "a_b" "$(jq -c '[.intervals[].number]' stdout)" '[6,14]'

@@ -64,7 +64,7 @@ setup() {
 # from_log LOG [OPTION...]
 from_log() {
 	expect_exit 0 profbuf extract -o out "${@:2}" "$shared/$1.log"
-	expect_match stderr "warning: .*not consistent, because the target had crashed"
+	expect_match stderr "ends where the target had crashed"
 }
 
 test_counts_reach_a_silenced_console() {
@@ -72,8 +72,8 @@ test_counts_reach_a_silenced_console() {
 	from_log quiet
 	expect_hits target 1234
 	expect_calls pbtest_target 1234
-	expect_exit 3 profbuf inspect --strict "$shared/quiet.log"
-	expect_match stdout "complete, not consistent, ended by a crash"
+	expect_exit 0 profbuf inspect "$shared/quiet.log"
+	expect_match stdout "complete, consistent, ended by a crash"
 }
 
 test_counts_reach_netconsole() {

@@ -3,25 +3,17 @@
 #
 # Per-CPU counters: as exact as atomic ones, whatever happens to the CPUs and the module.
 
-snapshots=30
+reads=0
 
 # shellcheck source=selftests/modules/busy.sh
 source "$(dirname "$0")/../modules/busy.sh"
-# shellcheck source=selftests/compilers.sh
-source "$root/selftests/compilers.sh"
 
-# refused MESSAGE MAKE_ARGUMENT...
-refused() {
-	cp "$root"/selftests/modules/pbtest/* .
-	MAKEFLAGS='' expect_exit 2 profbuf build --coverage --per-cpu -- \
-		make -C "$KDIR" M="$PWD" "${@:2}" pbtest.o
-	expect_match stderr "profbuf: .*$1"
-}
-
-if ! kernel_has X86_64; then
+if ! kernel_has X86_64 ARM64; then
 	# shellcheck disable=SC2317 # run_tests calls it
-	test_other_machines_are_refused_with_a_way_out() {
-		refused "x86-64 only; leave out --per-cpu"
+	test_other_machines_get_atomic_counters() {
+		nm "$pbtest_coverage/pbtest.ko" >symbols
+		expect_match symbols __profbuf_counters
+		expect_exit 1 grep __profbuf_chunk symbols
 	}
 	run_tests "$@"
 	exit
@@ -54,15 +46,14 @@ guest_hotplug() {
 # The load goes on until it is killed, so gcov's count of the call says how much it did.
 guest_disturbed() {
 	profbuf reset
-	insmod pbwide-per-cpu.ko
+	insmod pbwide-coverage.ko
 	act timer 500
+	jobs=
 	guest_on_both_cpus calls 4000000000
 	echo 50 >/sys/module/pbwide/parameters/nmis
 	guest_hotplug 0
 	guest_hotplug 1
-	# shellcheck disable=SC2086 # a list of process ids
-	kill $jobs
-	wait
+	guest_end_load
 	act timer 0
 	cat /sys/module/pbtest/parameters/ticks >out/ticks
 	keep disturbed
@@ -86,38 +77,37 @@ guest_offline() {
 guest_reloads() {
 	profbuf reset
 	guest_hotplug 0
-	insmod pbtest-per-cpu.ko
+	insmod pbtest-coverage.ko
 	guest_hotplug 1
 	act calls 5 1
 	rmmod pbtest
-	attempt bad_parameter insmod pbtest-per-cpu.ko fail_init=perhaps
-	attempt failed_init insmod pbtest-per-cpu.ko fail_init=1
-	insmod pbtest-per-cpu.ko
+	attempt bad_parameter insmod pbtest-coverage.ko fail_init=perhaps
+	attempt failed_init insmod pbtest-coverage.ko fail_init=1
+	insmod pbtest-coverage.ko
 	act calls 60 0
 	keep reloads
 }
 
 guest_linger() {
 	profbuf reset
-	insmod pbwide-per-cpu.ko
+	insmod pbwide-coverage.ko
 	cat /sys/module/pbwide/parameters/linger &
 	until dmesg | grep -q lingering; do :; done
 	rmmod pbwide
 	wait $!
 	profbuf reset
-	insmod pbwide-per-cpu.ko
+	insmod pbwide-coverage.ko
 	keep lingered
 	rmmod pbwide
 }
 
 in_guest() {
+	guest_fixed_work atomic
 	guest_fixed_work coverage
-	guest_fixed_work per-cpu
 	guest_second_reader
 	guest_reloads
 	guest_offline
 	guest_disturbed
-	guest_snapshots "$(guest_models | cut -d " " -f 1)"
 	guest_linger
 	rmmod pbtest profbuf
 	insmod /lib/modules/profbuf.ko
@@ -126,12 +116,11 @@ in_guest() {
 setup() {
 	local module files=()
 
-	for module in {pbtest,pbwide}-{coverage,per-cpu}; do
+	for module in {pbtest,pbwide}-{atomic,coverage}; do
 		cp "$kernel_out/$module/${module%%-*}.ko" "$module.ko"
 		files+=(--file "$module.ko")
 	done
-	make_links
-	boot --cpus 2 --file links.tar "${files[@]}"
+	boot --cpus 2 "${files[@]}"
 }
 
 # counters CAPTURE FILE: all of FILE.gcda but for what depends on its path or the time
@@ -141,8 +130,8 @@ counters() {
 		sed -E '/^(stamp|checksum)/d; s/ident=.*, cfg/cfg/'
 }
 
-test_no_counter_takes_a_lock() {
-	objdump -d "$kernel_out/pbwide-per-cpu/wide.o" >code
+! kernel_has X86_64 || test_no_counter_takes_a_lock() {
+	objdump -d "$kernel_out/pbwide-coverage/wide.o" >code
 	expect_equal "locked instructions" "$(grep -cw lock code)" 0
 	[ "$(grep -c 'incq *%gs:' code)" -gt 15000 ]
 }
@@ -151,8 +140,8 @@ test_counts_are_those_of_atomic_counters() {
 	local file
 
 	for file in pbtest wide; do
-		counters coverage $file >expected
-		counters per-cpu $file >actual
+		counters atomic $file >expected
+		counters coverage $file >actual
 		cmp expected actual
 	done
 	expect_hits target $((70 + 3 * 64))
@@ -197,20 +186,8 @@ test_reloads_and_failed_loads_add_up() {
 	expect_hits init $((2 + $(annotate pbtest | marked "failed init")))
 }
 
-test_build_says_why_it_cannot_use_the_plugin() {
-	mkdir plugins
-	refused "has no plugin for .*; run 'make plugin" PROFBUF_PLUGINS="$PWD/plugins"
-	cp -r "$build/plugins/$(gcc -dumpmachine)-$(gcc -dumpfullversion)" plugins
-	use_another_gcc
-	refused "has no plugin for .*-$release\..*PLUGIN_FOR=$gcc" PROFBUF_PLUGINS="$PWD/plugins" CC="$gcc"
-	refused "needs GCC, which clang is not" CC=clang
-	refused "x86-64 only" CONFIG_X86_64=
-}
-
-add_snapshot_test "${models[0]}"
-
 test_code_that_outlasts_its_module_spoils_no_count() {
-	counters per-cpu wide >first
+	counters coverage wide >first
 	counters lingered wide >later
 	cmp first later
 }

@@ -146,14 +146,10 @@ test_the_backlog_outlives_a_reset_and_a_reload() {
 	intervals held | cmp expected.intervals -
 }
 
-test_only_the_last_snapshot_stops_the_machine() {
-	local expected='[false,true,true]'
-
-	# There, the one whose module was unloaded began with a reset that could tear.
-	! kernel_preempts || expected='[false,false,false]'
+test_every_update_is_consistent() {
 	profbuf inspect --json "$shared/held.pbuf" >held.json
 	expect_equal "which recordings are consistent" \
-		"$(jq -c '[.recordings[].consistent] | sort' held.json)" "$expected"
+		"$(jq -c '[.recordings[].consistent]' held.json)" '[true,true,true]'
 }
 
 test_a_full_backlog_says_what_it_dropped() {
@@ -163,7 +159,6 @@ test_a_full_backlog_says_what_it_dropped() {
 
 test_a_line_repeats_everything_for_a_late_listener() {
 	expect_exit 0 profbuf extract -o out "$shared/late.pbuf"
-	expect_match stderr 'not consistent'
 	expect_hits target 900
 }
 

@@ -36,9 +36,7 @@ test_tool_finds_its_files_after_a_move() {
 	flags=$("$shared/moved/bin/profbuf" build --coverage --per-cpu --print-flags)
 	eval "$flags"
 	expect_equal "the fragment" "$MAKEFILES" "$shared/moved/share/profbuf/module/kbuild/profbuf.mk"
-	# shellcheck disable=SC2154 # one of the flags
-	expect_equal "the plugins" "$(realpath "$PROFBUF_PLUGINS")" "$shared/moved/lib/profbuf/plugins"
-	test -f "$PROFBUF_PLUGINS/$(gcc -dumpmachine)-$(gcc -dumpfullversion)/profbuf.so"
+	test -f "$("$shared/moved/share/profbuf/userspace/gcc-plugin/find.sh" "" gcc)"
 }
 
 test_headers_compile_alone() {

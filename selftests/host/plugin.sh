@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# The plugin, through the hosted port. $PLUGIN_FOR names another GCC to test it with.
+# Finding and building the plugin, and its per-CPU form of GCC's own counters, through the
+# hosted port. $PLUGIN_FOR names another GCC to test it with.
 
 # shellcheck source=selftests/ktap.sh
 . "$(dirname "$0")/../ktap.sh"
@@ -9,7 +10,8 @@
 . "$root/selftests/programs/core/lib.sh"
 
 cc=${PLUGIN_FOR:-gcc}
-plugin=$build/plugins/$("$cc" -dumpmachine)-$("$cc" -dumpfullversion)/profbuf.so
+find_plugin=$root/userspace/gcc-plugin/find.sh
+plugin=$("$find_plugin" "" "$cc")
 per_cpu=(-fprofile-update=atomic -fplugin="$plugin" -fplugin-arg-profbuf-percpu)
 
 # With optimisation, GCC 11 drops its pointer to the object's table.
@@ -77,9 +79,9 @@ refuses() {
 }
 
 test_options_that_cannot_work_are_refused() {
-	refuses -m32 "x86-64 only"
-	refuses -mx32 "x86-64 only"
-	refuses -flto "do not work with -flto"
+	refuses -m32 "x86-64 and arm64 only"
+	refuses -mx32 "x86-64 and arm64 only"
+	refuses -flto "does not work with -flto"
 	refuses -fprofile-update=single "need -fprofile-update=atomic"
 }
 
@@ -89,9 +91,24 @@ test_make_says_why_it_cannot_build_the_plugin() {
 	expect_exit 2 "${make[@]}" plugin PLUGIN_FOR=clang
 	expect_match stderr "clang is not GCC"
 	expect_exit 2 "${make[@]}" plugin PLUGIN_FOR=s390x-linux-gnu-gcc
-	expect_match stderr "has no headers for plugins"
-	expect_exit 0 "${make[@]}" plugin-if-possible CXX=absent
-	expect_match stdout "^Left out the plugin .*: there is no absent"
+	expect_match stderr "has no headers for plugins; install gcc-[0-9]+-plugin-dev-s390x-linux-gnu$"
+	HOSTCXX=absent expect_exit 2 "${make[@]}" plugin
+	expect_match stderr "there is no absent to build it with; install g\+\+"
+}
+
+test_the_first_use_builds_the_plugin_once() {
+	local first
+
+	export XDG_CACHE_HOME=$PWD/cache
+	"$find_plugin" "" "$cc" >other &
+	first=$("$find_plugin" "" "$cc")
+	wait $!
+	expect_equal "the other build's plugin" "$(<other)" "$first"
+	expect_equal "the cache" "$(find "$PWD/cache" -type f)" "$first"
+	expect_equal "the next use" "$(HOSTCXX=false "$find_plugin" "" "$cc")" "$first"
+
+	mv cache/profbuf/plugins shipped
+	expect_equal "the shipped one" "$("$find_plugin" shipped "$cc")" "shipped/${first#*/profbuf/plugins/}"
 }
 
 run_tests "$@"

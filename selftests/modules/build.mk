@@ -7,21 +7,21 @@ pbtest-sources := $(wildcard selftests/modules/pbtest/*)
 pbtest-plain:
 	$(call kbuild,$(kernel-out)/$@,$(pbtest-sources))
 
-# $(call instrument,SOURCES[,OPTIONS]) builds them with coverage, in a folder named as the target.
+# $(call instrument,SOURCES[,ARGUMENTS]) builds them with coverage, in a folder named as the target.
 define instrument
 +$(Q)mkdir -p $(kernel-out)/$@ && cp -sf $(abspath $1) $(kernel-out)/$@ && \
-	$(O)/profbuf build --coverage $2 -- \
-	$(MAKE) -C $(kdir) M=$(abspath $(kernel-out)/$@) $(kernel-cc) modules
+	$(O)/profbuf build --coverage -- \
+	$(MAKE) -C $(kdir) M=$(abspath $(kernel-out)/$@) $(kernel-cc) $2 modules
 endef
 
 pbtest-coverage: $(O)/profbuf module
 	$(call instrument,$(pbtest-sources))
 
-pbtest-per-cpu: $(O)/profbuf module plugin
-	$(call instrument,$(pbtest-sources),--per-cpu)
+pbtest-atomic: $(O)/profbuf module
+	$(call instrument,$(pbtest-sources),PROFBUF_PER_CPU=n)
 
-pbwide-coverage pbwide-per-cpu: $(O)/profbuf module plugin pbtest-plain
-	$(call instrument,$(wildcard selftests/modules/pbwide/*),$(if $(filter %-cpu,$@),--per-cpu))
+pbwide-coverage pbwide-atomic: $(O)/profbuf module pbtest-plain
+	$(call instrument,$(wildcard selftests/modules/pbwide/*),$(if $(filter %-atomic,$@),PROFBUF_PER_CPU=n))
 
 kernel-selftests: module pbtest-coverage $(kernel-tests)
 	$(Q)rm -rf $(kernel-out)/selftests
@@ -29,10 +29,10 @@ kernel-selftests: module pbtest-coverage $(kernel-tests)
 		$(kernel-out)/profbuf.ko $(kernel-out)/pbtest-coverage/pbtest.ko
 	$(Q)install -D -t $(kernel-out)/selftests/tests $(kernel-tests)
 
-kernel-files: pbtest-plain pbtest-coverage kernel-selftests
-ifneq ($(shell grep -sx CONFIG_X86_64=y $(kdir)/include/config/auto.conf),)
-kernel-files: pbtest-per-cpu pbwide-coverage pbwide-per-cpu
+kernel-files: pbtest-plain pbtest-coverage pbtest-atomic kernel-selftests
+ifneq ($(shell grep -sxE 'CONFIG_(X86_64|ARM64)=y' $(kdir)/include/config/auto.conf),)
+kernel-files: pbwide-coverage pbwide-atomic
 endif
 
-.PHONY: pbtest-per-cpu pbwide-coverage pbwide-per-cpu
+.PHONY: pbtest-atomic pbwide-coverage pbwide-atomic
 .PHONY: pbtest-plain pbtest-coverage kernel-selftests

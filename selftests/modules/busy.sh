@@ -1,94 +1,84 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# For tests that take snapshots while both CPUs run pbtest.ko. The guest needs links.tar.
+# For tests that read the counters while both CPUs run pbtest.ko. The guest needs links.tar.
 
 # shellcheck source=selftests/modules/lib.sh
 source "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 
-: "${snapshots:?is how many to take}"
-
-# The preemption models that this kernel can run with. PREEMPT_RT and lazy count as full.
-if kernel_has PREEMPT_DYNAMIC && ! kernel_has PREEMPT_LAZY; then
-	models=(voluntary full)
-elif kernel_preempts; then
-	models=(full)
-else
-	models=(voluntary)
-fi
-eval "guest_models() { echo ${models[*]}; }"
+: "${reads:?is how many to take}"
+eval "guest_read_count() { echo $reads; }"
 
 # One cp then takes all the snapshots: a process costs more than a snapshot.
 make_links() {
 	mkdir links
-	for i in $(seq "$snapshots"); do
+	for i in $(seq "$reads"); do
 		ln -s /dev/profbuf "links/$i.pbuf"
 	done
 	tar -cf links.tar links
 }
 
-# guest_on_both_cpus ACTION N: starts it, and sets $jobs. The reader keeps priority.
+# guest_on_both_cpus ACTION N: starts it, and adds to $jobs. The reader keeps priority.
 guest_on_both_cpus() {
-	jobs=
 	for cpu in 0 1; do
 		taskset -c $cpu sh -c "echo $1 $2 >/proc/pbtest" &
 		renice -n 19 -p $!
-		jobs="$jobs $!"
+		jobs="${jobs-} $!"
 	done
 }
 
-# guest_snapshots PREEMPTION_MODEL
-guest_snapshots() {
-	[ "$(guest_models)" = "$1" ] || echo "$1" >/sys/kernel/debug/sched/preempt
-	tar -xf links.tar
-	profbuf reset
-	mkdir "out/$1"
+# Four tasks, under the most preemption that the kernel has
+guest_start_churn() {
+	[ ! -e /sys/kernel/debug/sched/preempt ] || echo full >/sys/kernel/debug/sched/preempt
+	jobs=
 	guest_on_both_cpus churn 4000000000
-	cp -L links/* "out/$1"
+	guest_on_both_cpus churn 4000000000
+}
+
+guest_end_load() {
 	# shellcheck disable=SC2086 # a list of process ids
 	kill $jobs
 	wait
-	keep "$1"
 }
 
-# judge MODEL: a line for each snapshot, with extract's verdict, gcov's, and the rounds so far
-judge() {
-	local flag verdict
-
-	for i in $(seq "$snapshots"); do
-		flag=unflagged verdict=sound
-		expect_exit 0 profbuf extract -o out "$shared/$1/$i.pbuf"
-		[[ $(<stderr) != *consistent* ]] || flag=flagged
-		annotate pbtest >listing
-		if [ "$(marked never <listing)" != "0 0" ] ||
-			grep -qE '(^ *|taken |returned )(-[0-9]|[0-9]{19})' listing; then
-			verdict=torn
-		fi
-		echo "$flag $verdict $(marked churn <listing)"
-	done
+guest_snapshots() {
+	tar -xf links.tar
+	mkdir out/snapshots
+	cp -L links/* out/snapshots
 }
 
-expect_consistent_snapshots() {
-	judge voluntary >verdicts
-	expect_equal "the number of sound snapshots" "$(grep -c '^unflagged sound' verdicts)" "$snapshots"
-	[ "$(sort -u verdicts | wc -l)" -gt $((snapshots / 2)) ] || fail "the load did not run"
-	expect_equal "consistent" "$(status_of voluntary .consistent)" true
+# expect_sound FOLDER COUNT: by gcov, no pbtest.gcda in it has a false hit or a negative count
+expect_sound() {
+	local source=$root/selftests/modules/pbtest/pbtest.c
+
+	find "$1" -name pbtest.gcda -exec sh -c 'for f; do gcov -b --json-format -t "$f"; done' - {} + |
+		jq -c --argjson never "[$(grep -n 'mark: never' "$source" | cut -d : -f 1 | paste -sd ,)]" '
+			(.files[] | select(.file | endswith("pbtest.c"))) as $own | {
+				never: [$own.lines[] | select(.line_number | IN($never[])).count],
+				not_taken: [$own.lines[] | select(.line_number + 1 | IN($never[])) |
+					[.branches[].count] | min],
+				negative: [.. | numbers | select(. < 0 or . > 1e15)],
+				rounds: ($own.functions[] | select(.name == "churn").execution_count) }' >verdicts
+	expect_equal "the number of sound reads" \
+		"$(grep -cF '{"never":[0,0],"not_taken":[0,0],"negative":[],' verdicts)" "$2"
+	[ "$(grep -v ':0}' verdicts | sort -u | wc -l)" -gt $(($2 / 2)) ] || fail "the load did not run"
 }
 
-expect_flagged_snapshots() {
-	judge full >verdicts
-	expect_equal "the number of flagged snapshots" "$(grep -c ^flagged verdicts)" "$snapshots"
-	expect_match verdicts torn
-	expect_exit 3 profbuf extract --strict -o out "$shared/full/1.pbuf"
-	expect_match stderr "$preemption_warning"
-	expect_equal "consistent" "$(status_of full .consistent)" false
-}
+# expect_judges_read FOLDER: lcov 2, genhtml and gcovr take every read in it
+#
+# lcov adds up what it has for a source before it checks that, so each read gets another name.
+expect_judges_read() {
+	local gcno name count=0
 
-# add_snapshot_test MODEL
-# shellcheck disable=SC2317 # run_tests calls them
-add_snapshot_test() {
-	case $1 in
-	voluntary) test_snapshots_under_load_are_consistent() { expect_consistent_snapshots; } ;;
-	full) test_full_preemption_tears_snapshots_and_flags_them() { expect_flagged_snapshots; } ;;
-	esac
+	use_newest_judges
+	expect_exit 0 gcovr --root / --filter '.*/pbtest\.c' --include-internal-functions --csv -- "$1"
+	mkdir sources
+	while read -r gcno; do
+		printf -v name 'p%05d.c' $((count += 1))
+		LC_ALL=C sed -i "s/pbtest\\.c/$name/g" "$gcno"
+		ln -s "$root/selftests/modules/pbtest/pbtest.c" "sources/$name"
+	done < <(find "$1" -name pbtest.gcno)
+	expect_silence lcov -c -d "$1" -o cov.info --substitute "s|.*/(p\\d+\\.c)|$PWD/sources/\$1|"
+	expect_equal "the sources that lcov read" "$(grep -c "^SF:$PWD/sources" cov.info)" "$count"
+	expect_silence genhtml --no-sourceview -o html cov.info
 }

@@ -12,7 +12,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/../ktap.sh"
 : "${KERNEL:?is the image to boot}" "${KDIR:?holds its headers}"
 kernel_out=$build/kernel/$(cut -d '"' -f 2 "$KDIR/include/generated/utsrelease.h")
 pbtest_plain=$kernel_out/pbtest-plain
-pbtest_coverage=$kernel_out/pbtest-${COUNTERS:-coverage} # or per-cpu
+pbtest_coverage=$kernel_out/pbtest-${COUNTERS:-coverage} # or atomic
 
 # kernel_has OPTION...: any of them
 kernel_has() {
@@ -63,18 +63,9 @@ boot() {
 		sh -ec "$(declare -f act keep attempt in_guest "${helpers[@]}"); in_guest"
 }
 
-# extract NAME [OPTION...]: into ./out, with nothing to warn of but the kernel's preemption
+# extract NAME [OPTION...]: into ./out, with nothing to warn of
 extract() {
-	local arguments=(-o out "${@:2}" "$shared/$1.pbuf") said status=0
-
-	if ! kernel_preempts; then
-		profbuf extract --strict "${arguments[@]}"
-		return
-	fi
-	said=$(profbuf extract "${arguments[@]}" 2>&1) || status=$?
-	echo "$said" >&2
-	[[ $status != 0 || $(grep -vE "$preemption_warning" <<<"$said") != *warning:* ]] || status=3
-	return $status
+	profbuf extract --strict -o out "${@:2}" "$shared/$1.pbuf"
 }
 
 # status_of NAME FILTER: a value from the status, by jq

@@ -102,12 +102,7 @@ test_no_instrumented_module_loads_if_profbuf_cannot_start() {
 	expect_match stdout 'pbtest: it is instrumented, and profbuf failed to start'
 }
 
-# This and the next stop make before it changes any object.
-test_per_cpu_counters_are_refused() {
-	expect_exit 2 env MAKEFLAGS= profbuf build --coverage --per-cpu -- make -s -C "$KDIR" fs/open.o
-	expect_match stderr 'fs/open.c is built in, and per-CPU counters are for modules only'
-}
-
+# This stops make before it changes any object.
 test_a_wrong_path_is_refused() {
 	expect_exit 2 env MAKEFLAGS= make -s -C "$KDIR" CONFIG_PROFBUF_INCLUDE='fs lbi' fs/open.o
 	expect_match stderr "'lbi' in CONFIG_PROFBUF_INCLUDE matches nothing"

@@ -9,7 +9,6 @@ source "$(dirname "$0")/../ktap.sh"
 test_fat_is_trained_rebuilt_and_run() {
 	local folder=${KERNEL%/*}
 
-	make -s -C "$root" O="$build" plugin
 	expect_exit 0 "$root/Documentation/samples/fat/demo-pgo.sh" "${folder##*/}" demo
 	! grep -E 'missing-profile|coverage-mismatch' stderr || fail "GCC did not take the profile"
 	expect_match stdout '^[1-9][0-9]+ functions had their counts read'

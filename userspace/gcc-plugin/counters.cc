@@ -13,21 +13,21 @@ enum counting counting;
 static gimple_seq prologue;
 static std::map<unsigned int, tree> chunks;
 static tree base;
-static unsigned int base_offset;
+static long base_offset;
 
 static unsigned int counter_width(void)
 {
 	return counting == COUNT_HITS ? 1 : counting == COUNT_NARROW ? 4 : 8;
 }
 
-static tree address_at(unsigned int offset)
+static tree address_at(long offset)
 {
 	tree bytes = assembler_variable("__profbuf_counters",
 					build_array_type(unsigned_char_type_node, NULL));
 
 	SET_DECL_ALIGN(bytes, 64);
 	return build_fold_addr_expr(build4(ARRAY_REF, unsigned_char_type_node, bytes,
-					   size_int(offset), NULL_TREE, NULL_TREE));
+					   ssize_int(offset), NULL_TREE, NULL_TREE));
 }
 
 /*
@@ -35,7 +35,7 @@ static tree address_at(unsigned int offset)
  * code. So one register points near the function's counters, and an empty asm keeps
  * GCC from folding it away.
  */
-static void set_base(unsigned int offset)
+static void set_base(long offset)
 {
 	vec<tree, va_gc> *inputs = NULL, *outputs = NULL;
 
@@ -49,7 +49,7 @@ static void set_base(unsigned int offset)
 	gimple_seq_add_stmt(&prologue, SSA_NAME_DEF_STMT(base));
 }
 
-static void count_in_library(gimple_seq *code, unsigned int offset)
+static void count_in_library(gimple_seq *code, long offset)
 {
 	tree type = build_function_type_list(void_type_node, ptr_type_node, NULL);
 
@@ -57,19 +57,19 @@ static void count_in_library(gimple_seq *code, unsigned int offset)
 	tree address = make_ssa_name(TREE_TYPE(base));
 
 	gimple_seq_add_stmt(code, gimple_build_assign(address, POINTER_PLUS_EXPR, base,
-						      size_int((long)offset - base_offset)));
+						      size_int(offset - base_offset)));
 	gimple_seq_add_stmt(code, gimple_build_call(hook("profbuf_count", type), 1, address));
 }
 
 /* Any odd byte means a hit. The base is odd, so one instruction can store its low byte. */
-static void store_hit(gimple_seq *code, unsigned int offset)
+static void store_hit(gimple_seq *code, long offset)
 {
 	tree type = build_qualified_type(unsigned_char_type_node, TYPE_QUAL_VOLATILE);
 	tree odd = make_ssa_name(unsigned_char_type_node);
 
 	set_base((offset - 1) | 1);
 	tree byte = build2(MEM_REF, type, base,
-			   build_int_cst(TREE_TYPE(base), (long)offset - (int)base_offset));
+			   build_int_cst(TREE_TYPE(base), offset - base_offset));
 
 	TREE_THIS_VOLATILE(byte) = 1;
 	TREE_SIDE_EFFECTS(byte) = 1;
@@ -102,7 +102,7 @@ void counters_begin(void)
 
 gimple_seq counters_increment(unsigned int index)
 {
-	unsigned int offset = index * counter_width();
+	long offset = index * counter_width();
 	gimple_seq code = NULL;
 
 	if (counting == COUNT_PER_CPU)

@@ -90,6 +90,8 @@ static void finish_unit(void *, void *)
 
 static void set_up_coverage(void)
 {
+	/* Or the parser makes "a && b" one test, and the line of b counts when a was false. */
+	param_logical_op_non_short_circuit = 0;
 	add_pass(new function_pass("*profbuf_jumps", jumps_before_graph), PASS_POS_INSERT_BEFORE,
 		 "cfg");
 	add_pass(new function_pass("*profbuf_graph", jumps_after_graph), PASS_POS_INSERT_AFTER,

@@ -1,21 +1,21 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# The kernel's LZ4 and zlib on two threads, with per-CPU, atomic and no counters.
+# The kernel's LZ4 and zlib with the counters of "profbuf build --coverage", with those of
+# the kernel's own gcov, and with none.
 
 # shellcheck source=selftests/bench/native.sh
 . selftests/bench/native.sh
 
 source=$("$top/selftests/scripts/fetch-kernel.sh" default source)
-plugin=$build/plugins/$(gcc -dumpmachine)-$(gcc -dumpfullversion)/profbuf.so
+plugin=$("$top/userspace/gcc-plugin/find.sh" "" gcc)
 
 # The kernel's own, as far as they change the code.
 kernel_flags=(-mgeneral-regs-only -mno-red-zone -fno-strict-aliasing -fno-strict-overflow
 	-fno-delete-null-pointer-checks -falign-jumps=1 -falign-loops=1 -DCONFIG_64BIT
 	-DCONFIG_HAVE_EFFICIENT_UNALIGNED_ACCESS -include "$programs/kernel.h")
-# The seed gives both kinds of counter one stamp, so that their files can be compared.
-coverage_flags=(--coverage -fprofile-update=atomic -fno-tree-loop-im -frandom-seed=1
-	-fprofile-info-section=profbuf_objects)
+gcov_flags=(--coverage -fno-tree-loop-im -fprofile-info-section=profbuf_objects)
+own_flags=(-ftest-coverage -fprofile-info-section=profbuf_objects -fplugin="$plugin")
 
 # build_side SIDE FLAG...
 build_side() {
@@ -24,31 +24,42 @@ build_side() {
 	link_program "$library-$1/program" "$library-$1"/*.o "$library.o" core/*.o
 }
 
-# Atomic counters are exact, so each run's per-CPU ones have to give the same files.
+# run_side LIBRARY-SIDE-THREADS
 run_side() {
-	local file
+	"${1%-*}/program" "${1##*-}" "$blocks" "${1%-*}/capture" <text
+}
 
-	"$1/program" 2 "$blocks" capture <text
-	[[ $1 != *-plain ]] || return 0
-	rm -f "$1"/*.gcda
-	profbuf extract --strict --in-place capture 2>log || die "$(cat log)"
-	[[ $1 == *-percpu ]] || return 0
-	for file in "$library"-atomic/*.gcda; do
-		cmp "$file" "$1/${file#*/}" >&2 || die "per-CPU counters differ from atomic ones"
-	done
+# lines SIDE: gcov's counts of its last run
+lines() {
+	profbuf extract --strict --in-place "$library-$1/capture" 2>log || die "$(cat log)"
+	gcov --stdout "$library-$1"/*.gcda | grep -v ' 0:'
 }
 
 # row LIBRARY BLOCKS TARGET FLAG...: @files are the library's sources.
 row() {
-	local library=$1 blocks=$2 title="Coverage of $1, 2 threads"
+	local library=$1 blocks=$2 peer="the kernel's gcov counters"
 
 	compile "${headers[@]}" "${@:4}" -c -o "$library.o" "$programs/codec.c"
 	build_side plain "${@:4}"
-	build_side atomic "${@:4}" "${coverage_flags[@]}"
-	build_side percpu "${@:4}" "${coverage_flags[@]}" -fplugin="$plugin" -fplugin-arg-profbuf-percpu
-	measure 11 run_side "$library"-{plain,atomic,percpu}
-	compare "$title" native ms "$library-percpu" "atomic counters" "$library-atomic" "at least 2"
-	compare "$title" native ms "$library-percpu" "no counters" "$library-plain" "$3"
+	build_side gcov "${@:4}" "${gcov_flags[@]}"
+	build_side atomic "${@:4}" "${own_flags[@]}" -fplugin-arg-profbuf-count=atomic
+	build_side ours "${@:4}" "${own_flags[@]}" -fplugin-arg-profbuf-count=per-cpu
+
+	measure 9 best_of_several "$library"-{plain,gcov,ours}-1 "$library"-{plain,gcov,ours}-2
+	run_side "$library-atomic-2" >/dev/null
+	lines atomic >expected
+	lines ours | cmp expected - >&2 || die "per-CPU counters differ from atomic ones"
+
+	compare "Coverage of $1, 2 threads" native ms "$library-ours-2" "no counters" "$library-plain-2" "$3"
+	compare "Coverage of $1, 2 threads" native ms "$library-ours-2" "$peer" "$library-gcov-2" "at least 2.2"
+	compare "Coverage of $1, 1 thread" native ms "$library-ours-1" "$peer" "$library-gcov-1" "at most 1"
+}
+
+# Whatever else the machine does can only add time.
+best_of_several() {
+	for _ in 1 2 3 4 5; do
+		run_side "$1"
+	done | sort -g | sed -n 1p
 }
 
 mkdir -p empty/{asm,linux}
@@ -58,6 +69,6 @@ cat "$source"/fs/fat/*.[ch] "$source/scripts/checkpatch.pl" "$source"/lib/{lz4,z
 build_mains
 
 files=("$source"/lib/lz4/lz4_{,de}compress.c)
-row LZ4 512 "at most 1.10" -O3
+row LZ4 256 "at most 1.10" -O3
 files=("$source"/lib/zlib_deflate/def{late,tree}.c "$source"/lib/zlib_inflate/inf{fast,late,trees}.c)
-row zlib 48 "" -DWITH_ZLIB
+row zlib 16 "at most 1.15" -DWITH_ZLIB

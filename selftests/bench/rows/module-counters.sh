@@ -9,7 +9,7 @@ source "${0%/*}/../guest.sh"
 # The first round has QEMU translate the code.
 in_guest() {
 	for round in $(seq 0 "$1"); do
-		for variant in percpu atomic; do
+		for variant in default atomic; do
 			insmod "hot_$variant.ko" rounds=1000000
 			time=$(cat /proc/hot)
 			rmmod "hot_$variant"
@@ -19,16 +19,16 @@ in_guest() {
 }
 
 use_kernel stock
-add_module hot percpu
+add_module hot default
 add_module hot atomic
 boot --cpus 2
 
 profbuf extract --strict -o "$work/out" "$work/capture.pbuf"
-for variant in percpu atomic; do
+for variant in default atomic; do
 	hits=$(gcov --stdout "$work/out/gcda$kernel_out/bench/hot_$variant/hot.gcda" |
 		awk -F : '/mark: step/ { print $1 + 0 }')
 	exact "the count with $variant counters" "$hits" $(((rounds + 1) * 2 * 3 * 1000000))
 	derive "$variant-call" 'a / 4e6' $variant $variant
 done
-compare "A hot function in a module, 2 CPUs, \`--per-cpu\`" emulated "ns a call" \
-	percpu-call "atomic counters" atomic-call "at least 1.5"
+compare "A hot function in a module, 2 CPUs" emulated "ns a call" \
+	default-call "atomic counters" atomic-call "at least 1.5"

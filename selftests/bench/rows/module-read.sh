@@ -7,7 +7,7 @@
 source "${0%/*}/../guest.sh"
 
 in_guest() {
-	insmod many_atomic.ko
+	insmod many_default.ko
 	insmod many_gcov.ko
 	for _ in $(seq "$1"); do
 		./read_all /dev/profbuf | awk '{ print "profbuf", $1 / 1e6 }'
@@ -16,13 +16,11 @@ in_guest() {
 }
 
 use_kernel small
-add_module many atomic
+add_module many default
 add_module many gcov
 boot --icount --file "$build/selftests/bench/read_all"
 
-# The copies have no .gcno, which extract warns of.
-profbuf extract -o "$work/out" "$work/capture.pbuf" &>"$work/log" || die "$(tail "$work/log")"
-exact "the number of objects" "$(find "$work/out" -name '*.gcda' | wc -l)" 1200
+exact "the number of objects" "$(profbuf inspect --json "$work/capture.pbuf" | jq '.objects | length')" 1200
 exact "the number of gcov's files" "$(sort -u "$work/files.series")" 1200
 compare "Reading 1,200 objects on the target" instruction-counted "million instructions" \
 	profbuf "gcov's debugfs" gcov "at least 5"

@@ -45,7 +45,10 @@ static struct block_sums *sum_blocks(const struct noted_function *function, cons
 	return blocks;
 }
 
-/* The file lists edges by their source, so one pass follows a line's blocks forwards. */
+/*
+ * A line is entered from another line or by a loop, which a first pass finds. The file lists
+ * edges by their source, so a second pass follows each such line to its other blocks.
+ */
 static void find_entered_lines(const struct noted_function *function, const uint64_t *count,
 			       struct block_sums *blocks)
 {
@@ -85,7 +88,8 @@ static void count_arrivals(const struct noted_function *function, uint64_t *coun
 	uint64_t calls = blocks[ENTRY_BLOCK].out, *resumed = NULL;
 	const struct edge *edges = function->edges;
 
-	find_entered_lines(function, counts, blocks);
+	for (int pass = 0; pass < 2; pass++)
+		find_entered_lines(function, counts, blocks);
 	for (size_t i = 0; i < function->edge_count && i < function->counter_count &&
 			   edges[i].from == ENTRY_BLOCK;
 	     i++) {
