@@ -127,7 +127,7 @@ const struct command stream_command = {
 	.help = "usage: profbuf stream --to DEST [OPTION...]\n"
 		"\n"
 		"Sends a snapshot, and then what changes, without stopping the machine. On SIGTERM\n"
-		"or SIGINT it sends a last, consistent snapshot, and exits with 0 if that arrived.\n"
+		"or SIGINT it sends a last snapshot, and exits with 0 if that arrived.\n"
 		"DEST is a collector's HOST:PORT, a file to add to, a FIFO, a serial device, or -\n"
 		"for standard output.\n"
 		"\n"

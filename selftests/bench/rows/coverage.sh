@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # The kernel's LZ4 and zlib with the counters of "profbuf build --coverage", with those of
-# the kernel's own gcov, and with none.
+# the kernel's own gcov, and with none. Its gcov's are plain in Linux 6, and atomic in 7.
 
 # shellcheck source=selftests/bench/native.sh
 . selftests/bench/native.sh
@@ -37,22 +37,27 @@ lines() {
 
 # row LIBRARY BLOCKS TARGET FLAG...: @files are the library's sources.
 row() {
-	local library=$1 blocks=$2 peer="the kernel's gcov counters"
+	local library=$1 blocks=$2 side
 
 	compile "${headers[@]}" "${@:4}" -c -o "$library.o" "$programs/codec.c"
 	build_side plain "${@:4}"
-	build_side gcov "${@:4}" "${gcov_flags[@]}"
+	build_side gcov6 "${@:4}" "${gcov_flags[@]}"
+	build_side gcov7 "${@:4}" "${gcov_flags[@]}" -fprofile-update=atomic
 	build_side atomic "${@:4}" "${own_flags[@]}" -fplugin-arg-profbuf-count=atomic
 	build_side ours "${@:4}" "${own_flags[@]}" -fplugin-arg-profbuf-count=per-cpu
 
-	measure 9 best_of_several "$library"-{plain,gcov,ours}-1 "$library"-{plain,gcov,ours}-2
+	measure 9 best_of_several "$library"-{gcov6,gcov7,ours}-1 "$library"-{plain,gcov6,gcov7,ours}-2
 	run_side "$library-atomic-2" >/dev/null
 	lines atomic >expected
 	lines ours | cmp expected - >&2 || die "per-CPU counters differ from atomic ones"
 
 	compare "Coverage of $1, 2 threads" native ms "$library-ours-2" "no counters" "$library-plain-2" "$3"
-	compare "Coverage of $1, 2 threads" native ms "$library-ours-2" "$peer" "$library-gcov-2" "at least 2.2"
-	compare "Coverage of $1, 1 thread" native ms "$library-ours-1" "$peer" "$library-gcov-1" "at most 1"
+	for side in 7 6; do
+		compare "Coverage of $1, 2 threads" native ms "$library-ours-2" \
+			"gcov of Linux $side" "$library-gcov$side-2" "at least 2.2"
+		compare "Coverage of $1, 1 thread" native ms "$library-ours-1" \
+			"gcov of Linux $side" "$library-gcov$side-1" "at most 1"
+	done
 }
 
 # Whatever else the machine does can only add time.
