@@ -10,7 +10,7 @@ source "$(dirname "$0")/../modules/lib.sh"
 guest_quiet() {
 	profbuf run --label old -- sh -c 'echo calls 1000 >/proc/pbtest'
 	profbuf run --label new -- sh -c 'echo calls 200 >/proc/pbtest'
-	echo 250 >/sys/module/profbuf/parameters/panic_interval_bytes
+	echo 400 >/sys/module/profbuf/parameters/panic_interval_bytes
 	act calls 34
 	echo 0 >/proc/sys/kernel/printk
 	echo c >/proc/sysrq-trigger
@@ -45,9 +45,10 @@ crash() {
 		--file scenario "${@:2}"
 }
 
-# The card leads to a network that drops every packet, and QEMU keeps a copy of each.
+# The card leads to a network that drops every packet, and QEMU keeps a copy of each. A second
+# before the restart lets a busy QEMU take the last ones.
 netconsole=(--module virtio_net --module netconsole
-	--append 'netconsole.netconsole=@10.0.2.15/eth0,@10.0.2.100/'
+	--append 'netconsole.netconsole=@10.0.2.15/eth0,@10.0.2.100/ panic=1'
 	--qemu-arg -netdev --qemu-arg "user,id=wire,restrict=on"
 	--qemu-arg -device --qemu-arg "virtio-net-pci,netdev=wire,romfile="
 	--qemu-arg -object --qemu-arg "filter-dump,id=tap,netdev=wire,file=wire.pcap")

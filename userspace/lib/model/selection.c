@@ -149,6 +149,8 @@ static const char *why_inconsistent(uint64_t flags)
 
 static void distribute(struct selector *selector, struct recording *recording)
 {
+	bool crashed = false;
+
 	recording->consistent = true;
 	for (size_t i = 0; i < recording->group_count; i++) {
 		const struct group *group = &recording->groups[i];
@@ -158,10 +160,11 @@ static void distribute(struct selector *selector, struct recording *recording)
 		if (!group->chosen || !group->sealed_by || !recording->consistent ||
 		    (flags & PROFBUF_SEAL_CONSISTENT))
 			continue;
-		if (!counters && flags & PROFBUF_SEAL_PANIC && !group->interval)
+		if (!counters && !crashed && flags & PROFBUF_SEAL_PANIC)
 			findings_add(selector->findings, FINDING_NOTE,
 				     "recording %016" PRIx64 " ends where the target had crashed",
 				     recording->id);
+		crashed |= flags & PROFBUF_SEAL_PANIC;
 		if (!counters)
 			continue;
 		recording->consistent = false;
