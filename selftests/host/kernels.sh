@@ -41,4 +41,17 @@ test_a_profile_serves_a_build_in_another_folder() {
 	expect_match stderr "$PWD/trained/gcda$PWD/objects/+main.gcda.* not found"
 }
 
+test_doctor_asks_for_a_newer_compiler_than_gcc_10() {
+	use_kernel 5.10
+	expect_exit 0 profbuf doctor --kdir "$kdir"
+	expect_match stdout "^warn +kernel's GCC +GCC 10 is too old"
+	expect_match stdout '^ok +compiler +gcc is GCC'
+}
+
+test_doctor_finds_the_compiler_that_came_with_a_kernel() {
+	use_kernel newest
+	PATH=${kdir%/*}/bin:$PATH expect_exit 0 profbuf doctor --kdir "$kdir"
+	expect_match stdout '^ok +compiler '
+}
+
 run_tests "$@"

@@ -8,8 +8,7 @@ source "$(dirname "$0")/../ktap.sh"
 # shellcheck source=selftests/compilers.sh
 source "$root/selftests/compilers.sh"
 
-read -r version _ <<<"${KERNELS:-default}"
-kdir=$("$root/selftests/scripts/fetch-kernel.sh" "$version")/build
+kdir=$("$root/selftests/scripts/fetch-kernel.sh" default)/build
 
 test_help_fits_a_screen() {
 	profbuf --help >text

@@ -43,6 +43,7 @@ bring_toolchain() {
 	EOF
 	mkdir bin
 	ln -s "$prefix$2" bin/kernel-gcc
+	ln -s "$prefix$2" bin/ # "profbuf doctor" looks for this name
 	ln -s "$prefix${2/gcc/gcov}" bin/gcov
 	ln -s "$prefix${2/gcc/gcov-dump}" bin/gcov-dump
 }

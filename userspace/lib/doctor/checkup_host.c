@@ -161,9 +161,23 @@ static void check_llvm(struct checkup *checkup, const char *subject, const char 
 	free(banner);
 }
 
+/* A kernel can be older than any compiler that profbuf supports. Its modules then need another. */
+static bool check_kernels_gcc(struct checkup *checkup, const char *kdir)
+{
+	char *version = setting(kdir, "autoconf.h", "CONFIG_GCC_VERSION");
+	long major = version ? strtol(version, NULL, 10) / 10000 : OLDEST_GCC;
+
+	free(version);
+	if (major >= OLDEST_GCC)
+		return true;
+	diagnose(checkup, "kernel's GCC", HEALTH_LIMITED, "GCC %ld is too old for coverage", major);
+	prescribe(checkup, "give make GCC %d or later, as in CC=gcc", OLDEST_GCC);
+	return false;
+}
+
 void check_build_host(struct checkup *checkup, const char *kdir, const char *shipped)
 {
-	char *compiler;
+	char *compiler = NULL;
 
 	if (!check_headers(checkup, kdir))
 		return;
@@ -172,7 +186,8 @@ void check_build_host(struct checkup *checkup, const char *kdir, const char *shi
 		check_llvm(checkup, "gcov", "llvm-cov");
 		return;
 	}
-	compiler = setting(kdir, "autoconf.h", "CONFIG_CC_VERSION_TEXT");
+	if (check_kernels_gcc(checkup, kdir))
+		compiler = setting(kdir, "autoconf.h", "CONFIG_CC_VERSION_TEXT");
 	check_gcc(checkup, compiler ?: "gcc", shipped);
 	free(compiler);
 }
