@@ -5,6 +5,7 @@
 # The newest lcov, genhtml and gcovr, which refuse data that older releases let through.
 
 # Puts them first on PATH. lcov would also read the user's settings.
+# shellcheck disable=SC2317 # the tests call the two functions that it defines
 use_newest_judges() {
 	local folder
 

@@ -19,7 +19,7 @@ int main(int argc, char **argv)
 	int program;
 
 	for (int i = 1; i < LENGTH - 1; i++)
-		code[i] = (struct bpf_insn){ .code = BPF_ALU64 | BPF_ADD | BPF_K, .imm = 1 };
+		code[i] = (struct bpf_insn){ .code = BPF_ALU64 | BPF_ADD, .imm = 1 };
 	code[LENGTH - 1].code = BPF_JMP | BPF_EXIT;
 
 	load.prog_type = BPF_PROG_TYPE_SOCKET_FILTER;

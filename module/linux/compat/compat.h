@@ -14,11 +14,11 @@
 #include <linux/version.h>
 #include <net/genetlink.h>
 
-#if __has_include(<linux/panic_notifier.h>)
+#include "profbuf_features.h"
+
+#ifndef HAVE_PANIC_LIST_IN_KERNEL_H
 #include <linux/panic_notifier.h>
 #endif
-
-#include "profbuf_features.h"
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(5, 10, 0)
 #error "profbuf needs Linux 5.10 or later"

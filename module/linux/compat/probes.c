@@ -44,6 +44,9 @@ PROBE(CON_SUSPENDED, CON_SUSPENDED); /* 6.7 */
 PROBE(NBCON, MEMBER(console, nbcon_state)); /* 6.7 */
 PROBE(HRTIMER_SETUP, hrtimer_setup); /* 6.13 */
 
+/* Linux 5.14 moved this to a header of its own. */
+PROBE(PANIC_LIST_IN_KERNEL_H, panic_notifier_list);
+
 /* These are looked for in Module.symvers instead. */
 EXPORTED(FTRACE_FREE_FILTER, ftrace_free_filter); /* 6.2 */
 
