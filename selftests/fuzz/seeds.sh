@@ -11,6 +11,8 @@ programs=$root/selftests/programs
 includes=(-I"$root"/{include,module/core,module/ports/hosted})
 # With the seed, stamps stay the same, and so the .gcno files fit the corpus of an earlier run.
 coverage=(--coverage -fprofile-info-section=profbuf_objects -frandom-seed=1)
+direct=(-ftest-coverage -fprofile-info-section=profbuf_objects
+	-fplugin="$("$root/userspace/gcc-plugin/find.sh" "" gcc)")
 seeds=$PWD/seeds
 build=$(realpath ..)
 
@@ -40,8 +42,7 @@ stream_seeds() {
 	gcc "${includes[@]}" -DPROFBUF_SCOPES -DPROFBUF_TIMING -finstrument-functions \
 		-o timed "$programs/export/timed.c" core.a
 	./timed >"$seeds/stream/times"
-	MAKEFLAGS='' make -s -f "$programs/values/Makefile" CC=gcc PROFBUF_PLUGINS="$build/plugins" \
-		PROFBUF_PGO_GENERATE=y
+	MAKEFLAGS='' make -s -f "$programs/values/Makefile" CC=gcc PROFBUF_PGO_GENERATE=y
 	./kinds 60 5000000000 4 >"$seeds/stream/values"
 	cp "$root"/selftests/captures/*.{pbuf,log} "$seeds/stream"
 	gcc -D_GNU_SOURCE -I"$root"/{include,userspace} -o greedy "$programs/greedy.c" \
@@ -73,6 +74,12 @@ gcov_seeds() {
 			pair "$name".{gcno,gcda} >"$seeds/gcov/$cc-$name"
 		done
 	done
+
+	gcc -O2 "${direct[@]}" -fplugin-arg-profbuf-count=narrow -c "$programs/flow.c"
+	gcc -no-pie "${includes[@]}" -o flow flow.o "$programs/dump_at_exit.c" core.a
+	./flow >"$seeds/stream/direct"
+	accepted extract --in-place "$seeds/stream/direct"
+	pair flow.{gcno,gcda} >"$seeds/gcov/direct"
 }
 
 # Each word size and byte order, with the RAM as it is before the program runs.
@@ -81,6 +88,7 @@ dump_seeds() {
 
 	for cross in '' arm-none-eabi- powerpc-linux-gnu- s390x-linux-gnu-; do
 		"${cross}gcc" -Os -fno-pie "${coverage[@]}" -c "$programs"/sieve/{main,sieve}.c
+		[ "$cross" ] || gcc -Os -fno-pie "${direct[@]}" -fplugin-arg-profbuf-count=hits -c "$programs/sieve/sieve.c"
 		"${cross}ld" --build-id --nmagic --entry 0 --unresolved-symbols=ignore-all \
 			--defsym=__gcov_merge_add=4 -Tdata=0x20000000 -o program main.o sieve.o
 		"${cross}objcopy" -O binary -j .data program ram

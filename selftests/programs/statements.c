@@ -38,11 +38,30 @@ static __attribute__((noinline)) int error_paths(int size)
 		if (input > 400)
 			break; /* count: 0 */
 		if (i == input)
-			continue; /* count: 1 */
-		output = i; /* count: 4 */
+			continue; /* count: 3 */
+		output = i; /* count: 12 */
 	}
 out:
 	return error;
+}
+
+/* The loop's test comes after its body in GCC's order of blocks. */
+static void loop_with_calls(void) /* count: 1 */
+{
+	for (int i = 0; i < 3; i++) {
+		if (error_paths(i) || input) /* count: 3 */
+			output = i;
+	}
+}
+
+static int both(int one, int other)
+{
+	/* clang-format off */
+	if (one > 5 /* count: 1 */
+	    && other < 7) /* count: 0 */
+		/* clang-format on */
+		return input;
+	return 0;
 }
 
 int main(void)
@@ -53,5 +72,6 @@ int main(void)
 	output = square(value);
 	output = square(value);
 	output = choose(value);
-	return error_paths(value);
+	loop_with_calls();
+	return both(value, output);
 }
