@@ -130,9 +130,9 @@ for_each_gcc 14 conditions_and_paths_equal_libgcovs
 every_statement_has_its_count() {
 	profile fast atomic -O2 -g "$programs/statements.c"
 	"$gcov" --stdout --branch-probabilities fast/statements.gcda >listing
-	sed -nE 's/^ *#####:/0:/; s/^ *([0-9]+|-)\*?:.*count: ([0-9]+|-).*/\1 \2/p' listing >pairs
+	sed -nE 's/^ *#####:/0:/; s/^ *([0-9]+|-)\*?:.*count: ([0-9]+|-).*/\1 \2 &/p' listing >pairs
 	expect_equal "the lines checked" "$(wc -l <pairs)" "$(grep -c '/\* count:' "$programs/statements.c")"
-	awk '$1 != $2 { exit 1 }' pairs || fail "$(<listing)"
+	expect_equal "the lines that show another count" "$(awk '$1 != $2' pairs)" ""
 	[[ $(grep -A 1 'and no branch' listing | tail -n 1) != branch* ]]
 }
 for_each_gcc 11 every_statement_has_its_count

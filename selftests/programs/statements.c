@@ -49,7 +49,7 @@ out:
 static void loop_with_calls(void) /* count: 1 */
 {
 	for (int i = 0; i < 3; i++) {
-		if (error_paths(i) || input) /* count: 3 */
+		if (error_paths(input) || input) /* count: 3 */
 			output = i;
 	}
 }
