@@ -18,7 +18,7 @@ PROFBUF_HOOK struct profbuf_slot *profbuf_table_find(struct profbuf_table *table
 			return slot;
 		if (!slot->to && profbuf_port_claim(&slot->to, to)) {
 			slot->from = from;
-			table->used = 1;
+			table->used++;
 			return slot;
 		}
 	}

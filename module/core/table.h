@@ -41,7 +41,7 @@ struct profbuf_slot {
 /**
  * struct profbuf_table - zeroed memory of PROFBUF_TABLE_SIZE(), with @shift set
  * @shift: 32 less the base-2 logarithm of the number of slots, which is at least 2
- * @used: a slot has been claimed
+ * @used: how many pairs it holds. Claims that interrupt each other may count as one.
  * @dropped: events that found no slot
  * @slots: the pairs; @to is 0 in a free one
  */

@@ -15,6 +15,7 @@
 static void forget_all(void)
 {
 	profbuf_control_stop();
+	profbuf_tables_cancel_drain();
 	profbuf_loads_uninit();
 	profbuf_recording_uninit();
 	profbuf_timing_uninit();

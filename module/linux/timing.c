@@ -72,11 +72,17 @@ u64 notrace profbuf_timing_now(void)
 
 bool notrace profbuf_timing_add(uintptr_t from, uintptr_t to, const struct profbuf_spent *spent)
 {
+	struct profbuf_table *table;
 	bool added;
 
 	preempt_disable_notrace();
-	added = profbuf_timed_add(raw_cpu_read(profbuf_tables[PROFBUF_SOURCE_TIMING]), from, to,
-				  spent);
+	table = raw_cpu_read(profbuf_tables[PROFBUF_SOURCE_TIMING]);
+	added = profbuf_timed_add(table, from, to, spent);
+	if (unlikely(!added) && profbuf_tables_spill(PROFBUF_SOURCE_TIMING, from, to, spent)) {
+		/* The core has counted the call as dropped. */
+		profbuf_port_add(&table->dropped, spent ? 0 : -1);
+		added = true;
+	}
 	preempt_enable_notrace();
 	return added;
 }

@@ -13,6 +13,11 @@ guest_start_over() {
 	profbuf reset
 }
 
+# guest_burst BLOCKS: each makes 1,025 calls, and the write one more
+guest_burst() {
+	taskset -c 0 sh -c "echo $1 >/sys/module/pbsites/parameters/burst"
+}
+
 in_guest() {
 	attempt awaited profbuf start --calls pbtest
 	keep awaited
@@ -77,15 +82,28 @@ in_guest() {
 	profbuf stop
 	keep glob_and_module
 
+	guest_start_over
+	insmod pbsites.ko
+	profbuf start --calls pbsites
+	guest_burst 32
+	keep burst
+
 	rmmod profbuf
 	attempt no_module profbuf status
 	attempt doctor_no_module profbuf doctor
 	insmod /lib/modules/profbuf.ko slots=16
-	profbuf start --calls pbtest
+	profbuf start --calls pbtest pbsites
 	act calls 9 0
 	keep earlier
-	act fan 10 0
+	profbuf reset
+	guest_burst 1
 	keep full
+	for _ in 1 2 3; do
+		guest_burst 1
+		profbuf reset
+	done
+	guest_burst 1
+	keep grown
 
 	echo 'nobody:x:65534:65534::/:/bin/sh' >/etc/passwd
 	attempt not_root su nobody -c 'profbuf status'
@@ -94,7 +112,8 @@ in_guest() {
 
 setup() {
 	"${CROSS_COMPILE-}strip" --strip-unneeded -o stripped.ko "$pbtest_plain/pbtest.ko"
-	boot --module nls_ascii --module nls_cp437 --file "$pbtest_plain/pbtest.ko" --file stripped.ko
+	boot --module nls_ascii --module nls_cp437 --file "$pbtest_plain/pbtest.ko" --file stripped.ko \
+		--file "$kernel_out/pbcalls/pbsites.ko"
 }
 
 test_absent_module_is_awaited() {
@@ -160,7 +179,18 @@ test_module_loaded_before_profbuf() {
 	expect_callers pbtest_target run_calls=9
 }
 
-# Two writes, each of which calls pbtest_write() and its action, make the other four.
+test_burst_of_arcs_with_interrupts_off_drops_nothing() {
+	expect_equal "dropped calls" "$(status_of burst .dropped.calls)" 0
+	expect_equal "arcs" "$(status_of burst '[.images[].arcs] | add')" $((32 * 1025 + 1))
+	extract burst
+	expect_calls pbsites_target 32768
+}
+
+test_small_table_grows() {
+	extract grown
+	expect_calls pbsites_target 1024
+}
+
 test_full_table_counts_what_it_drops() {
 	local dropped kept
 
@@ -170,7 +200,7 @@ test_full_table_counts_what_it_drops() {
 	expect_exit 0 profbuf extract -o out "$shared/full.pbuf"
 	expect_match stderr "warning: $dropped calls dropped"
 	kept=$(flat_profile | awk 'NF == 7 { n += $4 } END { print n }')
-	expect_equal "calls kept and dropped" $((kept + dropped)) $((9 + 640 + 4))
+	expect_equal "calls kept and dropped" $((kept + dropped)) 1026
 }
 
 # On x86-64 a kernel address starts with 32 set bits, and so has four bytes of 0xff whether
@@ -180,7 +210,8 @@ test_capture_holds_no_kernel_address() {
 		LC_ALL=C expect_exit 1 grep -qaP '\xff{4}|ffff[0-9a-f]{12}' "$capture"
 	done
 	profbuf export --format json "$shared/everything.pbuf" |
-		jq -e '[.functions[], .arcs[], .samples[] | .offset | test("^0x1?.{1,7}$")] | unique == [true]'
+		jq -e '[.functions[], .arcs[], .samples[] | .offset | values |
+			test("^0x1?.{1,7}$")] | unique == [true]'
 }
 
 test_tool_refuses_wrong_usage() {

@@ -9,6 +9,15 @@ source "$(dirname "$0")/../modules/lib.sh"
 # shellcheck source=selftests/programs/export/lib.sh
 source "$root/selftests/programs/export/lib.sh"
 
+# guest_slide NAME ROUNDS [PARAMETER]: a round takes 1.3 samples, at any of 65,536 addresses
+guest_slide() {
+	rmmod profbuf
+	insmod /lib/modules/profbuf.ko "${3-}"
+	profbuf start --samples --rate 20000 pbsites
+	echo "$2" >/sys/module/pbsites/parameters/rounds
+	keep "$1"
+}
+
 in_guest() {
 	profbuf start --samples --rate 10000 pbtest
 	sleep 1
@@ -41,11 +50,15 @@ in_guest() {
 	echo 1 >/proc/sys/net/core/bpf_jit_enable
 	echo 1 >/proc/sys/net/core/bpf_jit_kallsyms
 	./bpf_spin sh -c 'cat /dev/profbuf >out/bpf.pbuf; grep -F [bpf] /proc/kallsyms >out/bpf.names'
+
+	guest_slide wide 20000
+	guest_slide narrow 1000 slots=16
 }
 
 setup() {
 	"${CROSS_COMPILE-}gcc" -static -o bpf_spin "$root/selftests/programs/bpf_spin.c"
-	boot --icount --module "$pbtest_plain/pbtest.ko" --file bpf_spin
+	boot --icount --module "$pbtest_plain/pbtest.ko" --module "$kernel_out/pbcalls/pbsites.ko" \
+		--file bpf_spin
 }
 
 # expect_share FUNCTION LEAST MOST: its percentage of the time
@@ -107,6 +120,22 @@ test_only_chosen_images_are_sampled() {
 	extract built_in
 	expect_share chacha_permute 10 100
 	expect_share burn_most 0 0
+}
+
+# expect_addresses NAME LEAST: at which there are samples, with none dropped
+expect_addresses() {
+	expect_equal "dropped samples" "$(status_of "$1" .dropped.samples)" 0
+	profbuf export --strict --format json "$shared/$1.pbuf" | jq '.samples | length' >count
+	[ "$(cat count)" -ge "$2" ] || fail "there are samples at only $(cat count) addresses"
+}
+
+test_samples_at_very_many_addresses_are_all_kept() {
+	expect_addresses wide 15000
+}
+
+# Nobody reads meanwhile, and the tables start with room for 272 addresses.
+test_full_tables_are_drained_unasked() {
+	expect_addresses narrow 600
 }
 
 # The program is always near vmlinux on arm64. On x86 that depends on where KASLR puts them.
