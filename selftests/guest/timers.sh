@@ -80,7 +80,8 @@ setup() {
 		build_pbtime both --timing --coverage
 	build_pbtime scopes --scopes --exclude main.c
 	boot --icount --module timing/pbtime.ko
-	boot --module both/pbtime.ko --file scopes/pbtime.ko
+	# Most arcs then spill into the table that the CPUs share.
+	boot --append profbuf.slots=16 --module both/pbtime.ko --file scopes/pbtime.ko
 }
 
 test_builds_are_quiet() {
