@@ -13,6 +13,9 @@ profbuf-$(CONFIG_NET) += module/linux/netlink.o
 ifdef CONFIG_KALLSYMS
 profbuf-y += module/linux/sampler.o
 profbuf-$(CONFIG_DYNAMIC_FTRACE) += module/linux/calls.o
+decoder := $(and $(CONFIG_DYNAMIC_FTRACE),$(if $(CONFIG_X86),x86,$(if $(CONFIG_ARM64),arm64)))
+profbuf-y += $(if $(decoder),$(addprefix module/linux/,callers.o code.o code_$(decoder).o \
+	references.o routes.o))
 endif
 
 # Before Linux 6.10, $(src) in a kernel tree is relative to $(srctree).
@@ -20,6 +23,7 @@ top := $(dir $(lastword $(MAKEFILE_LIST)))
 ccflags-y := $(addprefix -I$(top),include module/core module/linux) -I$(obj)
 # Before 5.18, the kernel is C89.
 ccflags-y += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11)
+ccflags-y += $(if $(decoder),-DPROFBUF_READS_CODE)
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 
 # The hooks must not call themselves.

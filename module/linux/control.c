@@ -6,6 +6,7 @@
 #include <linux/security.h>
 #include <linux/slab.h>
 
+#include "callers.h"
 #include "calls.h"
 #include "control.h"
 #include "image.h"
@@ -337,6 +338,7 @@ int profbuf_control_start(struct profbuf_request *request)
 			chosen = before;
 			withdraw();
 		}
+		profbuf_callers_update();
 	}
 	mutex_unlock(&profbuf_lock);
 

@@ -162,21 +162,10 @@ void profbuf_image_cover(struct profbuf_load *load)
 	profbuf_coverage_uninit(&coverage);
 }
 
-static bool is_timed(const struct profbuf_load *load)
-{
-	const struct profbuf_anchor *anchor;
-
-	for_each_anchor(anchor, load) {
-		if (anchor->timed)
-			return true;
-	}
-	return false;
-}
-
 /* Starts the timers of a module that is being loaded, if it has any. */
 void profbuf_image_time(struct profbuf_load *load)
 {
-	bool timed = is_timed(load);
+	bool timed = profbuf_load_timed(load);
 	int err = -ENOMEM;
 
 	if (!timed && !profbuf_scopes_in(load))

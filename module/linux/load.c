@@ -5,10 +5,12 @@
  */
 #include <linux/delay.h>
 #include <linux/kobject.h>
+#include <linux/mm.h>
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
 #include "anchor.h"
+#include "callers.h"
 #include "calls.h"
 #include "control.h"
 #include "image.h"
@@ -76,9 +78,15 @@ static struct profbuf_load *add_load(struct module *mod, bool with_init, gfp_t f
 	return load;
 }
 
-static void remove_load(struct profbuf_load *load)
+static void unlist_load(struct profbuf_load *load)
 {
 	list_del_rcu(&load->node);
+	kvfree(load->references);
+}
+
+static void remove_load(struct profbuf_load *load)
+{
+	unlist_load(load);
 	if (load != &kernel)
 		kfree_rcu(load, rcu);
 }
@@ -88,6 +96,17 @@ static bool is_instrumented(const struct profbuf_load *load)
 	size_t index = 0;
 
 	return profbuf_anchor_next(load, &index);
+}
+
+bool profbuf_load_timed(const struct profbuf_load *load)
+{
+	const struct profbuf_anchor *anchor;
+
+	for_each_anchor(anchor, load) {
+		if (anchor->timed)
+			return true;
+	}
+	return false;
 }
 
 /* The head of the kernel's list is not exported, but any @member of the ring will do. */
@@ -169,7 +188,7 @@ static void module_going(struct profbuf_load *load)
 	if (load->image)
 		profbuf_netlink_announce(PROFBUF_CMD_UNLOAD, load->mod->name);
 	if (is_instrumented(load)) {
-		list_del_rcu(&load->node);
+		unlist_load(load);
 		list_add(&load->departure, &departed);
 	} else {
 		remove_load(load);
@@ -192,6 +211,7 @@ static int module_changed(struct notifier_block *block, unsigned long state, voi
 		module_missed(mod);
 	else if (state == MODULE_STATE_GOING && load)
 		module_going(load);
+	profbuf_callers_update();
 	mutex_unlock(&profbuf_lock);
 	return notifier_from_errno(err);
 }
@@ -255,6 +275,7 @@ void profbuf_loads_uninit(void)
 	unregister_module_notifier(&module_notifier);
 	list_for_each_entry_safe(load, next, &profbuf_loads, node)
 		remove_load(load);
+	profbuf_callers_uninit();
 	while (!list_empty(&departed)) {
 		msleep(20);
 		reap_departed(THIS_MODULE);

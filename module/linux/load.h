@@ -23,6 +23,7 @@
  * @time: when it was loaded, or first seen
  * @image: what is recorded of it, or NULL while there is nothing
  * @percpu: the memory of its per-CPU counters, or NULL
+ * @references: its index of jumps and pointers to functions, for kvfree(), or NULL
  * @ops: the ftrace hook for each of @text, while calls are on and it has functions
  * @counted: @ops have seen every call into it that the tables of globs hold
  * @sampled: samples are on
@@ -43,6 +44,7 @@ struct profbuf_load {
 	u64 time;
 	struct profbuf_image *image;
 	struct profbuf_percpu *percpu;
+	struct profbuf_references *references;
 	struct ftrace_ops *ops[2];
 	bool counted;
 	bool sampled;
@@ -72,6 +74,7 @@ static inline bool profbuf_load_hooked(const struct profbuf_load *load)
 	return load->ops[PROFBUF_SECTION_TEXT] || load->ops[PROFBUF_SECTION_INIT];
 }
 
+bool profbuf_load_timed(const struct profbuf_load *load);
 bool profbuf_load_locate(struct profbuf_place *place, unsigned long address);
 
 int profbuf_loads_init(void);

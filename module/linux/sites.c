@@ -4,6 +4,7 @@
  */
 #include <linux/slab.h>
 
+#include "callers.h"
 #include "compat/compat.h"
 #include "image.h"
 #include "panic.h"
@@ -101,9 +102,11 @@ static int add_sample(const struct profbuf_slot *slot)
 	return add_count(&place.load->image->sites, &key, slot);
 }
 
-static int add_arc(const struct profbuf_slot *slot, u32 type)
+static int add_arc(enum profbuf_source source, const struct profbuf_slot *slot)
 {
-	union site_key key = { .type = type };
+	union site_key key = { .type = source == PROFBUF_SOURCE_TIMING ? PROFBUF_RECORD_TIMES :
+									 PROFBUF_RECORD_ARCS };
+	unsigned long from = profbuf_callers_find(source, slot);
 	struct profbuf_place callee, caller;
 	int err = profbuf_symbols_resolve(&callee, slot->to);
 
@@ -113,7 +116,7 @@ static int add_arc(const struct profbuf_slot *slot, u32 type)
 	key.offset = callee.offset;
 
 	/* After a call that ends a function, the return address is already in the next. */
-	if (!profbuf_symbols_resolve(&caller, slot->from - 1)) {
+	if (from && !profbuf_symbols_resolve(&caller, from - 1)) {
 		key.caller_image = caller.load->image->number;
 		key.caller_section = caller.section;
 		key.caller_offset = caller.offset + 1;
@@ -152,8 +155,7 @@ void profbuf_sites_add(enum profbuf_source source, const struct profbuf_slot *sl
 		return;
 	if (slot->to == PROFBUF_TRIAL)
 		return;
-	if (add_arc(slot,
-		    source == PROFBUF_SOURCE_TIMING ? PROFBUF_RECORD_TIMES : PROFBUF_RECORD_ARCS))
+	if (add_arc(source, slot))
 		losses[PROFBUF_LOSS_CALLS] += slot->count;
 }
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The names of functions, looked up while their text is still loaded.
+ * The names and extents of functions, looked up while their text is still loaded.
  */
+#include <linux/ctype.h>
 #include <linux/kallsyms.h>
 #include <linux/slab.h>
 
@@ -20,7 +21,9 @@ struct symbol {
 
 #define to_symbol(entry) rb_entry(entry, struct symbol, node)
 
-static char name[KSYM_SYMBOL_LEN]; /* under profbuf_lock */
+/* Under profbuf_lock: a buffer, and the ends of what is known to be vmlinux. */
+static char name[KSYM_SYMBOL_LEN];
+static unsigned long first, last;
 
 static int compare_place(const void *key, const struct rb_node *node)
 {
@@ -57,8 +60,6 @@ static char *print_symbol(unsigned long address)
  */
 static bool is_in_vmlinux(unsigned long address)
 {
-	static unsigned long first, last; /* under profbuf_lock */
-
 	if (!first)
 		first = last = (unsigned long)sprint_symbol;
 	while (address + PAGE_SIZE <= first && print_symbol(first - PAGE_SIZE))
@@ -68,26 +69,105 @@ static bool is_in_vmlinux(unsigned long address)
 	return address + PAGE_SIZE > first && address < last + PAGE_SIZE;
 }
 
+bool profbuf_symbols_in_image(unsigned long address)
+{
+	struct profbuf_place place;
+
+	return profbuf_load_locate(&place, address) && (place.load->mod || is_in_vmlinux(address));
+}
+
+/* A module cannot ask where the text ends, so this may run on into the read-only data. */
+struct profbuf_range profbuf_symbols_kernel_text(const struct profbuf_load *kernel)
+{
+	struct profbuf_range text = kernel->text[PROFBUF_SECTION_TEXT];
+
+	if (__is_defined(MODULE)) {
+		is_in_vmlinux(text.base);
+		is_in_vmlinux((unsigned long)_ctype);
+		text.base = first & PAGE_MASK;
+		text.size = min_t(unsigned long, PAGE_ALIGN(last), (uintptr_t)_ctype) - text.base;
+	}
+	return text;
+}
+
+/* The nearest symbol at or before @address, or NULL. The name lasts until the next look-up. */
+const char *profbuf_symbols_name(unsigned long address, struct profbuf_range *range)
+{
+	char *plus = print_symbol(address);
+	unsigned long offset;
+
+	if (!plus || sscanf(plus, "+%lx/%lx", &offset, &range->size) != 2)
+		return NULL;
+	*plus = '\0';
+	range->base = address - offset;
+	return name;
+}
+
+#ifdef PROFBUF_READS_CODE
+
+/* The function or variable that holds @address. Unlike kallsyms, this knows its true size. */
+bool profbuf_symbols_in_module(const struct module *mod, unsigned long address,
+			       struct profbuf_range *range)
+{
+	for (unsigned int i = 0; i < mod->core_kallsyms.num_symtab; i++) {
+		const Elf_Sym *symbol = &mod->core_kallsyms.symtab[i];
+
+		if (address - symbol->st_value < symbol->st_size) {
+			*range = (struct profbuf_range){ symbol->st_value, symbol->st_size };
+			return true;
+		}
+	}
+	return false;
+}
+
+/* In init text or a stripped module, a function runs from one of ftrace's sites to the next. */
+bool profbuf_symbols_function(unsigned long address, struct profbuf_range *range)
+{
+	struct profbuf_place place;
+	const struct module *mod;
+	unsigned long end;
+
+	if (!profbuf_load_locate(&place, address))
+		return false;
+	mod = place.load->mod;
+	if (!mod)
+		return is_in_vmlinux(address) && profbuf_symbols_name(address, range);
+	if (profbuf_symbols_in_module(mod, address, range))
+		return true;
+
+	*range = place.load->text[place.section];
+	end = range->base + range->size;
+	for (unsigned int i = 0; i < mod->num_ftrace_callsites; i++) {
+		unsigned long site = mod->ftrace_callsites[i];
+
+		if (site > address)
+			end = min(end, site);
+		else
+			range->base = max(range->base, site);
+	}
+	range->size = end - range->base;
+	return true;
+}
+
+#endif
+
 /* Fills in @symbol and the buffer "name", or returns false. */
 static bool look_up(struct symbol *symbol, const struct profbuf_place *place)
 {
 	const struct profbuf_range *text = &place->load->text[place->section];
-	unsigned long address = text->base + place->offset, offset, size;
-	char *plus;
+	unsigned long address = text->base + place->offset;
+	struct profbuf_range range;
 
 	if (!place->load->mod && !is_in_vmlinux(address))
 		return false;
-	plus = print_symbol(address);
-	if (!plus || sscanf(plus, "+%lx/%lx", &offset, &size) != 2)
-		return false;
 	/* In a stripped module, the nearest symbol can be in another section. */
-	if (offset > place->offset || offset >= size)
+	if (!profbuf_symbols_name(address, &range) || range.base < text->base ||
+	    address - range.base >= range.size)
 		return false;
 
-	*plus = '\0';
 	symbol->section = place->section;
-	symbol->offset = place->offset - offset;
-	symbol->size = min(size, text->size - symbol->offset);
+	symbol->offset = range.base - text->base;
+	symbol->size = min(range.size, text->size - symbol->offset);
 	return true;
 }
 

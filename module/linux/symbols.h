@@ -21,4 +21,12 @@ int profbuf_symbols_resolve(struct profbuf_place *place, unsigned long address);
 void profbuf_symbols_clear(struct rb_root *symbols);
 void profbuf_symbols_put(struct profbuf_encoder *enc, const struct rb_root *symbols, u32 image);
 
+/* These keep nothing, and are for reading code. The caller holds profbuf_lock. */
+bool profbuf_symbols_in_image(unsigned long address);
+const char *profbuf_symbols_name(unsigned long address, struct profbuf_range *range);
+bool profbuf_symbols_in_module(const struct module *mod, unsigned long address,
+			       struct profbuf_range *range);
+bool profbuf_symbols_function(unsigned long address, struct profbuf_range *range);
+struct profbuf_range profbuf_symbols_kernel_text(const struct profbuf_load *kernel);
+
 #endif

@@ -16,6 +16,7 @@
 #include <linux/smp.h>
 #include <linux/workqueue.h>
 
+#include "callers.h"
 #include "image.h"
 #include "sampler.h"
 #include "stacks.h"
@@ -179,6 +180,22 @@ static bool is_used(const struct profbuf_table *table)
 	return table && READ_ONCE(table->used);
 }
 
+/* Hooks may be counting in @table. */
+static void learn_callers(struct profbuf_table *table, enum profbuf_source source, bool may_sleep)
+{
+	const struct profbuf_slot *slot;
+
+	if (source == PROFBUF_SOURCE_SAMPLES)
+		return;
+	for_each_slot(slot, table, source) {
+		if (!READ_ONCE(slot->to))
+			continue;
+		profbuf_callers_learn(source, slot, may_sleep);
+		if (may_sleep)
+			cond_resched();
+	}
+}
+
 static void empty_table(struct profbuf_table *table, enum profbuf_source source, bool may_sleep)
 {
 	u64 *losses = profbuf_recording.losses;
@@ -186,6 +203,7 @@ static void empty_table(struct profbuf_table *table, enum profbuf_source source,
 	bool samples = source == PROFBUF_SOURCE_SAMPLES;
 	struct profbuf_slot *slot;
 
+	learn_callers(table, source, may_sleep);
 	losses[samples ? PROFBUF_LOSS_SAMPLES : PROFBUF_LOSS_CALLS] += table->dropped;
 	for_each_slot(slot, table, source) {
 		if (!slot->to)
@@ -270,19 +288,6 @@ static void drain_others(bool in_panic)
 		profbuf_scopes_drain(&image->scopes);
 }
 
-void profbuf_tables_drain(void)
-{
-	unsigned int cpu;
-
-	lockdep_assert_held(&profbuf_lock);
-	for (int source = 0; source < PROFBUF_SOURCES; source++) {
-		for_each_possible_cpu(cpu)
-			drain_table(cpu, source);
-		drain_shared(source);
-	}
-	drain_others(false);
-}
-
 static void visit_used_tables(void (*visit)(struct profbuf_table *, enum profbuf_source, bool),
 			      bool may_sleep)
 {
@@ -298,9 +303,25 @@ static void visit_used_tables(void (*visit)(struct profbuf_table *, enum profbuf
 	}
 }
 
+void profbuf_tables_drain(void)
+{
+	unsigned int cpu;
+
+	lockdep_assert_held(&profbuf_lock);
+	/* A task can start a function on one CPU, and make its tail call on another. */
+	visit_used_tables(learn_callers, true);
+	for (int source = 0; source < PROFBUF_SOURCES; source++) {
+		for_each_possible_cpu(cpu)
+			drain_table(cpu, source);
+		drain_shared(source);
+	}
+	drain_others(false);
+}
+
 /* The other CPUs are stopped, and a hook that this one calls runs to its end. */
 void profbuf_tables_drain_in_panic(void)
 {
+	visit_used_tables(learn_callers, false);
 	visit_used_tables(empty_table, false);
 	drain_others(true);
 }

@@ -46,6 +46,13 @@ static inline struct profbuf_range module_rodata(const struct module *mod)
 	return module_range(mod, MOD_RODATA);
 }
 
+#define MODULE_DATA_PARTS 3
+
+static inline struct profbuf_range module_data(const struct module *mod, int part)
+{
+	return module_range(mod, part == 0 ? MOD_RODATA : part == 1 ? MOD_RO_AFTER_INIT : MOD_DATA);
+}
+
 #else
 
 static inline struct profbuf_range module_text(const struct module *mod, bool init)
@@ -68,6 +75,26 @@ static inline struct profbuf_range module_rodata(const struct module *mod)
 #endif
 }
 
+#define MODULE_DATA_PARTS 1
+
+/* Only for machines that keep a module's data after its text. */
+static inline struct profbuf_range module_data(const struct module *mod, int part)
+{
+	const struct module_layout *layout = &mod->core_layout;
+
+	return (struct profbuf_range){ (unsigned long)layout->base + layout->text_size,
+				       layout->size - layout->text_size };
+}
+
+#endif
+
+/* Whoever reads one checks @source, in case the layout has changed. */
+#ifndef HAVE_MODULE_USE
+struct module_use {
+	struct list_head source_list;
+	struct list_head target_list;
+	struct module *source, *target;
+};
 #endif
 
 #ifdef HAVE_GENL_INFO_DUMP

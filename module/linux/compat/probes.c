@@ -47,6 +47,9 @@ PROBE(HRTIMER_SETUP, hrtimer_setup); /* 6.13 */
 /* Linux 5.14 moved this to a header of its own. */
 PROBE(PANIC_LIST_IN_KERNEL_H, panic_notifier_list);
 
+/* Later kernels keep this to themselves. */
+PROBE(MODULE_USE, MEMBER(module_use, target));
+
 /* These are looked for in Module.symvers instead. */
 EXPORTED(FTRACE_FREE_FILTER, ftrace_free_filter); /* 6.2 */
 
