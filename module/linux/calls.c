@@ -14,6 +14,7 @@
 #include <uapi/profbuf.h>
 
 #include "calls.h"
+#include "code.h"
 #include "tables.h"
 
 /* In bytes. The most is on PA-RISC. */
@@ -100,8 +101,15 @@ static int find_call_sites(const struct module *mod, const struct profbuf_range 
 		if (first - text->base >= text->size)
 			continue;
 		for (unsigned long ip = first; ip <= first + MAX_ADJUSTMENT; ip += sizeof(u32)) {
-			int err = ftrace_set_filter_ip(ops, ip, 0, 1);
+			int err;
 
+			/*
+			 * ftrace takes a symbol's start for any site within it. In a stripped
+			 * module that can be the site of a function that follows.
+			 */
+			if (IS_ENABLED(CONFIG_ARM64))
+				ip = profbuf_code_hook(ip) ?: ip;
+			err = ftrace_set_filter_ip(ops, ip, 0, 1);
 			if (err == -EINVAL)
 				continue;
 			if (err)
