@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
- * What ports for one core with no operating system have in common. A port supplies
- * profbuf_port_mask(), _unmask() and _cycles(), and then includes this.
+ * What ports with no operating system have in common. A port supplies profbuf_port_mask(),
+ * _unmask() and _cycles(), and then includes this. On several cores, the mask is also a lock.
  */
 #ifndef PROFBUF_BARE_H
 #define PROFBUF_BARE_H

@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * The hook of -pg, and the lock between harts.
+ */
 #include "tally.h"
+
+uint32_t profbuf_port_lock;
 
 /* -pg calls this as an ordinary function, with the caller's own return address. */
 void _mcount(uintptr_t from);

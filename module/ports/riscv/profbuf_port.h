@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
- * The RISC-V port, for one hart. Documentation/porting.md lists what a port supplies.
+ * The RISC-V port. Documentation/porting.md lists what a port supplies.
  */
 #ifndef PROFBUF_PORT_H
 #define PROFBUF_PORT_H
@@ -23,6 +23,9 @@
 #define PROFBUF_CYCLES "0xb00"
 #endif
 
+/* With the A extension, the mask also keeps other harts out. Masks never nest. */
+extern uint32_t profbuf_port_lock;
+
 /* These are csrrc and csrs, spelled out so that -march need not name Zicsr. */
 PROFBUF_INLINE uintptr_t profbuf_port_mask(void)
 {
@@ -32,11 +35,18 @@ PROFBUF_INLINE uintptr_t profbuf_port_mask(void)
 			     : "=r"(before)
 			     : "r"(PROFBUF_ENABLE)
 			     : "memory");
+#ifdef __riscv_atomic
+	while (__atomic_exchange_n(&profbuf_port_lock, 1, __ATOMIC_ACQUIRE))
+		;
+#endif
 	return before & PROFBUF_ENABLE;
 }
 
 PROFBUF_INLINE void profbuf_port_unmask(uintptr_t before)
 {
+#ifdef __riscv_atomic
+	__atomic_store_n(&profbuf_port_lock, 0, __ATOMIC_RELEASE);
+#endif
 	__asm__ __volatile__(".insn i 0x73, 2, zero, %0, " PROFBUF_STATUS
 			     :
 			     : "r"(before)
