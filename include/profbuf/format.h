@@ -20,8 +20,17 @@
 #define PROFBUF_MAX_COUNTERS (1UL << 22)
 #define PROFBUF_MAX_LABEL 255
 
-/* A counter of 4 bytes stops here, and its count is then "at least this". */
+/*
+ * A counter of 4 bytes stops one past this, and its count is then "at least this". A mark
+ * takes that one away, so that the next interval shows whether the code still runs.
+ */
 #define PROFBUF_SATURATED 0xffff0000U
+
+/* A counter of 1 byte is odd if its code has run in this interval, and this if only before. */
+#define PROFBUF_HIT_EARLIER 2
+
+/* GCC's number for conditions. It and the kinds after it are bit sets, which a mark empties. */
+#define PROFBUF_KIND_BIT_SETS 8
 
 /* Binary framing */
 #define PROFBUF_BINARY_START 0xfb
@@ -64,6 +73,9 @@ enum profbuf_record_type {
 	PROFBUF_RECORD_SCOPE = 11,
 	PROFBUF_RECORD_TIMES = 12,
 };
+
+/* Added to a type: the record also holds the counts of all earlier intervals. */
+#define PROFBUF_RECORD_CUMULATIVE 0x80
 
 #define PROFBUF_SEAL_CLOSED 0x1
 #define PROFBUF_SEAL_CONSISTENT 0x2

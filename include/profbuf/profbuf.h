@@ -109,7 +109,8 @@ void profbuf_init(const char *image, uint64_t recording);
 
 /*
  * The caller vouches that no instrumented code is running, or preempted, during the
- * export. With Clang, it also vouches that none is waiting for a call to return.
+ * export. With Clang, it also vouches that none is waiting for a call to return. This
+ * matters only to the compiler's own counters: the GCC plugin's are right at any moment.
  */
 #define PROFBUF_QUIESCENT 0x1
 
@@ -139,9 +140,9 @@ int profbuf_dump_begin(const struct profbuf_sink *sink, unsigned int flags);
  * @label: names the interval; at most 255 bytes, and may be empty
  * @flags: PROFBUF_QUIESCENT or 0
  *
- * Counts are cleared as they are written, so the totals are the sum of the
- * intervals and the host needs them all. If the sink fails before the first count,
- * the interval stays open. If it fails later, the host reports the interval as lost.
+ * It writes the counts since the start and clears none, so any later snapshot makes up
+ * for it in the totals. If the sink fails before the first count, the interval stays
+ * open. If it fails later, the host cannot tell this interval from the next, and says so.
  *
  * Return: 0, or a negative enum profbuf_error.
  */
@@ -232,7 +233,7 @@ struct profbuf_clock {
 	uint64_t last;
 };
 
-#define PROFBUF_SCOPES_WORDS 33
+#define PROFBUF_SCOPES_WORDS 35
 
 /**
  * profbuf_scopes_start() - time each PROFBUF_SCOPE() and PROFBUF_FUNCTION()
@@ -292,16 +293,19 @@ void profbuf_task_ended(uintptr_t task);
 /**
  * PROFBUF_SAMPLING_HANDLER() - define an exception handler that takes a sample
  * @name: the handler for the vector table
- * @next: a global function with C linkage, which then runs as if it were the handler
+ * @next: a global function of type void (void) with C linkage, which then runs as if it were the handler
  */
 #define PROFBUF_SAMPLING_HANDLER(name, next)                                                      \
+	void name(void), next(void);                                                              \
 	__attribute__((naked, no_instrument_function, no_profile_instrument_function)) void name( \
 		void)                                                                             \
 	{                                                                                         \
-		__asm__("ldr r0, =" #next "\n"                                                    \
+		__asm__("ldr r0, =%c0\n"                                                          \
 			"ldr r1, =profbuf_sample_exception\n"                                     \
 			"bx r1\n"                                                                 \
-			".ltorg");                                                                \
+			".ltorg"                                                                  \
+			:                                                                         \
+			: "X"(next));                                                             \
 	}
 #endif
 

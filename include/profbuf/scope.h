@@ -84,6 +84,9 @@ struct profbuf_times {
 
 struct profbuf_timer {
 	struct profbuf_times times;
+#ifndef __KERNEL__
+	uint64_t extremes[2]; /* as in @times, but of all intervals */
+#endif
 	void *data;
 	const struct profbuf_site *site; /* set when the timer joins the export's list */
 	struct profbuf_timer *next;

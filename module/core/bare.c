@@ -18,11 +18,21 @@ PROFBUF_HOOK uint64_t profbuf_port_read(const uint64_t *count)
 PROFBUF_HOOK uint64_t profbuf_port_take(uint64_t *count)
 {
 	uintptr_t before = profbuf_port_mask();
-	uint64_t value = *count;
+	union {
+		uint64_t whole;
+		uint32_t halves[2];
+	} *word = (void *)count, value;
 
-	*count = 0;
+#ifdef __GCC_HAVE_SYNC_COMPARE_AND_SWAP_4
+	/* Another core's profbuf_count_bits() does not wait for the mask. */
+	for (int i = 0; i < 2; i++)
+		value.halves[i] = __atomic_exchange_n(&word->halves[i], 0, __ATOMIC_RELAXED);
+#else
+	value.whole = word->whole;
+	word->whole = 0;
+#endif
 	profbuf_port_unmask(before);
-	return value;
+	return value.whole;
 }
 
 PROFBUF_HOOK void profbuf_port_add(uint64_t *count, uint64_t amount)

@@ -7,16 +7,10 @@
 
 #if PROFBUF_WITH_CLANG
 
-static void begin_record(struct profbuf_export *ex, const void *table, unsigned int type,
-			 uint32_t interval)
-{
-	profbuf_record_begin(&ex->enc, type, PROFBUF_OWN_IMAGE, interval, ex->index - 1);
-	profbuf_put_string(&ex->enc, profbuf_clang_path(table));
-}
-
 void profbuf_export_clang_layout(struct profbuf_export *ex, const void *table)
 {
-	begin_record(ex, table, PROFBUF_RECORD_LAYOUT, 0);
+	profbuf_record_begin(&ex->enc, PROFBUF_RECORD_LAYOUT, PROFBUF_OWN_IMAGE, 0, ex->index - 1);
+	profbuf_put_string(&ex->enc, profbuf_clang_path(table));
 	profbuf_clang_put_layout(&ex->enc, table);
 	profbuf_record_end(&ex->enc);
 }
@@ -34,20 +28,21 @@ static void put_counters(void *context, const struct profbuf_counters *counters)
 	struct profbuf_export *ex = context;
 
 	for (uint32_t i = 0; i < counters->count; i++)
-		profbuf_put_counter(&ex->enc, profbuf_export_count(ex, &counters->values[i]));
+		profbuf_put_counter(&ex->enc, profbuf_port_read(&counters->values[i]));
 }
 
 void profbuf_export_clang_counts(struct profbuf_export *ex, const void *table)
 {
 	bool hit = false;
 
-	/* A mark leaves out an object that has not run. */
+	/* A mark leaves out an object that has never run. */
 	if (ex->label) {
 		profbuf_clang_visit(table, find_hit, &hit);
 		if (!hit)
 			return;
 	}
-	begin_record(ex, table, PROFBUF_RECORD_COUNTS, ex->interval);
+	profbuf_export_record(ex, PROFBUF_RECORD_COUNTS, ex->index - 1);
+	profbuf_put_string(&ex->enc, profbuf_clang_path(table));
 	profbuf_clang_visit(table, put_counters, ex);
 	profbuf_record_end(&ex->enc);
 }

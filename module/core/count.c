@@ -14,7 +14,7 @@ PROFBUF_HOOK void profbuf_count(uint32_t *count)
 {
 	uintptr_t before = profbuf_port_mask();
 
-	*count += *count < PROFBUF_SATURATED;
+	*count += *count <= PROFBUF_SATURATED;
 	profbuf_port_unmask(before);
 }
 
@@ -31,8 +31,8 @@ PROFBUF_HOOK void profbuf_count_bits(uint64_t *set, uint64_t bits)
  */
 PROFBUF_HOOK void profbuf_count(uint32_t *count)
 {
-	if (__atomic_fetch_add(count, 1, __ATOMIC_RELAXED) >= PROFBUF_SATURATED)
-		__atomic_store_n(count, PROFBUF_SATURATED, __ATOMIC_RELAXED);
+	if (__atomic_fetch_add(count, 1, __ATOMIC_RELAXED) > PROFBUF_SATURATED)
+		__atomic_store_n(count, PROFBUF_SATURATED + 1, __ATOMIC_RELAXED);
 }
 
 PROFBUF_HOOK void profbuf_count_bits(uint64_t *set, uint64_t bits)

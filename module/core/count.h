@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-/* Adds one, unless the count has reached PROFBUF_SATURATED. */
+/* Adds one, unless the count is past PROFBUF_SATURATED. */
 void profbuf_count(uint32_t *count);
 
 /* Records the outcomes of conditions, or the paths taken. */

@@ -169,7 +169,12 @@ void profbuf_put_uint(struct profbuf_encoder *enc, uint64_t value)
 	profbuf_put_byte(enc, value);
 }
 
-static void put_zeros(struct profbuf_encoder *enc)
+PROFBUF_OUT_OF_LINE void profbuf_put_word(struct profbuf_encoder *enc, uintptr_t value)
+{
+	profbuf_put_uint(enc, value);
+}
+
+static PROFBUF_OUT_OF_LINE void put_zeros(struct profbuf_encoder *enc)
 {
 	if (enc->zeros)
 		profbuf_put_byte(enc, enc->zeros - 1);
@@ -181,14 +186,16 @@ void profbuf_put_counter(struct profbuf_encoder *enc, uint64_t value)
 	if (!value && ++enc->zeros < PROFBUF_TOKEN_MAX_ZEROS)
 		return;
 	put_zeros(enc);
-	if (value >= 0x80) {
-		profbuf_put_uint(enc, value);
-	} else if (value > PROFBUF_TOKEN_MAX_SMALL) {
-		profbuf_put_byte(enc, value | 0x80);
-		profbuf_put_byte(enc, 0);
-	} else if (value) {
-		profbuf_put_byte(enc, value + PROFBUF_TOKEN_SMALL_BIAS);
+	if (value < 0x80) {
+		uint8_t small = value;
+
+		if (!small)
+			return;
+		if (small > PROFBUF_TOKEN_MAX_SMALL)
+			profbuf_put_byte(enc, small | 0x80);
+		value = small > PROFBUF_TOKEN_MAX_SMALL ? 0 : small + PROFBUF_TOKEN_SMALL_BIAS;
 	}
+	profbuf_put_uint(enc, value);
 }
 
 void profbuf_frame_begin(struct profbuf_encoder *enc)
@@ -212,9 +219,9 @@ void profbuf_record_begin(struct profbuf_encoder *enc, unsigned int type, uint32
 	profbuf_frame_begin(enc);
 	profbuf_put_byte(enc, PROFBUF_FORMAT_VERSION << PROFBUF_HEAD_VERSION_SHIFT | type >> 8);
 	profbuf_put_byte(enc, type);
-	profbuf_put_uint(enc, image);
-	profbuf_put_uint(enc, interval);
-	profbuf_put_uint(enc, part);
+	profbuf_put_word(enc, image);
+	profbuf_put_word(enc, interval);
+	profbuf_put_word(enc, part);
 }
 
 void profbuf_record_end(struct profbuf_encoder *enc)
@@ -232,8 +239,8 @@ void profbuf_record_end(struct profbuf_encoder *enc)
 
 void profbuf_put_seal(struct profbuf_encoder *enc, unsigned int flags)
 {
-	profbuf_put_uint(enc, flags);
-	profbuf_put_uint(enc, enc->records);
+	profbuf_put_word(enc, flags);
+	profbuf_put_word(enc, enc->records);
 	profbuf_put_u32(enc, enc->digest);
 }
 
@@ -248,7 +255,7 @@ void profbuf_put_target(struct profbuf_encoder *enc)
 {
 	bool big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
 
-	profbuf_put_uint(enc, PROFBUF_PORT_MACHINE);
+	profbuf_put_word(enc, PROFBUF_PORT_MACHINE);
 	profbuf_put_byte(enc, sizeof(void *));
 	profbuf_put_byte(enc, big_endian ? PROFBUF_TARGET_BIG_ENDIAN : 0);
 }

@@ -10,11 +10,18 @@
 
 #include "profbuf_port.h"
 
+/* For a helper that -Os would copy into each caller, which takes more flash. */
+#define PROFBUF_OUT_OF_LINE __attribute__((__noinline__))
+
 /* A third form, for a sink that stores a payload to be framed later. */
 #define PROFBUF_UNFRAMED ((enum profbuf_form)2)
 
 /**
  * struct profbuf_encoder - a stream being written
+ * @piece: text form: bytes of the frame on the current line
+ * @continued: text form: the current line is not the frame's first
+ * @zeros: counters that are zero and not yet written
+ * @failed: the sink failed; from then on, bytes are dropped
  * @recording: the id that frames carry
  * @sink: takes the bytes
  * @buffer: holds bytes until the sink has taken them; at least PROFBUF_TEXT_LINE
@@ -25,16 +32,16 @@
  * @size: of @buffer
  * @used: bytes in @buffer
  * @bits: text form: the last bytes, some of whose bits are not yet digits
- * @piece: text form: bytes of the frame on the current line
- * @continued: text form: the current line is not the frame's first
- * @zeros: counters that are zero and not yet written
- * @failed: the sink failed; from then on, bytes are dropped
  *
  * The owner sets @recording, @sink, @buffer, @snapshot and @size, and zeroes the
  * rest. Writing waits for the sink only when @buffer is full, so an owner that
  * must not wait calls profbuf_offer() until there is room.
  */
 struct profbuf_encoder {
+	uint8_t piece; /* Thumb has short instructions for bytes that come early */
+	bool continued;
+	uint8_t zeros;
+	bool failed;
 	uint64_t recording __attribute__((__packed__, __aligned__(4))); /* or RAM goes on padding */
 	const struct profbuf_sink *sink;
 	uint8_t *buffer;
@@ -45,14 +52,11 @@ struct profbuf_encoder {
 	uint16_t size;
 	uint16_t used;
 	uint16_t bits;
-	uint8_t piece;
-	bool continued;
-	uint8_t zeros;
-	bool failed;
 };
 
 /* A record's type, with the flags of its head byte above it. */
 #define PROFBUF_DETAIL (PROFBUF_HEAD_DETAIL << 8)
+#define PROFBUF_CUMULATIVE (PROFBUF_HEAD_REQUIRED << 8 | PROFBUF_RECORD_CUMULATIVE)
 
 void profbuf_record_begin(struct profbuf_encoder *enc, unsigned int type, uint32_t image,
 			  uint32_t interval, uint32_t part);
@@ -67,6 +71,9 @@ void profbuf_put_raw(struct profbuf_encoder *enc, const void *data, size_t size)
 void profbuf_put_u32(struct profbuf_encoder *enc, uint32_t value);
 void profbuf_put_uint(struct profbuf_encoder *enc, uint64_t value);
 void profbuf_put_counter(struct profbuf_encoder *enc, uint64_t value);
+
+/* The same as _uint(). A call with 32 bits takes less flash. */
+void profbuf_put_word(struct profbuf_encoder *enc, uintptr_t value);
 
 /* The fields of a seal that cover the records since the last one. */
 void profbuf_put_seal(struct profbuf_encoder *enc, unsigned int flags);

@@ -2,11 +2,17 @@
 /*
  * A snapshot is the fixed records and their seal, then the open interval's
  * counters and sources and theirs. Each step below says which comes next.
+ *
+ * Counts only ever grow. A mark sends them as a dump does, and the host subtracts.
  */
 #include "export.h"
 #include "table.h"
 
-/* A mark leaves out the fixed records, except this often, for a host that came late. */
+/*
+ * A mark leaves out the fixed records once they have gone out twice, in case a line was
+ * lost. It sends them again this often, for a host that came late.
+ */
+#define SEND_FIRST 2
 #define RESEND_EVERY 64
 
 /* The compiler puts a pointer to each object's table here, and the linker adds the bounds. */
@@ -46,7 +52,7 @@ PROFBUF_HOOK void profbuf_source_add(struct profbuf_source *source)
 
 static void begin_bytes(struct profbuf_export *ex, const void *data, size_t size)
 {
-	profbuf_put_uint(&ex->enc, size);
+	profbuf_put_word(&ex->enc, size);
 	ex->data = data;
 	ex->left = size;
 }
@@ -80,7 +86,7 @@ static const void *next_table(struct profbuf_export *ex)
 	return NULL;
 }
 
-static void rewind_object(struct profbuf_export *ex)
+static PROFBUF_OUT_OF_LINE void rewind_object(struct profbuf_export *ex)
 {
 	ex->cursor.function = 0;
 	ex->cursor.kind = 0;
@@ -88,9 +94,20 @@ static void rewind_object(struct profbuf_export *ex)
 	ex->counters = 0;
 }
 
-static void begin_object(struct profbuf_export *ex, unsigned int type, uint32_t interval)
+void profbuf_export_record(struct profbuf_export *ex, unsigned int type, uint32_t part)
 {
-	profbuf_record_begin(&ex->enc, type, PROFBUF_OWN_IMAGE, interval, ex->index - 1);
+	profbuf_record_begin(&ex->enc, ex->interval > 1 ? type | PROFBUF_CUMULATIVE : type,
+			     PROFBUF_OWN_IMAGE, ex->interval, part);
+}
+
+static PROFBUF_OUT_OF_LINE void begin_fixed(struct profbuf_export *ex, unsigned int type,
+					    uint32_t part)
+{
+	profbuf_record_begin(&ex->enc, type, PROFBUF_OWN_IMAGE, 0, part);
+}
+
+static void begin_object(struct profbuf_export *ex)
+{
 	profbuf_export_string(ex, ex->object.path);
 	rewind_object(ex);
 }
@@ -110,13 +127,14 @@ static enum step begin_layout(struct profbuf_export *ex)
 		return LAYOUT_PATH;
 	}
 	if (profbuf_object_open(&ex->object, table)) {
-		begin_object(ex, PROFBUF_RECORD_LAYOUT, 0);
+		begin_fixed(ex, PROFBUF_RECORD_LAYOUT, ex->index - 1);
+		begin_object(ex);
 		return LAYOUT_REST;
 	}
-	profbuf_record_begin(enc, PROFBUF_RECORD_LOSSES, PROFBUF_OWN_IMAGE, 0, ex->index - 1);
+	begin_fixed(ex, PROFBUF_RECORD_LOSSES, ex->index - 1);
 	profbuf_put_byte(enc, PROFBUF_LOSS_COMPILER);
 	profbuf_put_byte(enc, 1);
-	profbuf_put_uint(enc, profbuf_object_version(table));
+	profbuf_put_word(enc, profbuf_object_version(table));
 	return end_record(ex, LAYOUT_PATH);
 }
 
@@ -171,52 +189,72 @@ static void *next_counter(struct profbuf_export *ex)
 			return NULL;
 		counter = (uint8_t *)next->values;
 		ex->counters = next->count;
+		if (ex->cursor.slot > 1 && ex->interval > 1)
+			ex->counters += profbuf_object_earlier_words(&ex->object);
 	}
 	ex->counters--;
 	ex->data = counter + counter_width(ex);
 	return counter;
 }
 
-static uint64_t read_counter(const struct profbuf_export *ex, void *counter, bool clear)
+static uint64_t read_counter(const struct profbuf_export *ex, const void *counter)
 {
-	uint32_t value;
+	uint8_t byte;
 
 	if (counter_width(ex) == sizeof(uint64_t))
-		return clear ? profbuf_port_take(counter) : profbuf_port_read(counter);
-	if (counter_width(ex) == 1) {
-		value = !!PROFBUF_ONCE(*(uint8_t *)counter);
-		if (clear && value)
-			PROFBUF_ONCE(*(uint8_t *)counter) = 0;
-		return value;
+		return profbuf_port_read(counter);
+	if (counter_width(ex) == sizeof(uint32_t))
+		return PROFBUF_ONCE(*(const uint32_t *)counter);
+	byte = PROFBUF_ONCE(*(const uint8_t *)counter);
+	return byte & 1 ? 1 : byte;
+}
+
+/*
+ * Readies a counter that cannot be subtracted for the next interval, and returns what to
+ * send for this one. A hit that a store here overwrites is in @value already.
+ */
+static uint64_t close_counter(const struct profbuf_export *ex, void *counter, uint64_t value)
+{
+	uint32_t earlier = profbuf_object_earlier_words(&ex->object);
+
+	if (ex->cursor.kind > PROFBUF_KIND_BIT_SETS) {
+		if (ex->interval > 1 && ex->counters < earlier)
+			return value;
+		value = profbuf_port_take(counter);
+		if (earlier)
+			((uint64_t *)counter)[earlier] |= value;
+	} else if (ex->object.width == 1) {
+		if ((uint8_t)value == 1)
+			PROFBUF_ONCE(*(uint8_t *)counter) = PROFBUF_HIT_EARLIER;
+	} else if (ex->object.width == sizeof(uint32_t) && (uint32_t)value > PROFBUF_SATURATED) {
+		PROFBUF_ONCE(*(uint32_t *)counter) = PROFBUF_SATURATED;
 	}
-	value = PROFBUF_ONCE(*(uint32_t *)counter);
-	if (clear)
-		PROFBUF_ONCE(*(uint32_t *)counter) -= value;
 	return value;
 }
 
-/* A mark leaves out an object that has not run, which is most of them. */
-static enum step scan_counts(struct profbuf_export *ex)
+/* A mark leaves out an object that has never run. */
+static enum step step_counts(struct profbuf_export *ex)
 {
-	if (ex->label) {
+	bool scan = ex->step == COUNTS_SCAN;
+
+	if (!scan || ex->label) {
 		void *counter = next_counter(ex);
+		uint64_t value;
 
 		if (!counter)
-			return COUNTS_OPEN;
-		if (!read_counter(ex, counter, false))
+			return scan ? COUNTS_OPEN : end_record(ex, COUNTS_OPEN);
+		value = read_counter(ex, counter);
+		if (!scan) {
+			if (ex->label)
+				value = ex->close_counter(ex, counter, value);
+			profbuf_put_counter(&ex->enc, value);
+			return COUNTS_REST;
+		}
+		if (!value)
 			return COUNTS_SCAN;
 	}
-	begin_object(ex, PROFBUF_RECORD_COUNTS, ex->interval);
-	return COUNTS_REST;
-}
-
-static enum step continue_counts(struct profbuf_export *ex)
-{
-	void *counter = next_counter(ex);
-
-	if (!counter)
-		return end_record(ex, COUNTS_OPEN);
-	profbuf_put_counter(&ex->enc, read_counter(ex, counter, ex->label));
+	profbuf_export_record(ex, PROFBUF_RECORD_COUNTS, ex->index - 1);
+	begin_object(ex);
 	return COUNTS_REST;
 }
 
@@ -234,7 +272,7 @@ static enum step take_step(struct profbuf_export *ex)
 		profbuf_put_byte(enc, 0); /* no system name */
 		return end_record(ex, IMAGE_NAME);
 	case IMAGE_NAME:
-		profbuf_record_begin(enc, PROFBUF_RECORD_IMAGE, PROFBUF_OWN_IMAGE, 0, 0);
+		begin_fixed(ex, PROFBUF_RECORD_IMAGE, 0);
 		profbuf_export_string(ex, ex->image);
 		return IMAGE_BUILD;
 	case IMAGE_BUILD:
@@ -257,7 +295,7 @@ static enum step take_step(struct profbuf_export *ex)
 		enc->digest = ex->fixed_digest;
 		return begin_seal(ex, 0, FIXED_FLUSH);
 	case FIXED_FLUSH:
-		/* Nothing is cleared until the sink has shown that it works. */
+		/* The interval stays open unless the sink has shown that it works. */
 		if (enc->used)
 			return FIXED_FLUSH;
 		if (!enc->failed)
@@ -267,9 +305,8 @@ static enum step take_step(struct profbuf_export *ex)
 	case COUNTS_OPEN:
 		return open_counts(ex);
 	case COUNTS_SCAN:
-		return scan_counts(ex);
 	case COUNTS_REST:
-		return continue_counts(ex);
+		return step_counts(ex);
 	case SOURCE:
 		if (ex->source->step(ex->source, ex))
 			return SOURCE;
@@ -281,7 +318,7 @@ static enum step take_step(struct profbuf_export *ex)
 	case SEAL_REST:
 		profbuf_put_byte(enc, 0); /* no clock */
 		profbuf_put_byte(enc, fixed);
-		profbuf_put_uint(enc, fixed ? ex->interval : 0);
+		profbuf_put_word(enc, fixed ? ex->interval : 0);
 		profbuf_export_string(ex, ex->label && !fixed ? ex->label : "");
 		return SEAL_END;
 	case SEAL_END:
@@ -304,7 +341,7 @@ void profbuf_init(const char *image, uint64_t recording)
 	state.fixed_records = 0;
 }
 
-static int begin(const struct profbuf_sink *sink, const char *label, unsigned int flags)
+static int begin(const struct profbuf_sink *sink, unsigned int flags)
 {
 	struct profbuf_export *ex = &state;
 	struct profbuf_encoder *enc = &ex->enc;
@@ -319,18 +356,28 @@ static int begin(const struct profbuf_sink *sink, const char *label, unsigned in
 	enc->size = sizeof(ex->buffer);
 	enc->snapshot++;
 	enc->failed = false;
-	ex->label = label;
+	ex->label = NULL;
 	ex->index = 0;
 	ex->seal = flags & PROFBUF_QUIESCENT ? PROFBUF_SEAL_CONSISTENT : 0;
-	ex->step = label && ex->fixed_records && enc->snapshot % RESEND_EVERY ? FIXED_SEAL : TARGET;
+	ex->step = TARGET;
 	return 0;
 }
 
-static int begin_mark(const struct profbuf_sink *sink, const char *label, unsigned int flags)
+static PROFBUF_OUT_OF_LINE int begin_mark(const struct profbuf_sink *sink, const char *label,
+					  unsigned int flags)
 {
-	if (!label || profbuf_length(label) > PROFBUF_MAX_LABEL)
-		return PROFBUF_ERR_INVALID;
-	return begin(sink, label, flags);
+	struct profbuf_export *ex = &state;
+	int result = PROFBUF_ERR_INVALID;
+
+	if (label && profbuf_length(label) <= PROFBUF_MAX_LABEL)
+		result = begin(sink, flags);
+	if (result)
+		return result;
+	ex->label = label;
+	ex->close_counter = close_counter;
+	if (ex->fixed_records && ex->enc.snapshot > SEND_FIRST && ex->enc.snapshot % RESEND_EVERY)
+		ex->step = FIXED_SEAL;
+	return 0;
 }
 
 /* profbuf_pull() promises not to wait, and a step for Clang's object may. */
@@ -347,7 +394,7 @@ static bool can_pull(void)
 
 int profbuf_dump_begin(const struct profbuf_sink *sink, unsigned int flags)
 {
-	return can_pull() ? begin(sink, NULL, flags) : PROFBUF_ERR_CLANG;
+	return can_pull() ? begin(sink, flags) : PROFBUF_ERR_CLANG;
 }
 
 int profbuf_mark_begin(const struct profbuf_sink *sink, const char *label, unsigned int flags)
@@ -357,7 +404,7 @@ int profbuf_mark_begin(const struct profbuf_sink *sink, const char *label, unsig
 
 /*
  * An export whose sink has failed runs on without it. A mark that stopped half way
- * would leave counts for the next interval that a dump may have sent in this one.
+ * would leave some of this interval's hits and bits to the next.
  */
 int profbuf_pull(void)
 {
@@ -385,7 +432,7 @@ int profbuf_pull(void)
 	return PROFBUF_ERR_SINK;
 }
 
-static int finish(int result)
+static PROFBUF_OUT_OF_LINE int finish(int result)
 {
 	if (result)
 		return result;
@@ -397,7 +444,7 @@ static int finish(int result)
 
 int profbuf_dump(const struct profbuf_sink *sink, unsigned int flags)
 {
-	return finish(begin(sink, NULL, flags));
+	return finish(begin(sink, flags));
 }
 
 int profbuf_mark(const struct profbuf_sink *sink, const char *label, unsigned int flags)

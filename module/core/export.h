@@ -46,7 +46,8 @@ struct profbuf_source {
  * @interval: the number of the open interval
  * @fixed_records: those of interval 0, which never change; 0 until they have been sent
  * @fixed_digest: their digest
- * @label: for a mark, which clears what it writes; NULL for a dump
+ * @label: for a mark; NULL for a dump
+ * @close_counter: for a mark. The linker drops its code from a program that makes none.
  * @index: of the object being written; a source's own, and 0 at its first step
  * @object: that object
  * @cursor: the place in it
@@ -69,6 +70,7 @@ struct profbuf_export {
 	uint32_t fixed_records;
 	uint32_t fixed_digest;
 	const char *label;
+	uint64_t (*close_counter)(const struct profbuf_export *ex, void *counter, uint64_t value);
 	uint32_t index;
 	union {
 		struct {
@@ -93,6 +95,9 @@ struct profbuf_export {
 /* Safe in any context. A source stays for good. */
 void profbuf_source_add(struct profbuf_source *source);
 
+/* Begins a record of the open interval. */
+void profbuf_export_record(struct profbuf_export *ex, unsigned int type, uint32_t part);
+
 /* Ends a step by beginning a string, which must stay valid. */
 void profbuf_export_string(struct profbuf_export *ex, const char *text);
 
@@ -100,26 +105,17 @@ void profbuf_export_string(struct profbuf_export *ex, const char *text);
 void profbuf_export_clang_layout(struct profbuf_export *ex, const void *table);
 void profbuf_export_clang_counts(struct profbuf_export *ex, const void *table);
 
-/* What a count holds for the open interval. A mark clears it. */
-static inline uint64_t profbuf_export_count(const struct profbuf_export *ex, uint64_t *count)
-{
-	return ex->label ? profbuf_port_take(count) : profbuf_port_read(count);
-}
-
 /* The rest is for sources, and is in source.c. */
 void profbuf_zero(uint64_t *memory, size_t words);
 
-/* Begins a record of the open interval. */
-void profbuf_source_record(struct profbuf_export *ex, unsigned int type, uint32_t part);
-
-/* Writes what profbuf_export_count() gives. */
-void profbuf_source_count(struct profbuf_export *ex, uint64_t *count);
+/* Reads a count whole, and writes it. */
+void profbuf_source_count(struct profbuf_export *ex, const uint64_t *count);
 
 /*
  * A source's last steps, which write its one loss if there is any. They begin when
  * @ex->phase is 0 or PROFBUF_PHASE_LOSS, and raise it. Returns as a step does.
  */
 #define PROFBUF_PHASE_LOSS 16
-bool profbuf_source_loss(struct profbuf_export *ex, enum profbuf_loss cause, uint64_t *count);
+bool profbuf_source_loss(struct profbuf_export *ex, enum profbuf_loss cause, const uint64_t *count);
 
 #endif

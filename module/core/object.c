@@ -56,7 +56,7 @@ struct direct_table {
 	char path[];
 };
 
-#define DIRECT_KINDS (1 << 0 | 1 << 8)
+#define DIRECT_KINDS (1 << 0 | 1 << PROFBUF_KIND_BIT_SETS)
 
 static void open_direct(struct profbuf_object *object, const struct direct_table *table)
 {
@@ -65,6 +65,7 @@ static void open_direct(struct profbuf_object *object, const struct direct_table
 	object->nr_functions = 1;
 	object->width = table->width;
 	object->kinds = DIRECT_KINDS;
+	object->nr_kinds = 2;
 }
 
 /* The version word spells GCC 12.2 as "B22*". */
@@ -102,9 +103,12 @@ bool profbuf_object_open(struct profbuf_object *object, const void *table)
 	object->path = *words++;
 	object->width = sizeof(uint64_t);
 	object->kinds = 0;
+	object->nr_kinds = 0;
 	for (unsigned int kind = 0; kind < release->kinds; kind++) {
-		if (*words++)
+		if (*words++) {
 			object->kinds |= 1U << kind;
+			object->nr_kinds++;
+		}
 	}
 	tail = (const void *)words;
 	object->nr_functions = tail->nr_functions;
@@ -142,19 +146,12 @@ const struct profbuf_counters *profbuf_object_next(const struct profbuf_object *
 	return NULL;
 }
 
+#ifdef __KERNEL__
 enum profbuf_rule profbuf_cursor_rule(const struct profbuf_cursor *cursor)
 {
 	return rules[cursor->kind - 1];
 }
-
-static unsigned int count_kinds(const struct profbuf_object *object)
-{
-	unsigned int count = 0;
-
-	for (unsigned int kinds = object->kinds; kinds; kinds >>= 1)
-		count += kinds & 1;
-	return count;
-}
+#endif
 
 static void put_head(struct profbuf_encoder *enc, const struct profbuf_object *object)
 {
@@ -167,7 +164,7 @@ static void put_head(struct profbuf_encoder *enc, const struct profbuf_object *o
 	profbuf_put_u32(enc, release ? head->stamp : direct->stamp);
 	profbuf_put_u32(enc, release && release->has_checksum ? head->checksum : 0);
 	profbuf_put_byte(enc, object->width);
-	profbuf_put_byte(enc, count_kinds(object));
+	profbuf_put_byte(enc, object->nr_kinds);
 }
 
 /* Writes the fields of one kind. Returns false after the function's last. */
@@ -180,13 +177,13 @@ static bool put_function(struct profbuf_encoder *enc, const struct profbuf_objec
 		profbuf_put_byte(enc, 0);
 		return false;
 	}
-	profbuf_put_uint(enc, function->counters[cursor->slot].count + !cursor->slot);
+	profbuf_put_word(enc, function->counters[cursor->slot].count + !cursor->slot);
 	if (!cursor->slot) {
 		profbuf_put_u32(enc, function->ident);
 		profbuf_put_u32(enc, function->line_checksum);
 		profbuf_put_u32(enc, function->graph_checksum);
 	}
-	return ++cursor->slot < count_kinds(object);
+	return ++cursor->slot < object->nr_kinds;
 }
 
 /* Here cursor->kind is 0 before the head, and then one more than the next kind to list. */

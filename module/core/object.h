@@ -30,6 +30,7 @@ struct profbuf_function {
  * @functions: some may be NULL, or belong to another object
  * @nr_functions: in @functions
  * @width: bytes in a counter that adds up; a bit set always has 8
+ * @nr_kinds: bits set in @kinds
  * @kinds: bit n is set if the object has counters of the compiler's kind n
  */
 struct profbuf_object {
@@ -38,6 +39,7 @@ struct profbuf_object {
 	const struct profbuf_function *const *functions;
 	uint32_t nr_functions;
 	uint8_t width;
+	uint8_t nr_kinds;
 	uint16_t kinds;
 };
 
@@ -60,6 +62,15 @@ static inline bool profbuf_is_direct(const void *table)
 	return profbuf_object_version(table) == PROFBUF_DIRECT_TABLE;
 }
 
+/*
+ * In firmware, the plugin follows an object's bit sets with as many words again, where
+ * marks keep the bits of earlier intervals. GCC's own tables have no such room.
+ */
+static inline uint32_t profbuf_object_earlier_words(const struct profbuf_object *object)
+{
+	return profbuf_is_direct(object->table) ? object->functions[0]->counters[1].count : 0;
+}
+
 /* Returns false, having read only the version word, if the release is unknown. */
 bool profbuf_object_open(struct profbuf_object *object, const void *table);
 
@@ -67,7 +78,7 @@ bool profbuf_object_open(struct profbuf_object *object, const void *table);
 const struct profbuf_counters *profbuf_object_next(const struct profbuf_object *object,
 						   struct profbuf_cursor *cursor);
 
-/* How the counters that profbuf_object_next() last gave combine. */
+/* How the counters that profbuf_object_next() last gave combine. Only Linux asks. */
 enum profbuf_rule profbuf_cursor_rule(const struct profbuf_cursor *cursor);
 
 /*

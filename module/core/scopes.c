@@ -74,7 +74,6 @@ void profbuf_scope_callbacks(const struct profbuf_callbacks *callbacks)
 }
 
 enum phase {
-	FIRST,
 	HEAD,
 	RATE,
 	NAME,
@@ -84,50 +83,58 @@ enum phase {
 	LEAST,
 	GREATEST,
 	BUCKETS,
-	END = BUCKETS + PROFBUF_BUCKETS,
-	NEXT,
+	EVER_LEAST = BUCKETS + PROFBUF_BUCKETS,
+	EVER_GREATEST,
+	END,
 };
 
-_Static_assert(sizeof(struct profbuf_times) == 8 * (END - TOTAL), "a phase for each count");
+_Static_assert(offsetof(struct profbuf_timer, data) == 8 * (END - TOTAL), "a phase for each count");
 
-static void put_field(struct profbuf_export *ex, struct profbuf_timer *timer, unsigned int phase)
+/* Extremes cannot be subtracted, so a mark moves the interval's into the recording's. */
+static uint64_t read_field(const struct profbuf_export *ex, uint64_t *field, unsigned int phase)
 {
+	bool extreme = phase == LEAST || phase == GREATEST;
+	uint64_t value = extreme && ex->label ? profbuf_port_take(field) : profbuf_port_read(field);
+
+	if (extreme)
+		profbuf_port_raise(field + (EVER_LEAST - LEAST), value);
+	return phase == LEAST || phase == EVER_LEAST ? ~value : value;
+}
+
+static void put_field(struct profbuf_export *ex, const struct scopes *state, unsigned int phase)
+{
+	struct profbuf_timer *timer = state->written;
 	const struct profbuf_site *site = timer->site;
 
 	if (phase == RATE) {
-		profbuf_put_uint(&ex->enc, scopes->clock->rate);
-		profbuf_put_uint(&ex->enc, scopes->cost);
+		profbuf_put_uint(&ex->enc, state->clock->rate);
+		profbuf_put_word(&ex->enc, state->cost);
 	} else if (phase < LINE) {
 		profbuf_export_string(ex, phase == NAME ? site->name : site->file);
 	} else if (phase == LINE) {
-		profbuf_put_uint(&ex->enc, site->line);
-	} else if (phase == LEAST) {
-		profbuf_put_uint(&ex->enc, ~profbuf_export_count(ex, &timer->times.least_inverted));
+		profbuf_put_word(&ex->enc, site->line);
 	} else {
-		profbuf_source_count(ex, (uint64_t *)timer + (phase - TOTAL));
+		profbuf_put_uint(&ex->enc,
+				 read_field(ex, (uint64_t *)timer + (phase - TOTAL), phase));
 	}
 }
 
 static bool step(struct profbuf_source *source, struct profbuf_export *ex)
 {
-	struct profbuf_timer *timer = scopes->written;
+	struct scopes *state = (struct scopes *)source;
 	unsigned int phase = ex->phase++;
 
-	(void)source;
-	if (phase == FIRST || phase == NEXT) {
-		scopes->written = phase == FIRST ? scopes->first : timer->next;
-		ex->index++;
-		ex->phase = HEAD;
-		return scopes->written;
-	}
-	if (phase == END)
+	if (phase == HEAD) {
+		state->written = ex->index++ ? state->written->next : state->first;
+		if (!state->written)
+			return false;
+		profbuf_export_record(ex, PROFBUF_RECORD_SCOPE, ex->index);
+	} else if (phase == END) {
 		profbuf_record_end(&ex->enc);
-	else if (phase != HEAD)
-		put_field(ex, timer, phase);
-	else if (profbuf_times_any(&timer->times))
-		profbuf_source_record(ex, PROFBUF_RECORD_SCOPE, ex->index);
-	else
-		ex->phase = NEXT;
+		ex->phase = HEAD;
+	} else {
+		put_field(ex, state, phase);
+	}
 	return true;
 }
 

@@ -14,23 +14,18 @@ PROFBUF_HOOK void profbuf_zero(uint64_t *memory, size_t words)
 	}
 }
 
-void profbuf_source_record(struct profbuf_export *ex, unsigned int type, uint32_t part)
+void profbuf_source_count(struct profbuf_export *ex, const uint64_t *count)
 {
-	profbuf_record_begin(&ex->enc, type, PROFBUF_OWN_IMAGE, ex->interval, part);
+	profbuf_put_uint(&ex->enc, profbuf_port_read(count));
 }
 
-void profbuf_source_count(struct profbuf_export *ex, uint64_t *count)
-{
-	profbuf_put_uint(&ex->enc, profbuf_export_count(ex, count));
-}
-
-bool profbuf_source_loss(struct profbuf_export *ex, enum profbuf_loss cause, uint64_t *count)
+bool profbuf_source_loss(struct profbuf_export *ex, enum profbuf_loss cause, const uint64_t *count)
 {
 	switch (ex->phase++ % PROFBUF_PHASE_LOSS) {
 	case 0:
 		if (!profbuf_port_read(count))
 			return false;
-		profbuf_source_record(ex, PROFBUF_RECORD_LOSSES, ex->position);
+		profbuf_export_record(ex, PROFBUF_RECORD_LOSSES, ex->position);
 		return true;
 	case 1:
 		profbuf_put_byte(&ex->enc, cause);

@@ -30,11 +30,8 @@ struct profbuf_slot {
 	uintptr_t from;
 	uintptr_t to;
 	uint64_t count;
-#ifdef PROFBUF_PORT_THREADS
-	uint64_t taken; /* by marks, which must not write to another thread's @count */
-#if __SIZEOF_POINTER__ == 4
-	uint64_t padding; /* so that two slots hold a timed arc */
-#endif
+#if defined(PROFBUF_PORT_THREADS) && __SIZEOF_POINTER__ == 8
+	uint64_t padding; /* so that a hook finds a slot with one shift */
 #endif
 };
 
@@ -57,10 +54,6 @@ struct profbuf_timed_arc {
 	struct profbuf_slot slot;
 	uint64_t self;
 	uint64_t total;
-#ifdef PROFBUF_PORT_THREADS
-	uint64_t self_taken;
-	uint64_t total_taken;
-#endif
 };
 
 #define PROFBUF_TIMED_WIDTH 2

@@ -24,35 +24,10 @@ enum phase {
 	LOSS = PROFBUF_PHASE_LOSS,
 };
 
-#ifdef PROFBUF_PORT_THREADS
-static void put_since(struct profbuf_export *ex, const uint64_t *count, uint64_t *taken)
+static PROFBUF_OUT_OF_LINE bool has_counted(const struct profbuf_tally *tally,
+					    const struct profbuf_slot *slot)
 {
-	uint64_t value = profbuf_port_read(count) - *taken;
-
-	if (ex->label)
-		*taken += value;
-	profbuf_put_uint(&ex->enc, value);
-}
-
-#define IS_NEW(count, taken) (profbuf_port_read(count) != *(taken))
-#define PUT_NEW(ex, count, taken) put_since(ex, count, taken)
-#else
-#define IS_NEW(count, taken) profbuf_port_read(count)
-#define PUT_NEW(ex, count, taken) profbuf_source_count(ex, count)
-#endif
-
-static bool has_counted(const struct profbuf_tally *tally, const struct profbuf_slot *slot)
-{
-	const struct profbuf_timed_arc *arc = (const struct profbuf_timed_arc *)slot;
-
-	if (tally->timed) {
-		if (slot->to == PROFBUF_TRIAL)
-			return false;
-		/* A call can end in a later interval than it began in. */
-		if (IS_NEW(&arc->self, &arc->self_taken) || IS_NEW(&arc->total, &arc->total_taken))
-			return true;
-	}
-	return IS_NEW(&slot->count, &slot->taken);
+	return !(tally->timed && slot->to == PROFBUF_TRIAL) && profbuf_port_read(&slot->count);
 }
 
 static void put_caller(struct profbuf_encoder *enc, uintptr_t from)
@@ -61,7 +36,7 @@ static void put_caller(struct profbuf_encoder *enc, uintptr_t from)
 
 	profbuf_put_byte(enc, interrupt ? 0 : PROFBUF_OWN_IMAGE);
 	profbuf_put_byte(enc, interrupt ? PROFBUF_CALLER_INTERRUPT : PROFBUF_SECTION_TEXT);
-	profbuf_put_uint(enc, interrupt ? 0 : profbuf_port_address(from));
+	profbuf_put_word(enc, interrupt ? 0 : profbuf_port_address(from));
 }
 
 static unsigned int record_type(const struct profbuf_tally *tally)
@@ -87,15 +62,15 @@ static enum phase next_phase(struct profbuf_tally *tally, struct profbuf_export 
 			ex->index += width;
 			return BETWEEN_RECORDS;
 		}
-		profbuf_source_record(ex, record_type(tally),
+		profbuf_export_record(ex, record_type(tally),
 				      ex->position * PARTS +
 					      (ex->index * PARTS >> (32 - tally->table.shift)));
 		return RECORD_HEAD;
 	case RECORD_HEAD:
-		if (tally->rate || tally->timed)
-			profbuf_put_uint(enc, tally->timed ? tally->timed->rate : tally->rate);
 		if (tally->timed)
-			profbuf_put_uint(enc, tally->timed->cost);
+			profbuf_put_uint(enc, tally->timed->rate);
+		if (tally->rate || tally->timed)
+			profbuf_put_word(enc, tally->timed ? tally->timed->cost : tally->rate);
 		return SLOT_CALLER;
 	case SLOT_CALLER:
 		if (!tally->rate)
@@ -103,17 +78,15 @@ static enum phase next_phase(struct profbuf_tally *tally, struct profbuf_export 
 		return SLOT_ADDRESS;
 	case SLOT_ADDRESS:
 		profbuf_put_byte(enc, PROFBUF_SECTION_TEXT);
-		profbuf_put_uint(enc, profbuf_port_address(slot->to));
+		profbuf_put_word(enc, profbuf_port_address(slot->to));
 		return SLOT_COUNT;
 	case SLOT_COUNT:
-		PUT_NEW(ex, &slot->count, &slot->taken);
+		profbuf_source_count(ex, &slot->count);
 		return tally->timed ? SLOT_SELF : BETWEEN_SLOTS;
 	case SLOT_SELF:
-		PUT_NEW(ex, &arc->self, &arc->self_taken);
-		return SLOT_TOTAL;
 	case SLOT_TOTAL:
-		PUT_NEW(ex, &arc->total, &arc->total_taken);
-		return BETWEEN_SLOTS;
+		profbuf_source_count(ex, ex->phase == SLOT_SELF ? &arc->self : &arc->total);
+		return ex->phase + 1;
 	default:
 		ex->index += width;
 		if (ex->index & (per_part - 1))

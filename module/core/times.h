@@ -19,7 +19,7 @@ PROFBUF_INLINE uint64_t profbuf_ticks_since(uint64_t start, uint64_t now)
 /* Safe against interrupts and other CPUs. A reader may see part of one call. */
 PROFBUF_INLINE void profbuf_times_add(struct profbuf_times *times, uint64_t ticks)
 {
-	unsigned int top_bit = ticks >> 32 ? 31 : 31 - __builtin_clz((uint32_t)ticks | 1);
+	unsigned int top_bit = 31 - __builtin_clz(ticks >> 32 ? ~0U : (uint32_t)ticks | 1);
 
 	profbuf_port_add(&times->total, ticks);
 	profbuf_port_raise(&times->least_inverted, ~ticks);

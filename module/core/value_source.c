@@ -68,7 +68,7 @@ static enum phase begin_record(struct value_source *values, struct profbuf_expor
 	    !(values->object.kinds >> PROFBUF_KIND_TIME & 1))
 		return BETWEEN_RECORDS;
 	values->cursor.function = 0;
-	profbuf_source_record(ex, PROFBUF_RECORD_VALUES, ex->index - 1);
+	profbuf_export_record(ex, PROFBUF_RECORD_VALUES, ex->index - 1);
 	return BETWEEN_ENTRIES;
 }
 
@@ -81,9 +81,8 @@ static enum phase begin_entry(struct value_source *values, struct profbuf_export
 		profbuf_record_end(&ex->enc);
 		return BETWEEN_RECORDS;
 	}
-	/* A mark does not clear the time order: the least of its copies is the same. */
 	if (values->cursor.kind - 1 == PROFBUF_KIND_TIME) {
-		profbuf_put_uint(&ex->enc, profbuf_port_read(counters));
+		profbuf_source_count(ex, counters);
 		return BETWEEN_ENTRIES;
 	}
 	profbuf_source_count(ex, &site->others);
@@ -107,7 +106,7 @@ static enum phase begin_node(struct value_source *values, struct profbuf_export 
 		if (!values->value)
 			return NODE_COUNT;
 	}
-	count = profbuf_export_count(ex, &node->count);
+	count = profbuf_port_read(&node->count);
 	if (!count)
 		return NODE_COUNT;
 	profbuf_put_uint(&ex->enc, count);

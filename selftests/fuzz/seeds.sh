@@ -44,6 +44,12 @@ stream_seeds() {
 	./timed >"$seeds/stream/times"
 	MAKEFLAGS='' make -s -f "$programs/values/Makefile" CC=gcc PROFBUF_PGO_GENERATE=y
 	./kinds 60 5000000000 4 >"$seeds/stream/values"
+	for name in COVERAGE HITS PGO_GENERATE; do
+		mkdir -p marks
+		MAKEFLAGS='' make -s -C marks -f "$programs/marks/Makefile" CC=gcc \
+			PROFBUF_PLUGINS="$build/plugins" "PROFBUF_$name=y"
+		marks/marks 4 one 9 . 2 two 5 three >"$seeds/stream/marks-$name"
+	done
 	cp "$root"/selftests/captures/*.{pbuf,log} "$seeds/stream"
 	gcc -D_GNU_SOURCE -I"$root"/{include,userspace} -o greedy "$programs/greedy.c" \
 		"$build/userspace/lib.a" -lz

@@ -7,6 +7,8 @@
 . "$(dirname "$0")/../ktap.sh"
 # shellcheck source=selftests/programs/core/lib.sh
 . "$root/selftests/programs/core/lib.sh"
+# shellcheck source=selftests/compilers.sh
+. "$root/selftests/compilers.sh"
 
 setup() {
 	build_core -O1
@@ -61,28 +63,36 @@ test_a_late_host_gets_the_layouts_from_the_64th_mark() {
 		steps+=(work 1 mark step)
 	done
 	script "${steps[@]}" | tail -n 30 >capture
-	extract 3 capture
+	extract 0 --strict capture
+	expect_equal "calls" "$(gcov_calls out leaf)" 64
+	extract 3 --split capture
 	expect_match stderr 'lacks [0-9]+ of its intervals 1 to 64'
-	[ "$(gcov_calls out leaf)" -gt 0 ]
 }
 
 test_a_mark_that_fails_early_loses_nothing() {
 	script calls 256 work 1 mark one work 10 fail-mark 0 work 100 mark two >capture
 	extract 0 --strict capture
 	expect_calls out leaf 111
+	extract 0 --strict --label two capture
+	expect_calls out leaf 110
 }
 
-# The first write holds the seal of the fixed records, and the second the counts.
-test_a_mark_that_fails_late_is_reported() {
-	script work 1 mark one work 10 fail-mark 1 work 100 mark two >capture
-	extract 3 capture
-	expect_match stderr 'lacks 1 of its intervals 1 to 3'
-	expect_equal "calls" "$(gcov_calls out leaf)" 101
+# The first write holds the fixed records or their seal, and the second the counts.
+test_a_mark_that_fails_late_loses_only_its_interval() {
+	script calls 256 work 1 mark one work 10 fail-mark 1 work 100 mark two work 1000 mark three >capture
+	extract 0 --strict capture
+	expect_calls out leaf 1111
+	extract 3 --split capture
+	expect_match stderr 'lacks 1 of its intervals 1 to 4'
+	expect_match stderr "interval 3 \('two'\) of .*: the mark before it is lost"
+	expect_equal "the files of that interval" "$(ls out/two)" label
+	expect_calls out/three leaf 1000
 
 	script work 1 dump quiet work 10 fail-mark 1 work 100 mark two >capture
-	extract 3 capture
+	extract 0 --strict capture
+	expect_equal "calls" "$(gcov_calls out leaf)" 111
+	extract 3 --split capture
 	expect_match stderr 'interval 1 of .*: its mark is lost'
-	expect_equal "calls" "$(gcov_calls out leaf)" 101
 }
 
 test_a_full_table_counts_its_drops() {
@@ -119,7 +129,7 @@ threads_are_exact() {
 	expect_calls out integers $((2 * (2 + 5 * 4)))
 
 	# A record of arcs has its table's number in the high half of its sixth byte.
-	tables=$(LC_ALL=C grep -aoP '^\xfb.\x07\x01.\K[\x10-\xfa]' capture | od -An -v -tx1 -w2 |
+	tables=$(LC_ALL=C grep -aoP '^\xfb.[\x07\x87]\x01.\K[\x10-\xfa]' capture | od -An -v -tx1 -w2 |
 		cut -c 2 | sort -u | xargs)
 	expect_equal "the tables of 20 threads, four at a time" "$tables" "1 2 3 4"
 }
@@ -131,6 +141,23 @@ test_threads_and_signals_with_mcount() {
 test_threads_and_signals_with_fentry() {
 	threads_are_exact -pg -mfentry -fno-pie
 }
+
+# With each kind of counter that the plugin has for firmware, no dump needs to be quiescent.
+the_plugin_counts_threads_and_signals() {
+	local plugin kind
+
+	plugin=$("$root/userspace/gcc-plugin/find.sh" "$build/plugins" "$gcc")
+	for kind in atomic narrow; do
+		"$gcc" -O2 -ftest-coverage -fprofile-info-section=profbuf_objects -fplugin="$plugin" \
+			-fplugin-arg-profbuf-count=$kind -c "$programs"/{work,arguments}.c
+		gcc -no-pie -pthread -o script work.o arguments.o "$shared"/core/*.o
+		./script threads 2 dump running >capture 2>signals
+		profbuf extract --strict -o out capture
+		"$gcov" --json-format --stdout "out/gcda$PWD/work.gcda" >counts
+		jq -e '.files[].functions[] | select(.name == "leaf").execution_count == 800000 + '"$(<signals)" counts
+	done
+}
+for_each_gcc 11 the_plugin_counts_threads_and_signals
 
 # qemu-user has AVX whatever this machine has.
 test_hooks_keep_wide_vectors() {

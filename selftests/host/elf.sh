@@ -30,6 +30,12 @@ address() {
 	nm "$1" | awk -v name="$2" '$3 == name { print "0x" $1 }'
 }
 
+# counters_of OBJECT: the address of that object's counters in the Arm sample
+counters_of() {
+	readelf -sW "$shared/arm/firmware.elf" | awk -v name="$1.c" '$4 == "FILE" { file = $8 }
+		file == name && $8 == "__profbuf_counters" { print "0x" $2 }'
+}
+
 # calls GPROF ELF FUNCTION: from out/gmon.out
 calls() {
 	"$1" -bp "$2" out/gmon.out | awk -v name="$3" 'NF == 7 && $7 == name { print $4 }'
@@ -93,7 +99,7 @@ test_a_dump_equals_the_stream() {
 	diff -r out/gcda "$shared/streamed/gcda"
 
 	# Two regions that meet inside a counter, by way of a capture.
-	cut=$(($(address "$elf" __gcov0.smooth) + 1 - ram))
+	cut=$(($(counters_of control) + 1 - ram))
 	head -c "$cut" "$shared/ram.bin" >low
 	tail -c "+$((cut + 1))" "$shared/ram.bin" >hi@gh
 	profbuf merge --elf "$elf" --memory "hi@gh@$((ram + cut))" --memory "low@$ram" -o all.pbuf
@@ -114,13 +120,15 @@ test_names_what_a_dump_lacks() {
 	expect_exit 2 "${extract[@]}" "$shared/ram.bin"
 	expect_exit 2 profbuf extract --memory "$shared/ram.bin@$ram"
 
-	head -c "$(($(address "$shared/arm/firmware.elf" __gcov0.on_tick) - ram))" "$shared/ram.bin" >short
+	head -c "$(($(counters_of sensor) - ram))" "$shared/ram.bin" >short
 	expect_exit 3 "${extract[@]}" "short@$ram"
 	expect_match stderr 'sensor.gcda: the dump does not cover its counters'
 	expect_match stderr 'wrote 3 .gcda'
 
 	cp "$shared/ram.bin" changed
-	at=$(($(address "$shared/arm/firmware.elf" __gcov_.crc8) + 8 - ram))
+	# The part of a table that is in RAM has the object's stamp.
+	at=$(LC_ALL=C grep -obUaP "$(od -An -tx1 -j 8 -N 4 "$shared/arm/app/radio.gcno" | sed 's/ /\\x/g')" changed)
+	at=${at%%:*}
 	printf 'junk' | dd of=changed bs=1 seek="$at" conv=notrunc status=none
 	expect_exit 3 "${extract[@]}" "changed@$ram"
 	expect_match stderr 'radio.gcda: its table in the dump is from another build'
@@ -235,7 +243,7 @@ test_prints_the_cost() {
 	local elf=$shared/arm/firmware.elf counters text data bss size
 
 	profbuf inspect --elf "$elf" --baud 9600 --json | jq .elf >cost
-	counters=$(nm -St d "$elf" | awk '/ __gcov0\./ { sum += $2 } END { print sum }')
+	counters=$(nm -St d "$elf" | awk '/ __profbuf_counters$/ { sum += $2 } END { print sum }')
 	expect_equal "the counters" "$(jq .bytes.counters.ram cost)" "$counters"
 	read -r text data bss _ < <(arm-none-eabi-size "$elf" | tail -n 1)
 	expect_equal "the whole" "$(jq -c '[.bytes.whole[]]' cost)" "[$((data + bss)),$((text + data))]"

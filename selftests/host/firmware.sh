@@ -3,25 +3,26 @@
 #
 # Firmware in QEMU, judged by the cross gcov and gprof against its own counts.
 
-# shellcheck source=selftests/firmware/lib.sh
-. "$(dirname "$0")/../firmware/lib.sh"
-# shellcheck source=selftests/judges.sh
-. "$root/selftests/judges.sh"
+# shellcheck source=selftests/firmware/reads.sh
+. "$(dirname "$0")/../firmware/reads.sh"
 
 # Four contexts preempt each other in noise_next().
-expect_exact_arcs() {
+expect_exact_noise() {
 	expect_between "the number of interrupts" "$(logged 'sensor: readings')" 2000 1000000
 	expect_equal "calls from control" "$(calls control_task noise_next)" 50000
 	expect_equal "calls from radio" "$(calls receive noise_next)" 16000
 	expect_equal "calls from the sensor" "$(calls on_sensor noise_next)" "$(logged 'sensor: readings')"
 	expect_equal "calls from the tick" "$(calls on_tick noise_next)" "$(logged 'sensor: ticks')"
+	expect_equal "its first line" "$(hits noise 'uint32_t noise_next')" \
+		$((66000 + $(logged 'sensor: readings') + $(logged 'sensor: ticks')))
 }
 
 exact_under_load() {
 	local ticks
 
 	run_sample "$1"
-	expect_exact_arcs
+	expect_exit 0 profbuf extract --strict --elf firmware.elf -o out log
+	expect_exact_noise
 	expect_equal "smoothing" "$(hits control 'level = (3')" 50000
 	expect_equal "throttling" "$(hits control 'throttled++')" "$(logged 'control: throttled')"
 	expect_equal "damage" "$(hits radio 'damaged++')" "$(logged 'radio: damaged')"
@@ -50,7 +51,7 @@ marks_add_up() {
 	run_sample "$1" VPATH="$root/selftests/firmware" SOURCES="marks.c $(cd "$sample" && echo app/*.c)"
 	rounds=$(logged 'marks: rounds')
 	expect_between "the number of rounds" "$rounds" 5 100000
-	expect_exact_arcs
+	expect_exact_noise
 	for label in long short rest; do
 		profbuf extract --elf firmware.elf --label $label -o $label log
 		sum=$((sum + $(calls on_sensor noise_next $label)))
@@ -67,6 +68,65 @@ test_marks_add_up_on_cortex_m3() {
 
 test_marks_add_up_on_riscv() {
 	marks_add_up virt
+}
+
+test_no_read_under_load_has_a_false_count_on_cortex_m0() {
+	reads_are_right microbit 8
+	expect_judges_read_all
+}
+
+test_no_read_under_load_has_a_false_count_on_cortex_m3_with_lto() {
+	reads_are_right mps2 8 LTO=-flto
+	"${cross}readelf" -S tasks.o >sections
+	expect_match sections gnu.lto
+}
+
+test_no_read_under_load_has_a_false_count_on_two_harts() {
+	reads_are_right virt 8
+}
+
+test_hits_say_what_ran_in_each_interval() {
+	run_load microbit ROUNDS=4 PROFBUF_HITS=y
+	extract_reads 4
+	expect_no_false_count 14
+	extract_quietly out log
+	expect_equal "a line that ran" "$(hits work 'own->odd++')" 1
+	diff -r out/gcda last-ram/gcda
+	profbuf inspect --json --elf firmware.elf >cost
+	jq -e '.elf | .counters > 5 and .bytes.counters.ram == .counters' cost
+}
+
+counters_stop_visibly() {
+	local label line
+
+	line=$(grep -n 'return own->seed' "$load/work.c" | cut -d : -f 1)
+	run_load "$1" MAIN=limit
+	profbuf extract --strict --label below -o below log
+	expect_equal "the calls below the limit" "$(hits work 'own->calls++' below)" 10
+	profbuf extract --strict --label idle -o idle log
+	expect_equal "the calls in an idle interval" "$(hits work 'own->calls++' idle)" 0
+	for label in past again; do
+		expect_exit 0 profbuf extract --label $label -o $label log
+		expect_match stderr 'warning: .*work.gcda: a counter has stopped at its limit'
+		expect_between "the calls in '$label'" "$(hits work 'own->calls++' $label)" 1 300
+	done
+
+	# The totals say so even if no mark that saw a counter pass the limit has arrived.
+	sed '/^below/,/^idle/d; /^again/,$d' log >some
+	for label in log some; do
+		expect_exit 0 profbuf extract -o out $label
+		expect_match stderr 'warning: .*work.gcda: a counter has stopped at its limit'
+		expect_equal "the total" "$(find out -name work.gcda -exec "${cross}gcov" -j -t {} + |
+			jq --argjson line "$line" '.files[].lines[] | select(.line_number == $line).count')" 4294901760
+	done
+}
+
+test_counters_stop_visibly_on_cortex_m0() {
+	counters_stop_visibly microbit
+}
+
+test_counters_stop_visibly_on_cortex_m3() {
+	counters_stop_visibly mps2
 }
 
 # expect_judges_accept PATH: the sources whose paths start so, after one run of optimised.h
@@ -87,15 +147,17 @@ test_newest_lcov_and_gcovr_accept_optimised_code() {
 
 test_make_leaves_early_optimisation_to_profile_guided_builds() {
 	make_sample mps2 -n >coverage
-	expect_match coverage '-fno-early-inlining -fno-thread-jumps'
+	expect_match coverage '-fplugin-arg-profbuf-count=narrow'
+	XDG_CACHE_HOME=$PWD HOSTCXX=absent make_sample mps2 -n PROFBUF_PLUGINS="$PWD" >fallback
+	expect_match fallback '-fno-early-inlining -fno-thread-jumps'
 	make_sample mps2 -n PROFBUF_PGO_GENERATE=y >training
 	expect_match training '-fprofile-generate'
-	expect_exit 1 grep -E 'early-inlining|thread-jumps' training
+	expect_exit 1 grep -E 'early-inlining|thread-jumps|profbuf-count' training
 }
 
 # The objects under this folder that have counters
 instrumented() {
-	find . -regex '.*\.o\(bj\)?' -exec grep -l __gcov0 {} + | sed 's|.*/||; s|\..*||' | sort | xargs
+	find . -regex '.*\.o\(bj\)?' -exec grep -l __profbuf_counters {} + | sed 's|.*/||; s|\..*||' | sort | xargs
 }
 
 test_make_chooses_by_glob_and_subsets_combine() {
@@ -150,14 +212,18 @@ test_cmake_and_cplusplus_on_cortex_m0() {
 	expect_equal "the first choice" "$(instrumented)" "main work"
 	run_bare microbit -DINCLUDE='bare/[bw]*.c'
 	expect_equal "the second choice" "$(instrumented)" work
+
+	run_bare microbit -DKIND=HITS -DLTO=-flto
+	expect_equal "a line that ran" "$(hits work.c 'bool reals')" 1
+	profbuf inspect --json --elf firmware.elf >cost
+	jq -e '.elf | .counters > 5 and .bytes.counters.ram == .counters' cost
 }
 
 test_cmake_and_cplusplus_on_cortex_m4f() {
 	hooks_keep_arguments mps2-an386 '-mcpu=cortex-m4;-mfloat-abi=hard'
 	"${cross}objdump" -d profbuf/libprofbuf.a >code
 	expect_exit 1 grep -P '\tv[a-z]+' code
-	# The interrupt can lose counts in work.c, and main.cc dumps from within a condition.
-	expect_judges_accept "$root/selftests/firmware/optimised.h"
+	expect_judges_accept /
 }
 
 test_size_is_within_limits_and_unused_features_cost_nothing() {
@@ -166,7 +232,7 @@ test_size_is_within_limits_and_unused_features_cost_nothing() {
 	"$root/selftests/firmware/size.sh" .
 	"${cross}nm" everything.elf >everything
 	"${cross}nm" coverage.elf >coverage
-	for name in profbuf_{mark,tally_init,table_probe,sample,call} __gnu_mcount_nc write_memory; do
+	for name in profbuf_{mark,tally_init,table_probe,sample,call} close_counter __gnu_mcount_nc write_memory; do
 		expect_match everything " $name$"
 		expect_exit 1 grep " $name$" coverage
 	done

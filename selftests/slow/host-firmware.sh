@@ -41,7 +41,7 @@ generate() {
 			for (int part = 0; part < $files; part++)
 				for (int call = 0; call <= part; call++)
 					parts[part]();
-			profbuf_dump(&sink, PROFBUF_QUIESCENT);
+			profbuf_dump(&sink, 0);
 			while (!os_console_acquire())
 				;
 			board_halt();

@@ -54,14 +54,21 @@ static void print_recording(const struct recording *recording)
 	free(system);
 }
 
-static void print_interval(const struct group *group)
+/* The plugin's counters are, whatever the target said of the moment. */
+static bool is_consistent(const struct interval *interval)
 {
+	return interval->recording->consistent ||
+	       interval->group->seal.flags & PROFBUF_SEAL_CONSISTENT;
+}
+
+static void print_interval(const struct interval *interval)
+{
+	const struct group *group = interval->group;
 	char *label = span_text(group->seal.label);
 
 	print_line(stdout, "  interval %u '%s': %s, %s%s", group->interval, label,
 		   group->seal.flags & PROFBUF_SEAL_CLOSED ? "closed" : "open",
-		   verdict_name(group->verdict),
-		   group->seal.flags & PROFBUF_SEAL_CONSISTENT ? "" : ", not consistent");
+		   verdict_name(group->verdict), is_consistent(interval) ? "" : ", not consistent");
 	free(label);
 }
 
@@ -89,7 +96,7 @@ static void print_survey(const struct survey *survey, bool objects)
 
 		print_recording(recording);
 		while (j < survey->interval_count && survey->intervals[j].recording == recording)
-			print_interval(survey->intervals[j++].group);
+			print_interval(&survey->intervals[j++]);
 	}
 	for (size_t i = 0; i < selection->build_count; i++)
 		if (selection->builds[i].chosen || selection->builds[i].superseded)
@@ -138,7 +145,7 @@ static json_t *interval_json(const struct interval *interval)
 				 "label", text_json(label),
 				 "closed", !!(group->seal.flags & PROFBUF_SEAL_CLOSED),
 				 "state", verdict_name(group->verdict),
-				 "consistent", !!(group->seal.flags & PROFBUF_SEAL_CONSISTENT),
+				 "consistent", is_consistent(interval),
 				 "time", count_json(group->seal.time));
 
 	free(label);

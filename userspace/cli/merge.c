@@ -12,7 +12,7 @@ static void judge_seals(struct capture *capture, struct findings *findings)
 		size_t count;
 
 		size = capture_recording_size(capture, start);
-		groups_judge(capture->slots + start, size, &groups, &count, findings);
+		groups_judge(capture->slots + start, size, true, &groups, &count, findings);
 		free(groups);
 	}
 }

@@ -182,6 +182,12 @@ static void emit_table(unsigned int stamp)
 	fputs("\t.popsection\n", asm_out_file);
 }
 
+/* The firmware library's marks keep the bits of earlier intervals after the others. */
+static unsigned long bytes_of_bit_word(void)
+{
+	return strcmp(profile_info_section, "profbuf_objects") ? 8 : 16;
+}
+
 void counters_emit(unsigned int stamp)
 {
 	unsigned int count = object_notes.counters.size();
@@ -193,7 +199,7 @@ void counters_emit(unsigned int stamp)
 	if (counting != COUNT_PER_CPU)
 		emit_zeros("__profbuf_counters", count * counter_width());
 	if (object_notes.bit_words)
-		emit_zeros("__profbuf_bits", object_notes.bit_words * 8UL);
+		emit_zeros("__profbuf_bits", object_notes.bit_words * bytes_of_bit_word());
 	emit_function(stamp);
 	emit_table(stamp);
 }

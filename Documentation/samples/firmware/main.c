@@ -27,7 +27,7 @@ static void idle_task(void)
 
 	board_stop_interrupts();
 	sensor_report();
-	profbuf_dump(&sink, PROFBUF_QUIESCENT);
+	profbuf_dump(&sink, 0);
 	board_halt();
 }
 

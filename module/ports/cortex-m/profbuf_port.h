@@ -96,7 +96,7 @@ PROFBUF_INLINE void profbuf_port_increment(uint64_t *count)
 			     :
 			     : "cc", "memory");
 	if (__builtin_expect(!value, 0))
-		profbuf_masked_increment(count);
+		profbuf_port_add(count, 1);
 }
 
 #define PROFBUF_PORT_EXCLUSIVE

@@ -43,13 +43,10 @@ PROFBUF_INLINE uint64_t profbuf_port_read(const uint64_t *count)
 	return __atomic_load_n(count, __ATOMIC_ACQUIRE) + profbuf_port_copies(count);
 }
 
-/* Only its thread writes a copy, so the count is left with their sum's negative. */
+/* Bit sets and extremes, which are all that is taken, have no copies. */
 PROFBUF_INLINE uint64_t profbuf_port_take(uint64_t *count)
 {
-	uint64_t value = profbuf_port_read(count);
-
-	__atomic_fetch_sub(count, value, __ATOMIC_RELAXED);
-	return value;
+	return __atomic_exchange_n(count, 0, __ATOMIC_RELAXED);
 }
 
 PROFBUF_INLINE void profbuf_port_increment(uint64_t *count)

@@ -36,5 +36,7 @@ bool run()
 	}
 	board_set_ticking(false);
 	run_optimised();
-	return !profbuf_dump(&sink, PROFBUF_QUIESCENT) && !damaged;
+	const int failure = profbuf_dump(&sink, 0);
+
+	return !failure && !damaged;
 }

@@ -38,7 +38,9 @@ static void fill_table(uint64_t *memory)
 
 	table->dropped = value;
 	for (uint32_t i = 0; i < profbuf_table_slots(table); i++)
-		table->slots[i] = (struct profbuf_slot){ UINTPTR_MAX - i, UINTPTR_MAX, value, 0 };
+		table->slots[i] = (struct profbuf_slot){ .from = UINTPTR_MAX - i,
+							 .to = UINTPTR_MAX,
+							 .count = value };
 }
 
 static void fill_object(const void *table)

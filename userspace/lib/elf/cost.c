@@ -23,7 +23,7 @@ static void add_table(struct cost *cost, const struct elf_file *elf, const struc
 		add_extent(&cost->counters, elf, table->counters[i]);
 		cost->counter_count += table->counters[i].size / table_width(table, i);
 	}
-	cost->counters.ram += table->unsent;
+	cost->counters.ram += table->unsent + table->earlier_bits.size;
 	cost->counter_count += table->unsent / COUNTER_SIZE;
 }
 

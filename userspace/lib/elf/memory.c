@@ -136,7 +136,7 @@ static bool holds_counters(const struct memory *memory, const struct table *tabl
 	for (size_t i = 0; i < table->counter_count; i++)
 		if (!fetch(memory, table->counters[i], NULL))
 			return false;
-	return true;
+	return fetch(memory, table->earlier_bits, NULL);
 }
 
 static void widen(const struct elf_file *elf, struct extent extent, uint64_t *low, uint64_t *high)
@@ -163,6 +163,8 @@ static void advise(const struct elf_file *elf, const struct tables *tables,
 			widen(elf, table->parts[j], &low, &high);
 		for (size_t j = 0; j < table->counter_count; j++)
 			widen(elf, table->counters[j], &low, &high);
+		if (table->earlier_bits.size)
+			widen(elf, table->earlier_bits, &low, &high);
 	}
 	if (low < high)
 		findings_add(findings, FINDING_NOTE,

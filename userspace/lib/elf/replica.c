@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
 #include <string.h>
 
+#include "lib/base/alloc.h"
 #include "lib/base/paths.h"
 #include "lib/elf/replica.h"
+#include "lib/model/layout.h"
 #include "lib/stream/frame.h"
 
 #define IMAGE 1
@@ -15,7 +18,6 @@ struct writer {
 	uint32_t interval;
 	uint64_t records; /* in that interval's group */
 	uint32_t digest;
-	unsigned int zeros; /* counters that wait for their token */
 };
 
 static void put_bytes(struct writer *writer, const void *data, size_t size)
@@ -74,27 +76,29 @@ static void put_image(struct writer *writer, const struct elf_file *elf)
 	end_record(writer, PROFBUF_RECORD_IMAGE, IMAGE, 0);
 }
 
-static void end_zeros(struct writer *writer)
+static void put_counters(struct writer *writer, const struct table *table, counter_reader *read,
+			 const void *context)
 {
-	if (writer->zeros)
-		buffer_number(&writer->payload, writer->zeros - 1, 1);
-	writer->zeros = 0;
-}
+	uint64_t *values = NULL;
+	size_t count = 0;
 
-static void put_counter(struct writer *writer, uint64_t value)
-{
-	if (!value) {
-		if (++writer->zeros == PROFBUF_TOKEN_MAX_ZEROS)
-			end_zeros(writer);
-		return;
+	for (size_t i = 0; i < table->counter_count; i++) {
+		struct extent extent = table->counters[i];
+		unsigned int width = table_width(table, i);
+
+		for (uint64_t at = 0; at < extent.size; at += width) {
+			struct extent counter = { extent.address + at, width };
+			uint64_t value = read(context, counter);
+
+			if (i && table->earlier_bits.size) {
+				counter.address = table->earlier_bits.address + at;
+				value |= read(context, counter);
+			}
+			*append(values, count) = width == 1 ? !!value : value;
+		}
 	}
-	end_zeros(writer);
-	if (value <= PROFBUF_TOKEN_MAX_SMALL)
-		buffer_number(&writer->payload, value + PROFBUF_TOKEN_SMALL_BIAS, 1);
-	else if (value < 0x80)
-		buffer_number(&writer->payload, value | 0x80, 2);
-	else
-		buffer_uint(&writer->payload, value);
+	counts_write(&writer->payload, values, count);
+	free(values);
 }
 
 void replica_write(struct buffer *stream, enum profbuf_form form, const struct elf_file *elf,
@@ -113,18 +117,7 @@ void replica_write(struct buffer *stream, enum profbuf_form form, const struct e
 	writer.interval = OPEN_INTERVAL;
 	for (size_t i = 0; i < tables->count; i++) {
 		put_bytes(&writer, tables->list[i].path, strlen(tables->list[i].path));
-		for (size_t j = 0; j < tables->list[i].counter_count; j++) {
-			struct extent extent = tables->list[i].counters[j];
-			unsigned int width = table_width(&tables->list[i], j);
-
-			for (uint64_t at = 0; at < extent.size; at += width) {
-				uint64_t value = read(
-					context, (struct extent){ extent.address + at, width });
-
-				put_counter(&writer, width == 1 ? !!value : value);
-			}
-		}
-		end_zeros(&writer);
+		put_counters(&writer, &tables->list[i], read, context);
 		end_record(&writer, PROFBUF_RECORD_COUNTS, IMAGE, i);
 	}
 	put_seal(&writer);

@@ -210,6 +210,10 @@ static void read_direct_table(struct walker *walker)
 	put_kinds(walker);
 	read_function(walker, function);
 	add_part(walker, walker->address, end - walker->address);
+	if (table->counter_count == 2)
+		table->earlier_bits =
+			(struct extent){ table->counters[1].address + table->counters[1].size,
+					 table->counters[1].size };
 }
 
 static void table_free(struct table *table)

@@ -24,6 +24,7 @@ struct table {
 	size_t part_count;
 	struct extent *counters; /* in the order of a COUNTS record */
 	size_t counter_count;
+	struct extent earlier_bits; /* where marks move the plugin's bit sets; may be empty */
 	bool direct; /* it is the plugin's */
 	unsigned int width; /* of each counter in the first of @counters; others have 8 bytes */
 	uint64_t unsent; /* bytes of counters that a COUNTS record leaves out */

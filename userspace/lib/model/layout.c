@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "lib/base/alloc.h"
 #include "lib/model/layout.h"
 
 /* Beyond this, a kind's tag would leave the range that a .gcda has for counters. */
@@ -104,7 +105,7 @@ static uint64_t next_value(struct tokens *tokens)
 	return 0;
 }
 
-bool counts_fit(const struct record *counts, const struct layout *layout)
+static bool has_values(const struct record *counts, size_t expected)
 {
 	struct tokens tokens = tokens_init(counts);
 	size_t count = 0;
@@ -114,7 +115,44 @@ bool counts_fit(const struct record *counts, const struct layout *layout)
 		count += 1 + tokens.zeros;
 		tokens.zeros = 0;
 	}
-	return !tokens.cursor.bad && count == layout->value_count;
+	return !tokens.cursor.bad && count == expected;
+}
+
+bool counts_fit(const struct record *counts, const struct layout *layout)
+{
+	return has_values(counts, layout->value_count);
+}
+
+uint64_t *counts_read(const struct record *counts, size_t count)
+{
+	struct tokens tokens = tokens_init(counts);
+	uint64_t *values;
+
+	if (!has_values(counts, count))
+		return NULL;
+	values = xcalloc(count, sizeof(*values));
+	for (size_t i = 0; i < count; i++)
+		values[i] = next_value(&tokens);
+	return values;
+}
+
+void counts_write(struct buffer *payload, const uint64_t *values, size_t count)
+{
+	for (size_t i = 0; i < count;) {
+		uint64_t value = values[i++];
+		unsigned int zeros = 1;
+
+		for (; !value && zeros < PROFBUF_TOKEN_MAX_ZEROS && i < count && !values[i]; i++)
+			zeros++;
+		if (!value)
+			buffer_number(payload, zeros - 1, 1);
+		else if (value <= PROFBUF_TOKEN_MAX_SMALL)
+			buffer_number(payload, value + PROFBUF_TOKEN_SMALL_BIAS, 1);
+		else if (value < 0x80)
+			buffer_number(payload, value | 0x80, 2);
+		else
+			buffer_uint(payload, value);
+	}
 }
 
 size_t counts_saturated(const struct record *counts, const struct layout *layout)

@@ -5,6 +5,7 @@
 #ifndef PROFBUF_LAYOUT_H
 #define PROFBUF_LAYOUT_H
 
+#include "lib/base/buffer.h"
 #include "lib/stream/record.h"
 
 /* The compiler's number for the counters of the flow graph. */
@@ -57,6 +58,12 @@ bool layout_next(const struct layout *layout, struct cursor *cursor,
 
 /* Whether a COUNTS record holds exactly the values of @layout. Allocates nothing. */
 bool counts_fit(const struct record *counts, const struct layout *layout);
+
+/* The values of a COUNTS record, which the caller frees; NULL unless it has @count of them. */
+uint64_t *counts_read(const struct record *counts, size_t count);
+
+/* Appends values as the tokens of a COUNTS record. */
+void counts_write(struct buffer *payload, const uint64_t *values, size_t count);
 
 /* How many counters of a record that fits have stopped at their greatest value. */
 size_t counts_saturated(const struct record *counts, const struct layout *layout);

@@ -119,12 +119,13 @@ static bool take_counts(struct gatherer *gatherer, struct copy *copy,
 			return false;
 		}
 		*append(object->counts, object->count_records) = records[i];
-		saturated |= records[i]->key.type == PROFBUF_RECORD_COUNTS &&
-			     counts_saturated(records[i], &object->layout);
+		saturated |=
+			records[i]->key.type == PROFBUF_RECORD_COUNTS &&
+			(records[i]->saturated || counts_saturated(records[i], &object->layout));
 	}
 	if (saturated)
 		report(gatherer, FINDING_WARNING, records[0],
-		       "a counter has stopped at its limit, so counts of 4294901760 and more are too low");
+		       "a counter has stopped at its limit of 4294901760, so counts that depend on it are too low");
 	return true;
 }
 

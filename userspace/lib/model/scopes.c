@@ -84,6 +84,27 @@ static void gather(struct scopes *scopes, const struct build *build, struct find
 	}
 }
 
+/* Firmware sends every scope that has ever begun. */
+static void drop_idle(struct scopes *scopes)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < scopes->count; i++) {
+		struct scope *scope = &scopes->list[i];
+
+		/* A read can come between a scope's count and its extremes. */
+		if (scope->least > scope->greatest)
+			scope->least = scope->greatest;
+		if (scope->calls) {
+			scopes->list[kept++] = *scope;
+		} else {
+			free(scope->name);
+			free(scope->file);
+		}
+	}
+	scopes->count = kept;
+}
+
 void scopes_init(struct scopes *scopes, const struct selection *selection,
 		 struct findings *findings)
 {
@@ -102,11 +123,7 @@ void scopes_init(struct scopes *scopes, const struct selection *selection,
 			scopes->list[kept++] = scopes->list[i];
 	}
 	scopes->count = kept;
-
-	/* A read can come between a scope's count and its extremes. */
-	for (size_t i = 0; i < kept; i++)
-		if (scopes->list[i].least > scopes->list[i].greatest)
-			scopes->list[i].least = scopes->list[i].greatest;
+	drop_idle(scopes);
 }
 
 void scopes_free(struct scopes *scopes)

@@ -6,6 +6,7 @@
 #include "lib/base/alloc.h"
 #include "lib/base/limits.h"
 #include "lib/model/builds.h"
+#include "lib/model/deltas.h"
 #include "lib/model/losses.h"
 
 struct selector {
@@ -64,8 +65,8 @@ static void add_recording(struct selector *selector, struct slot *const *slots, 
 	snprintf(id, sizeof(id), "%016" PRIx64, recording.id);
 	if (!matcher_accepts(&selector->recordings, id))
 		return;
-	recording.verdict = groups_judge(slots, count, &recording.groups, &recording.group_count,
-					 selector->findings);
+	recording.verdict = groups_judge(slots, count, selector->totals, &recording.groups,
+					 &recording.group_count, selector->findings);
 	recording.folded = groups_folded(recording.groups, recording.group_count);
 	if (recording.folded && !selector->totals)
 		findings_add(
@@ -225,6 +226,7 @@ bool selection_init(struct selection *selection, struct capture *capture,
 		size = capture_recording_size(capture, start);
 		add_recording(&selector, capture->slots + start, size);
 	}
+	deltas_find(selection, selector.totals, findings);
 	arranged = arrange(&selector);
 	return selector_finish(&selector, findings) && arranged &&
 	       (!filter->elf || builds_have_elf(selection, filter->elf, findings));
@@ -296,6 +298,7 @@ void selection_free(struct selection *selection)
 	free(selection->instances);
 	free(selection->orphans);
 	free(selection->losses);
+	capture_free(&selection->deltas);
 }
 
 static int find_instance(const void *a, const void *b)

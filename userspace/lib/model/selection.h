@@ -60,6 +60,7 @@ struct instance {
 
 struct selection {
 	const struct capture *capture;
+	struct capture deltas; /* what groups hold in place of cumulative records */
 	struct recording *recordings; /* by id */
 	size_t recording_count;
 	struct build *builds; /* by name, then id */

@@ -28,6 +28,7 @@ enum frame_status frame_parse(struct span frame, struct record *record)
 
 	head = cursor_u8(&body);
 	record->flags = head & ((1 << PROFBUF_HEAD_VERSION_SHIFT) - 1);
+	record->saturated = false;
 	record->key.type = cursor_u8(&body);
 	record->key.image = cursor_uint32(&body);
 	record->key.interval = cursor_uint32(&body);

@@ -73,7 +73,13 @@ static enum verdict judge(struct group *group)
 	if (group->own_snapshot && compare_with_seal(group) == VERDICT_COMPLETE)
 		return VERDICT_COMPLETE;
 	group->own_snapshot = false;
-	return compare_with_seal(group);
+	if (!group->cumulative || !(group->seal.flags & PROFBUF_SEAL_CLOSED) ||
+	    compare_with_seal(group) == VERDICT_COMPLETE)
+		return compare_with_seal(group);
+
+	/* With a dump's record in place of the mark's, the next interval would get the rest. */
+	group->own_snapshot = true;
+	return VERDICT_LOST;
 }
 
 static void report(const struct group *group, uint64_t recording, struct findings *findings)
@@ -124,7 +130,7 @@ static bool awaits_seal(const struct group *groups, size_t count, uint32_t last)
 	return false;
 }
 
-/* A mark clears firmware's counts, so a dump from before it cannot stand in for it. */
+/* A dump from before a mark lacks the rest of that interval. */
 static bool lacks_mark(const struct group *group, uint32_t last)
 {
 	return group->interval < last && group->sealed_by &&
@@ -132,11 +138,12 @@ static bool lacks_mark(const struct group *group, uint32_t last)
 	       !(group->seal.flags & PROFBUF_SEAL_CLOSED);
 }
 
-/* Holds the groups against the range that the seal of interval 0 announces. */
-static enum verdict judge_range(struct group *groups, size_t count, uint64_t recording,
-				struct findings *findings)
+/* Holds the groups from interval @needed on against the range that the seal of interval 0 announces. */
+static enum verdict judge_range(struct group *groups, size_t count, uint32_t needed,
+				uint64_t recording, struct findings *findings)
 {
-	uint32_t first = groups->seal.first ? groups->seal.first : 1, last = groups->seal.last;
+	uint32_t first = groups->seal.first > needed ? groups->seal.first : needed;
+	uint32_t last = groups->seal.last;
 	uint64_t missing = first <= last ? last - first + 1 : 0;
 	bool awaited = missing && awaits_seal(groups, count, last), begun = false;
 
@@ -177,9 +184,7 @@ static bool check_records(struct slot *const *slots, size_t count, struct findin
 
 		if (slots[i]->rival)
 			clash = &record->key;
-		if ((record->flags & PROFBUF_HEAD_REQUIRED) &&
-		    (record->key.type < PROFBUF_RECORD_SEAL ||
-		     record->key.type > PROFBUF_RECORD_TIMES))
+		if (record->flags & PROFBUF_HEAD_REQUIRED && !record_is_known(record))
 			unknown = &record->key;
 	}
 	if (clash)
@@ -195,13 +200,62 @@ static bool check_records(struct slot *const *slots, size_t count, struct findin
 	return !clash;
 }
 
-enum verdict groups_judge(struct slot *const *slots, size_t count, struct group **groups,
-			  size_t *group_count, struct findings *findings)
+static bool has_cumulative(struct slot *const *slots, size_t count)
 {
+	for (size_t i = 0; i < count; i++)
+		if (record_is_cumulative(&slots[i]->record) && record_is_known(&slots[i]->record))
+			return true;
+	return false;
+}
+
+/* The last snapshot that has all its records also has the counts of every interval before it. */
+static uint32_t first_needed(const struct group *groups, size_t count)
+{
+	while (count--)
+		if (groups[count].cumulative && groups[count].verdict != VERDICT_LOST)
+			return groups[count].interval;
+	return 1;
+}
+
+static bool follows_gap(const struct group *groups, size_t index)
+{
+	const struct group *before = index ? &groups[index - 1] : NULL;
+
+	if (!groups[index].cumulative || groups[index].interval == 1)
+		return false;
+	return !before || before->interval + 1 != groups[index].interval ||
+	       before->verdict != VERDICT_COMPLETE || !(before->seal.flags & PROFBUF_SEAL_CLOSED);
+}
+
+static void report_gap(const struct group *group, bool totals, uint64_t recording,
+		       struct findings *findings)
+{
+	char *label = span_text(group->seal.label);
+
+	if (!totals)
+		findings_add(
+			findings, FINDING_PARTIAL,
+			"interval %u ('%s') of recording %016" PRIx64
+			": the mark before it is lost or damaged, so counts that could be that one's are left out",
+			group->interval, label, recording);
+	else
+		findings_add(
+			findings, FINDING_NOTE,
+			"recording %016" PRIx64
+			": a mark is lost or damaged; later snapshots give its counts to the totals",
+			recording);
+	free(label);
+}
+
+enum verdict groups_judge(struct slot *const *slots, size_t count, bool totals,
+			  struct group **groups, size_t *group_count, struct findings *findings)
+{
+	bool cumulative = has_cumulative(slots, count);
 	uint64_t recording = slots[0]->record.key.recording;
 	struct group *list = NULL;
 	size_t length = 0, end;
 	enum verdict worst;
+	uint32_t needed;
 
 	for (size_t start = 0; start < count; start = end) {
 		struct group *group = append(list, length);
@@ -211,15 +265,24 @@ enum verdict groups_judge(struct slot *const *slots, size_t count, struct group 
 			end++;
 		*group = (struct group){ .interval = interval,
 					 .slots = slots + start,
-					 .count = end - start };
+					 .count = end - start,
+					 .cumulative = cumulative && interval };
 		group->verdict = judge(group);
+		group->follows_gap = follows_gap(list, length - 1);
 	}
 
-	worst = length ? judge_range(list, length, recording, findings) : VERDICT_LOST;
+	needed = totals ? first_needed(list, length) : 1;
+	worst = length ? judge_range(list, length, needed, recording, findings) : VERDICT_LOST;
 	for (size_t i = 0; i < length; i++) {
-		report(&list[i], recording, findings);
-		if (list[i].verdict > worst)
-			worst = list[i].verdict;
+		if (!list[i].interval || list[i].interval >= needed) {
+			report(&list[i], recording, findings);
+			if (list[i].verdict > worst)
+				worst = list[i].verdict;
+		}
+		if (list[i].follows_gap) {
+			report_gap(&list[i], totals, recording, findings);
+			list[i].verdict = VERDICT_LOST;
+		}
 	}
 	*groups = list;
 	*group_count = length;

@@ -24,17 +24,19 @@ struct group {
 	struct seal seal;
 	bool own_snapshot; /* only the records with the seal's snapshot number belong */
 	bool unclosed; /* a later interval has begun, but the seal is still that of a dump */
+	bool cumulative; /* an interval of firmware whose marks keep the counts */
+	bool follows_gap; /* it is cumulative, and the mark before it is not whole */
 	bool chosen; /* a selection wants its values */
 	enum verdict verdict;
 };
 
 /*
  * Splits the sorted slots of one recording into groups, and judges them. Returns
- * the worst verdict, counting groups that are missing altogether. The caller
- * frees *@groups.
+ * the worst verdict, counting groups that are missing altogether. For @totals, damage
+ * that a later snapshot makes up for does not count. The caller frees *@groups.
  */
-enum verdict groups_judge(struct slot *const *slots, size_t count, struct group **groups,
-			  size_t *group_count, struct findings *findings);
+enum verdict groups_judge(struct slot *const *slots, size_t count, bool totals,
+			  struct group **groups, size_t *group_count, struct findings *findings);
 
 /* How many intervals the target has folded into the totals, and these groups lack. */
 uint32_t groups_folded(const struct group *groups, size_t count);

@@ -14,6 +14,16 @@ int key_compare(const struct key *a, const struct key *b)
 	return compare_numbers(a->part, b->part);
 }
 
+bool record_is_known(const struct record *record)
+{
+	uint32_t type = record_plain_type(record);
+
+	if (!record_is_cumulative(record))
+		return type >= PROFBUF_RECORD_SEAL && type <= PROFBUF_RECORD_TIMES;
+	return record->key.interval && type >= PROFBUF_RECORD_COUNTS &&
+	       type <= PROFBUF_RECORD_TIMES && type != PROFBUF_RECORD_SYMBOLS;
+}
+
 bool seal_parse(const struct record *record, struct seal *seal)
 {
 	struct cursor cursor = record_cursor(record);

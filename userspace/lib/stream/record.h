@@ -27,6 +27,7 @@ struct record {
 	uint32_t snapshot;
 	uint32_t hash;
 	uint8_t flags; /* PROFBUF_HEAD_* */
+	bool saturated; /* made on the host, from counters of which one had stopped */
 	struct span payload;
 };
 
@@ -61,6 +62,19 @@ struct loss {
 };
 
 int key_compare(const struct key *a, const struct key *b);
+
+static inline bool record_is_cumulative(const struct record *record)
+{
+	return record->key.type & PROFBUF_RECORD_CUMULATIVE;
+}
+
+static inline uint32_t record_plain_type(const struct record *record)
+{
+	return record->key.type & ~PROFBUF_RECORD_CUMULATIVE;
+}
+
+/* Whether this release can read the record's type. */
+bool record_is_known(const struct record *record);
 
 static inline struct cursor record_cursor(const struct record *record)
 {

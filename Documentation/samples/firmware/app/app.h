@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Every task and interrupt calls this, so only its arcs are exact and not its counters. */
+/* Every task and interrupt calls this, and they preempt each other in it. */
 uint32_t noise_next(uint32_t *seed);
 
 void control_task(void);
