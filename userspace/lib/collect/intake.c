@@ -63,13 +63,13 @@ const char *intake_feed(struct intake *intake, const void *data, size_t size)
 			return "the frames are of a later format version; use a newer collector";
 		if (decoder_held(decoder) > PROFBUF_MAX_FRAME)
 			return "a frame is larger than 16 MiB";
-		if (newline && !decoder_held(decoder))
+		if (newline && decoder_between_frames(decoder))
 			source->offered = decoder->bytes;
 	}
 	decoder_shrink(decoder);
 
 	/* An update that is written in one piece takes one sync, and is never read in part. */
-	if ((intake->sealed && !decoder_held(decoder)) || store_is_full(source->store))
+	if ((intake->sealed && decoder_between_frames(decoder)) || store_is_full(source->store))
 		store_flush(source->store);
 	intake->sealed = false;
 	return NULL;

@@ -1,23 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 #include <sys/param.h>
-#include <zlib.h>
 
 #include "lib/stream/decoder.h"
 
 #define ESC 0x1b
 #define MARKER_SIZE (sizeof(PROFBUF_TEXT_MARKER) - 1)
-#define CHECK_MASK ((1U << 6 * PROFBUF_TEXT_CHECK_DIGITS) - 1)
+
+/* A terminal of 20 columns breaks a piece this often. */
+#define MAX_WRAPS 4
 
 /* Every byte of the largest frame escaped, and room for a terminal's additions. */
 #define MAX_LINE (2 * PROFBUF_MAX_FRAME + 64)
 
-static bool take_frame(struct decoder *decoder, const uint8_t *data, size_t size)
+static bool take_frame(void *context, struct span frame, uint64_t began)
 {
+	struct decoder *decoder = context;
 	struct record record;
 
-	switch (frame_parse((struct span){ data, size }, &record)) {
+	switch (frame_parse(frame, &record)) {
 	case FRAME_GOOD:
+		decoder->began = began;
 		decoder->frames++;
 		decoder->deliver(decoder->context, &record);
 		return true;
@@ -42,51 +45,26 @@ static int base64_value(uint8_t c)
 	return c == '/' ? 63 : -1;
 }
 
-/* Returns the size of the piece in the digits read, or 0 if they are not one. */
-static size_t unpack_piece(const struct decoder *decoder, uint8_t *piece, uint32_t *check)
+/* Returns false if the digits read are no piece, or none that fits a frame. */
+static bool take_piece(struct decoder *decoder)
 {
+	struct piece piece = { .kind = decoder->kind };
 	unsigned int bits = 0, count = 0;
-	size_t size = 0, i;
+	size_t i;
 
 	for (i = 0; i + PROFBUF_TEXT_CHECK_DIGITS < decoder->digit_count; i++) {
 		bits = bits << 6 | decoder->digits[i];
 		count += 6;
 		if (count >= 8) {
 			count -= 8;
-			piece[size++] = bits >> count;
+			piece.data[piece.size++] = bits >> count;
 			bits &= (1U << count) - 1;
 		}
 	}
-	for (*check = 0; i < decoder->digit_count; i++)
-		*check = *check << 6 | decoder->digits[i];
-	return bits || count == 6 || size > PROFBUF_TEXT_PIECE ? 0 : size;
-}
-
-static bool take_piece(struct decoder *decoder)
-{
-	bool first = decoder->kind == PROFBUF_TEXT_FIRST || decoder->kind == PROFBUF_TEXT_ONLY;
-	struct buffer *pieces = &decoder->pieces;
-	uint8_t piece[PROFBUF_TEXT_LINE];
-	uint32_t claimed, check;
-	size_t size = unpack_piece(decoder, piece, &claimed);
-
-	if (!size || (!first && (!pieces->size || pieces->size + size > PROFBUF_MAX_FRAME)))
-		return false;
-	check = crc32(first ? 0 : decoder->check, piece, size);
-	if ((check & CHECK_MASK) != claimed)
-		return false;
-	if (decoder->kind == PROFBUF_TEXT_ONLY)
-		return take_frame(decoder, piece, size);
-
-	if (first)
-		pieces->size = 0;
-	buffer_add(pieces, piece, size);
-	decoder->check = check;
-	if (decoder->kind != PROFBUF_TEXT_LAST)
-		return true;
-	size = pieces->size;
-	pieces->size = 0;
-	return take_frame(decoder, pieces->data, size);
+	for (; i < decoder->digit_count; i++)
+		piece.check = piece.check << 6 | decoder->digits[i];
+	return !bits && count != 6 && piece.size && piece.size <= PROFBUF_TEXT_PIECE &&
+	       pieces_add(&decoder->pieces, &piece, take_frame, decoder);
 }
 
 /* Whether @c is a terminal's own: padding, or part of an escape sequence. */
@@ -128,6 +106,27 @@ static void end_piece(struct decoder *decoder)
 {
 	decoder->kind = 0;
 	decoder->digit_count = 0;
+	decoder->wraps = 0;
+	decoder->wrapped_digits = 0;
+}
+
+/*
+ * A terminal may have wrapped the piece, so one that is not whole at the end of its line goes
+ * on in the next. There, digits that turn out to be a logger's prefix are dropped again.
+ */
+static void end_digits(struct decoder *decoder, uint8_t c)
+{
+	if (decoder->digit_count > decoder->wrapped_digits && take_piece(decoder)) {
+		end_piece(decoder);
+	} else if (c == '\n' && decoder->wraps < MAX_WRAPS) {
+		decoder->wraps++;
+		decoder->wrapped_digits = decoder->digit_count;
+	} else if (decoder->wraps && c != '\n' && c != (uint8_t)PROFBUF_TEXT_MARKER[0]) {
+		decoder->digit_count = decoder->wrapped_digits;
+	} else {
+		decoder->damaged++;
+		end_piece(decoder);
+	}
 }
 
 static void scan_text(struct decoder *decoder, uint8_t c)
@@ -144,9 +143,10 @@ static void scan_text(struct decoder *decoder, uint8_t c)
 			decoder->digits[decoder->digit_count++] = digit;
 			return;
 		}
-		decoder->damaged += !take_piece(decoder);
-		end_piece(decoder);
+		end_digits(decoder, c);
 	}
+	if (c == '\n') /* it may have wrapped the marker too */
+		return;
 
 	if (decoder->matched == MARKER_SIZE) {
 		if (c == PROFBUF_TEXT_FIRST || c == PROFBUF_TEXT_MIDDLE || c == PROFBUF_TEXT_LAST ||
@@ -160,19 +160,24 @@ static void scan_text(struct decoder *decoder, uint8_t c)
 		decoder->matched = c == (uint8_t)PROFBUF_TEXT_MARKER[0];
 }
 
-/* How many bytes at the start of @text would leave scan_text() as it is. */
+/* How many bytes at the start of @data are not @byte. */
+static size_t run_before(const uint8_t *data, size_t size, uint8_t byte)
+{
+	const uint8_t *found = memchr(data, byte, size);
+
+	return found ? (size_t)(found - data) : size;
+}
+
+/*
+ * How many bytes at the start of @text would leave scan_text() as it is. A short look ahead
+ * keeps the time linear where only one of the three bytes is frequent.
+ */
 static size_t idle_run(const struct decoder *decoder, const uint8_t *text, size_t size)
 {
-	static const bool wakes[256] = {
-		[ESC] = true, ['@'] = true, [PROFBUF_BINARY_START] = true
-	};
-	size_t run = 0;
-
 	if (decoder->kind || decoder->matched || decoder->escape != ESCAPE_NONE)
 		return 0;
-	while (run < size && !wakes[text[run]])
-		run++;
-	return run;
+	size = run_before(text, MIN(size, 1024), PROFBUF_BINARY_START);
+	return run_before(text, run_before(text, size, PROFBUF_TEXT_MARKER[0]), ESC);
 }
 
 /* What followed a start byte is no binary frame, but may be text after line noise. */
@@ -186,14 +191,6 @@ static void give_up_binary(struct decoder *decoder)
 		scan_text(decoder, line->data[i]);
 	}
 	line->size = 0;
-}
-
-/* How many bytes at the start of @data are not @byte. */
-static size_t run_before(const uint8_t *data, size_t size, uint8_t byte)
-{
-	const uint8_t *found = memchr(data, byte, size);
-
-	return found ? (size_t)(found - data) : size;
 }
 
 static bool take_binary(struct decoder *decoder)
@@ -217,7 +214,7 @@ static bool take_binary(struct decoder *decoder)
 		if (at < end)
 			frame[size++] = line[at + 1] ^ PROFBUF_BINARY_FLIP;
 	}
-	return take_frame(decoder, frame, size);
+	return take_frame(decoder, (struct span){ frame, size }, decoder->pieces.taken);
 }
 
 static void end_line(struct decoder *decoder)
@@ -266,7 +263,18 @@ void decoder_feed(struct decoder *decoder, const void *data, size_t size)
 
 size_t decoder_held(const struct decoder *decoder)
 {
-	return decoder->line.size + decoder->pieces.size;
+	return decoder->line.size + decoder->pieces.held;
+}
+
+bool decoder_between_frames(const struct decoder *decoder)
+{
+	return !decoder->line.size && !decoder->kind && !pieces_in_frame(&decoder->pieces);
+}
+
+void decoder_pause(struct decoder *decoder)
+{
+	if (!decoder->line.size)
+		scan_text(decoder, '\r');
 }
 
 static void shrink(struct buffer *buffer)
@@ -286,14 +294,17 @@ void decoder_shrink(struct decoder *decoder)
 	decoder->unescaped.size = 0;
 	shrink(&decoder->unescaped);
 	shrink(&decoder->line);
-	shrink(&decoder->pieces);
+	if (!decoder->pieces.held)
+		pieces_free(&decoder->pieces);
 }
 
 void decoder_finish(struct decoder *decoder)
 {
 	give_up_binary(decoder);
 	scan_text(decoder, '\n');
+	decoder->damaged += !!decoder->kind;
+	end_piece(decoder);
 	buffer_free(&decoder->line);
 	buffer_free(&decoder->unescaped);
-	buffer_free(&decoder->pieces);
+	pieces_free(&decoder->pieces);
 }
