@@ -13,7 +13,7 @@ cross-folder := $(addprefix /,$(notdir $(CROSS_COMPILE:-=)))
 target-out := $(O)/target$(cross-folder)
 
 tool-packages := jansson libnl-genl-3.0 libelf zlib libevent_core libevent_openssl openssl
-tool-packages += libdw libprotobuf-c
+tool-packages += libarchive libdw libprotobuf-c
 target-packages := jansson libnl-genl-3.0 zlib libevent_openssl libevent_core openssl
 tool-packages += ncursesw
 

@@ -159,7 +159,8 @@ void run_commands(const struct buffer *stream, const struct elf_file *elf)
 
 	reader_init(&reader, &capture);
 	reader_feed(&reader, stream->data, stream->size);
-	reader_finish(&reader, "input", &findings);
+	reader_end_file(&reader, "input", &findings);
+	reader_end(&reader);
 	if (capture.count)
 		use_capture(&capture, elf, &findings);
 	capture_free(&capture);

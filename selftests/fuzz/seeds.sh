@@ -65,6 +65,9 @@ text_seeds() {
 	cp "$root"/selftests/captures/*.{pbuf,log} "$seeds/text"
 	sed -e '1i profbuf 1 board-7' -e 's/.*/[ 1.5] \x1b[32m&\x1b]0;title\a\r/' \
 		"$seeds/text/dump" >"$seeds/text/console"
+	sed 's/^/[ 1.5] /' "$seeds/text/dump" | fold -w 40 >"$seeds/text/wrapped"
+	sed 's/^/2026-01-31T12:00:00.123456Z 00O+/' "$seeds/text/wrapped" >"$seeds/text/gitlab"
+	jq -Rc '{ log: ., bytes: explode }' "$seeds/text/dump" >"$seeds/text/json"
 }
 
 gcov_seeds() {

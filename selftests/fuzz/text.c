@@ -8,6 +8,7 @@
 
 #include "host.h"
 #include "lib/collect/hello.h"
+#include "lib/log/lines.h"
 #include "lib/stream/decoder.h"
 
 static void check_hello(const uint8_t *data, size_t size)
@@ -47,6 +48,30 @@ static struct buffer decode(const struct buffer *stream, size_t step)
 	return frames;
 }
 
+static void gather(void *text, const void *data, size_t size)
+{
+	buffer_add(text, data, size);
+}
+
+static struct buffer unwrap(const struct buffer *stream, size_t step)
+{
+	struct buffer text = {};
+	struct log_lines lines = { .pass = gather, .context = &text };
+
+	for (size_t at = 0; at < stream->size; at += step)
+		log_lines_feed(&lines, stream->data + at,
+			       step < stream->size - at ? step : stream->size - at);
+	log_lines_flush(&lines);
+	return text;
+}
+
+static void expect_same(struct buffer whole, struct buffer pieces)
+{
+	assert(whole.size == pieces.size && !memcmp(whole.data, pieces.data, whole.size));
+	buffer_free(&whole);
+	buffer_free(&pieces);
+}
+
 /* Whatever came before, and however the bytes arrive, a frame on a new line is found. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -63,10 +88,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	assert(whole.size >= last.size);
 	assert(!memcmp(whole.data + whole.size - last.size, last.data, last.size));
-	assert(whole.size == pieces.size && !memcmp(whole.data, pieces.data, whole.size));
+	expect_same(whole, pieces);
+	expect_same(unwrap(&stream, stream.size), unwrap(&stream, 1 + size % 61));
 	buffer_free(&stream);
 	buffer_free(&last);
-	buffer_free(&whole);
-	buffer_free(&pieces);
 	return 0;
 }

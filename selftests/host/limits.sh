@@ -94,14 +94,21 @@ test_more_records_than_memory_holds() {
 }
 
 test_no_frames() {
-	refused /dev/zero '128 MiB with no intact frame' "extract -o out" "merge -o out"
+	refused /dev/zero '16 GiB with no intact frame' "extract -o out"
 	printf '\373' >endless
-	truncate -s 10G endless
-	refused endless '128 MiB with no intact frame' "extract -o out"
+	truncate -s 1G endless
+	refused endless 'holds no intact frame' "extract -o out" "merge -o out"
 	gzip <"$build/profbuf" >noise
 	refused noise 'holds no intact frame' "${all_commands[@]}"
 	head -c 200 "$stored" >short
 	refused short 'cut off or damaged' "${all_commands[@]}"
+}
+
+test_a_dump_outlasts_a_long_log() {
+	cp "$stored" log
+	truncate -s 1G log
+	expect_exit 0 confined profbuf merge -o long log
+	profbuf merge "$stored" | cmp - long
 }
 
 test_other_files() {

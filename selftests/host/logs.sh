@@ -20,7 +20,7 @@ setup() {
 
 	mkdir -p Documentation/samples
 	cp -R "$root/Documentation/samples/firmware" Documentation/samples
-	ln -s "$root"/{include,module} .
+	ln -s "$root"/{include,module,userspace} .
 	sed -i 's/\(profbuf_init("sample", \)0/\1*(volatile uint32_t *)0x21000000/' \
 		Documentation/samples/firmware/main.c
 	for id in 0 1 2; do
@@ -96,6 +96,101 @@ test_as_powershell_saves_it() {
 	same_after sed '1s/^/\xef\xbb\xbf/'
 }
 
+wrapped() {
+	sed 's/^/[   12.345678] /' | fold -w "$1"
+}
+
+wrapped_and_stamped() {
+	wrapped 80 | sed 's/^/[2026-01-31 12:00:00] /'
+}
+
+from_tmux() {
+	local tmux=(tmux -S "$PWD/socket" -f /dev/null)
+
+	sed 's/^/[   12.345678] /' >shown
+	"${tmux[@]}" new-session -d -x 80 -y 3000 'cat shown; tmux wait-for -S shown; sleep 60'
+	"${tmux[@]}" wait-for shown
+	until "${tmux[@]}" capture-pane -p -S - | grep -qF "$(tail -n 1 shown | tr -d '\r' | cut -c -60)"; do sleep 0.1; done
+	"${tmux[@]}" capture-pane -p -S -
+	"${tmux[@]}" kill-server
+	rm -f socket
+}
+
+test_wrapped_by_a_terminal() {
+	local width
+
+	# The last ones break the marker, and the line right after it.
+	for width in 80 94 40 33 17 19; do
+		((width < 33)) && same_after sed -E "s/^/[   12.345678] /; s/^.{$width}/&\n/" && continue
+		same_after wrapped $width
+	done
+	same_after wrapped_and_stamped
+	same_after from_tmux
+}
+
+escaped_json() {
+	jq -Rc '{ log: ., n: 7 }' | sed 's|/|\\/|g; s/+/\\u002B/g; s/=/\\u003d/g; s/^/12:00:00 /'
+}
+
+# A slow UART's line reaches the runner in several parts.
+from_gitlab() {
+	sed -E 's/.{1,23}/\n+&/g; s/^\n\+/ /' | sed 's/^/2026-01-31T12:00:00.123456Z 01O/'
+}
+
+test_as_log_services_store_it() {
+	same_after escaped_json
+	same_after jq -Rc '{ _PID: "112", MESSAGE: (. + "\r" | explode) }'
+	same_after from_gitlab
+}
+
+test_compressed() {
+	local packer
+
+	for packer in gzip xz zstd "zip -q - -"; do
+		# shellcheck disable=SC2086 # a command with its arguments
+		same_after $packer
+	done
+	gzip <"$shared/1.log" | extract 0 --strict
+	diff -r out "$shared/1"
+	{ head -c 4096 /dev/zero && cat "$shared/1.log"; } | extract 0 --strict
+
+	{ cat "$shared/1.log" && seq 1000000; } | gzip | head -c -1000 >cut.gz
+	extract 3 cut.gz
+	expect_match stderr 'cannot read all of cut.gz: .*truncated'
+	diff -r out "$shared/1"
+}
+
+test_two_targets_in_one_log() {
+	extract 0 --strict "$shared"/{1,2}.log
+	mv out apart
+	paste -d '\n' "$shared"/{1,2}.clean | extract 0 --strict
+	diff -r out apart
+	sed 1,7d "$shared/1.clean" | paste -d '\n' "$shared/0.clean" - | extract 0
+	expect_equal "with one id between them" "$(totals out)" \
+		"$(paste <(totals "$shared/0") <(totals "$shared/1") | awk '{ print $1 + $2 }')"
+
+	sed 1,7d "$shared/0.clean" | paste -d '\n' "$shared/0.clean" - | extract 1
+	expect_match stderr 'two targets that have no recording id'
+}
+
+test_a_rotated_log_is_one_log() {
+	local id size cut
+
+	for id in "${ids[@]}"; do
+		size=$(wc -c <"$shared/$id.clean")
+		for cut in $(head -n $(($(last_dump "$id") - 1)) "$shared/$id.clean" | wc -c) \
+			$((size / 2)) $((size - 500)); do
+			head -c $((size / 4)) "$shared/$id.clean" | gzip >u.2.gz
+			head -c "$cut" "$shared/$id.clean" | tail -c +$((size / 4 + 1)) >u.1
+			tail -c +$((cut + 1)) "$shared/$id.clean" >u.0
+			extract 0 --strict u.2.gz u.1 u.0
+			diff -r out "$shared/$id"
+			extract 0 --strict u.*
+			diff -r out "$shared/$id"
+		done
+	done
+}
+
 test_damage_spares_the_other_objects() {
 	local id start edit file lost
 
@@ -139,9 +234,28 @@ test_two_boots_add_up() {
 	tail -n +"$(last_dump 0)" "$shared/0.clean" >last
 	cat last last | extract 0 --strict
 	expect_equal "two boots of one dump each" "$(totals out)" "$twice"
+	extract 0 --strict last last
+	expect_equal "the same in two files" "$(totals out)" "$twice"
 	cat "$shared"/{1,2,1}.log | extract 0 --strict
 	expect_equal "two boots, and a copy of one" "$(totals out)" \
 		"$(paste <(totals "$shared/1") <(totals "$shared/2") | awk '{ print $1 + $2 }')"
+}
+
+# Both take the count of boots for their id.
+test_a_bootloader_and_its_application_share_an_id() {
+	local both
+
+	cp -a "$shared"/{Documentation,include,module,userspace} .
+	sed -i 's/profbuf_init("sample"/profbuf_init("loader"/' Documentation/samples/firmware/main.c
+	shared=$PWD boot 1
+	for both in "1.log $shared/1.log" "$shared/1.log 1.log" "1.log $shared/1.log 1.log $shared/1.log"; do
+		# shellcheck disable=SC2086 # a list of files
+		cat $both >log
+		extract 0 --strict --image sample log
+		diff -r out "$shared/1"
+		profbuf inspect --strict --json log >facts
+		expect_equal "the images" "$(jq -c '[.builds[].image] | sort' facts)" '["loader","sample"]'
+	done
 }
 
 test_two_dumps_of_one_boot_do_not() {

@@ -13,6 +13,7 @@ build_needs=(
 	g++:g++
 	binutils:gprof
 	pkgconf:pkg-config
+	libarchive-dev:libarchive.pc
 	libc6-dev:/usr/include/stdio.h
 	libdw-dev:libdw.pc
 	libelf-dev:libelf.pc
@@ -75,7 +76,9 @@ test_needs=(
 	tmux:tmux
 	uftrace:uftrace
 	xxd:xxd
+	zip:zip
 	zsh:zsh
+	zstd:zstd
 )
 arch_needs=(
 	gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc

@@ -1,16 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "cli/input.h"
 #include "lib/base/alloc.h"
 #include "lib/base/progress.h"
+#include "lib/log/captures.h"
 #include "lib/stream/reader.h"
 
 static void add_id(struct words *words, const char *option)
@@ -91,49 +89,6 @@ void input_option(struct input *input, int option)
 		add_dump(input);
 }
 
-/* Only a regular file has a size. A capture that is being pasted shows its own progress. */
-static void show_reading(int fd, const char *name, uint64_t bytes)
-{
-	struct stat status;
-
-	if (fstat(fd, &status) || (S_ISCHR(status.st_mode) && fd == STDIN_FILENO))
-		return;
-	if (S_ISREG(status.st_mode) && status.st_size)
-		progress("read %" PRIu64 "%% of %s", 100 * bytes / status.st_size, name);
-	else
-		progress("read %" PRIu64 " KiB of %s", bytes >> 10, name);
-}
-
-static void read_one(struct input *input, const char *path)
-{
-	bool standard = !strcmp(path, "-");
-	const char *name = standard ? "standard input" : path;
-	int fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
-	struct reader reader;
-	char block[65536];
-	ssize_t size;
-
-	if (fd < 0)
-		die("cannot open %s: %s", name, strerror(errno));
-	if (standard && isatty(fd))
-		message("reading a capture from the terminal; end it with Ctrl-D");
-	reader_init(&reader, &input->capture);
-	while ((size = read(fd, block, sizeof(block))) > 0) {
-		const char *refusal;
-
-		reader_feed(&reader, block, size);
-		refusal = reader_refusal(&reader);
-		if (refusal)
-			die("cannot read %s: %s", name, refusal);
-		show_reading(fd, name, reader.decoder.bytes);
-	}
-	if (size < 0)
-		die("cannot read %s: %s", name, strerror(errno));
-	reader_finish(&reader, name, &input->findings);
-	if (!standard)
-		close(fd);
-}
-
 static _Noreturn void give_up(struct input *input)
 {
 	input_finish(input);
@@ -151,7 +106,8 @@ static void read_memory(struct input *input)
 		give_up(input);
 	reader_init(&reader, &input->capture);
 	reader_feed(&reader, stream.data, stream.size);
-	reader_finish(&reader, input->memory.dumps->path, &input->findings);
+	reader_end_file(&reader, input->memory.dumps->path, &input->findings);
+	reader_end(&reader);
 	buffer_free(&stream);
 }
 
@@ -159,10 +115,10 @@ void input_read(struct input *input, int argc, char **argv)
 {
 	if (input->memory.count)
 		read_memory(input);
-	else if (optind == argc)
-		read_one(input, "-");
-	for (int i = optind; i < argc; i++)
-		read_one(input, argv[i]);
+	if (optind < argc)
+		captures_read(&input->capture, argv + optind, argc - optind, &input->findings);
+	else if (!input->memory.count)
+		captures_read(&input->capture, (char *[]){ "-" }, 1, &input->findings);
 	progress_clear();
 	if (!input->capture.count)
 		give_up(input);

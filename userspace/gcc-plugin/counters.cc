@@ -68,8 +68,8 @@ static void store_hit(gimple_seq *code, long offset)
 	tree odd = make_ssa_name(unsigned_char_type_node);
 
 	set_base((offset - 1) | 1);
-	tree byte = build2(MEM_REF, type, base,
-			   build_int_cst(TREE_TYPE(base), offset - base_offset));
+	tree byte =
+		build2(MEM_REF, type, base, build_int_cst(TREE_TYPE(base), offset - base_offset));
 
 	TREE_THIS_VOLATILE(byte) = 1;
 	TREE_SIDE_EFFECTS(byte) = 1;

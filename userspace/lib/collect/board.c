@@ -35,7 +35,7 @@ static void on_stored(void *context, const char *problem)
 /* Returns whether there may be more to read. */
 static bool read_some(struct board *board)
 {
-	const struct decoder *decoder = &board->intake.reader.decoder;
+	const struct decoder *decoder = &board->intake.decoder;
 	const char *problem = NULL;
 	uint8_t block[4096];
 	ssize_t size = read(event_get_fd(board->readable), block, sizeof(block));
@@ -118,7 +118,7 @@ void board_open(struct board *board, struct event_base *base, struct folder *fol
 
 bool board_close(struct board *board)
 {
-	const struct decoder *decoder = &board->intake.reader.decoder;
+	const struct decoder *decoder = &board->intake.decoder;
 	int fd = event_get_fd(board->readable);
 
 	/* What came before a signal is still in the terminal's buffer, which is one block. */

@@ -191,7 +191,7 @@ static void drop_greediest(struct connections *all)
 static void take_input(struct connection *connection, struct evbuffer *input)
 {
 	struct intake *intake = &connection->intake;
-	uint64_t progress = intake->source.offered + intake->reader.decoder.frames;
+	uint64_t progress = intake->source.offered + intake->decoder.frames;
 	size_t size = evbuffer_get_length(input);
 	const char *problem = size ? intake_feed(intake, evbuffer_pullup(input, -1), size) : NULL;
 
@@ -202,7 +202,7 @@ static void take_input(struct connection *connection, struct evbuffer *input)
 		/* The wait for the disk is not the sender's fault. */
 		bufferevent_disable(connection->socket, EV_READ);
 		event_del(connection->deadline);
-	} else if (intake->source.offered + intake->reader.decoder.frames > progress) {
+	} else if (intake->source.offered + intake->decoder.frames > progress) {
 		allow(connection, connection->all->timeout);
 	}
 	if (connection->all->held > MAX_HELD)
@@ -234,7 +234,7 @@ static void on_written(struct bufferevent *socket, void *context)
 
 static void finish(struct connection *connection)
 {
-	const struct decoder *decoder = &connection->intake.reader.decoder;
+	const struct decoder *decoder = &connection->intake.decoder;
 
 	connection->ended = true;
 	bufferevent_disable(connection->socket, EV_READ);

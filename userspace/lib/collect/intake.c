@@ -4,37 +4,20 @@
 #include "lib/base/message.h"
 #include "lib/collect/intake.h"
 
-/* A slot, its node in the index and the allocator's share */
-#define SEAL_MEMORY 192
-
-/* The reader splits recordings by the seals of the latest snapshot, so only those are kept. */
-static void identify(struct intake *intake, struct record *record)
-{
-	struct reader *reader = &intake->reader;
-	uint32_t snapshot = reader->previous.snapshot;
-	uint64_t alias = reader->alias;
-
-	if (!alias)
-		message("%s has no recording id, so what it sends again after a new connection counts twice",
-			intake->name);
-	reader_identify(reader, record);
-	if (reader->alias != alias || record->snapshot != snapshot)
-		capture_free(&intake->seals);
-	if (record->key.type == PROFBUF_RECORD_SEAL)
-		capture_add(&intake->seals,
-			    &(struct record){ .key = record->key, .snapshot = record->snapshot },
-			    true);
-}
-
 static void take_record(void *context, const struct record *record)
 {
 	struct intake *intake = context;
 	struct record named = *record;
+	const struct record *earlier;
 
 	if (!intake->source.store)
 		return;
-	if (!named.key.recording)
-		identify(intake, &named);
+	if (!named.key.recording && !intake->namer.alias)
+		message("%s has no recording id, so what it sends again after a new connection counts twice",
+			intake->name);
+	earlier = recording_name(&intake->namer, &named);
+	if (earlier)
+		store_add(intake->source.store, earlier);
 	store_add(intake->source.store, &named);
 	intake->sealed = named.key.type == PROFBUF_RECORD_SEAL;
 }
@@ -44,14 +27,12 @@ void intake_init(struct intake *intake, const char *name,
 {
 	*intake =
 		(struct intake){ .source = { .notify = notify, .context = context }, .name = name };
-	reader_init(&intake->reader, &intake->seals);
-	intake->reader.decoder.deliver = take_record;
-	intake->reader.decoder.context = intake;
+	intake->decoder = (struct decoder){ .deliver = take_record, .context = intake };
 }
 
 const char *intake_feed(struct intake *intake, const void *data, size_t size)
 {
-	struct decoder *decoder = &intake->reader.decoder;
+	struct decoder *decoder = &intake->decoder;
 	struct source *source = &intake->source;
 
 	for (const char *at = data, *end = at + size, *next; at < end; at = next) {
@@ -77,13 +58,13 @@ const char *intake_feed(struct intake *intake, const void *data, size_t size)
 
 size_t intake_held(const struct intake *intake)
 {
-	return decoder_held(&intake->reader.decoder) + intake->seals.count * SEAL_MEMORY;
+	return decoder_held(&intake->decoder) + recording_namer_size(&intake->namer);
 }
 
 void intake_finish(struct intake *intake)
 {
-	decoder_finish(&intake->reader.decoder);
-	capture_free(&intake->seals);
+	decoder_finish(&intake->decoder);
+	recording_namer_free(&intake->namer);
 	if (intake->source.store)
 		store_flush(intake->source.store);
 }

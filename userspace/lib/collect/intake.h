@@ -6,15 +6,16 @@
 #define PROFBUF_INTAKE_H
 
 #include "lib/collect/store.h"
-#include "lib/stream/reader.h"
+#include "lib/stream/decoder.h"
+#include "lib/stream/recordings.h"
 
 struct intake {
 	struct source source;
-	struct reader reader;
+	struct decoder decoder;
 	const char *name; /* of the input, for messages */
 
 	/* private: */
-	struct capture seals; /* what @reader must know of an anonymous recording */
+	struct recording_namer namer;
 	bool sealed; /* the last record was a seal */
 };
 

@@ -18,8 +18,9 @@ static bool is_from_gitlab(const uint8_t *line, size_t size)
 	if (size < GITLAB_HEAD_SIZE)
 		return false;
 	for (size_t i = 0; gitlab_head[i]; i++)
-		if (gitlab_head[i] == '9' ? !isdigit(line[i]) :
-					    gitlab_head[i] != '?' && gitlab_head[i] != (char)line[i])
+		if (gitlab_head[i] == '9' ?
+			    !isdigit(line[i]) :
+			    gitlab_head[i] != '?' && gitlab_head[i] != (char)line[i])
 			return false;
 	return isxdigit(line[GITLAB_HEAD_SIZE - 4]) && isxdigit(line[GITLAB_HEAD_SIZE - 3]) &&
 	       memchr("OE", line[GITLAB_HEAD_SIZE - 2], 2) &&
@@ -40,11 +41,9 @@ static void pass_json(struct log_lines *lines, json_t *value)
 		lines->pass(lines->context, &(uint8_t){ json_integer_value(value) }, 1);
 		return;
 	}
-	json_array_foreach(value, index, member)
+	json_array_foreach(value, index, member) pass_json(lines, member);
+	json_object_foreach(value, key, member) if (!json_is_integer(member))
 		pass_json(lines, member);
-	json_object_foreach(value, key, member)
-		if (!json_is_integer(member))
-			pass_json(lines, member);
 	lines->pass(lines->context, "\n", 1);
 }
 
