@@ -254,7 +254,7 @@ test_a_bootloader_and_its_application_share_an_id() {
 		extract 0 --strict --image sample log
 		diff -r out "$shared/1"
 		profbuf inspect --strict --json log >facts
-		expect_equal "the images" "$(jq -c '[.builds[].image] | sort' facts)" '["loader","sample"]'
+		expect_equal "the images" "$(jq -c '[.images[].name] | sort' facts)" '["loader","sample"]'
 	done
 }
 
