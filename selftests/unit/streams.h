@@ -121,7 +121,8 @@ static inline void read_stream(struct capture *capture, const struct buffer *str
 
 	reader_init(&reader, capture);
 	decoder_feed(&reader.decoder, stream->data, stream->size);
-	reader_finish(&reader, "stream", findings);
+	reader_end_file(&reader, "stream", findings);
+	reader_end(&reader);
 }
 
 static inline void result_free(struct result *result)
