@@ -7,7 +7,7 @@ linux-objects := anchor.o buffer.o bulk.o command.o console.o control.o coverage
 	snapshot.o symbols.o tables.o timing.o
 
 profbuf-y := $(addprefix module/core/,$(core-objects)) $(addprefix module/linux/,$(linux-objects))
-profbuf-$(CONFIG_NET) += module/linux/netlink.o
+profbuf-$(CONFIG_NET) += module/linux/followers.o module/linux/netlink.o
 
 # Calls and samples are of no use without names.
 ifdef CONFIG_KALLSYMS

@@ -34,6 +34,14 @@
  *	With LIVE, the machine is not stopped and the snapshot may be inconsistent.
  *	With RECORDING and INTERVAL, if that is still the recording, closed
  *	intervals up to that one are left out.
+ *	With FOLLOW, the socket follows from now on: when a reset or the unloading of
+ *	profbuf.ko ends a recording, its last snapshot is kept for the socket. Until the
+ *	socket has read those, this request fails with ESTALE. A reset fails with EBUSY
+ *	while more than 64 MiB are unread, and unloading waits for up to five seconds.
+ *
+ * PROFBUF_CMD_ENDED
+ *	Takes nothing. The reply has DATA: the next bytes of the snapshots that are kept
+ *	for this socket, or none once it has read them all.
  *
  * Events
  * ------
@@ -42,7 +50,8 @@
  * PROFBUF_CMD_MARK	with INTERVAL and LABEL
  * PROFBUF_CMD_RESET	the recording is the new one
  * PROFBUF_CMD_LOAD	with NAME, for a module that is instrumented or was awaited
- * PROFBUF_CMD_UNLOAD	with NAME, for a module of which something was recorded
+ * PROFBUF_CMD_UNLOAD	with NAME, for a module of which something was recorded, and
+ *			for profbuf.ko itself if a socket follows
  *
  * An event only says that a snapshot would now be different, and the kernel keeps
  * nothing for a listener. One that overruns gets ENOBUFS, and a snapshot brings it
@@ -67,6 +76,7 @@ enum profbuf_cmd {
 	PROFBUF_CMD_SNAPSHOT,
 	PROFBUF_CMD_LOAD,
 	PROFBUF_CMD_UNLOAD,
+	PROFBUF_CMD_ENDED,
 };
 
 enum profbuf_attr {
@@ -94,6 +104,7 @@ enum profbuf_attr {
 	PROFBUF_A_COUNTERS, /* u64 */
 	PROFBUF_A_ARCS, /* u64 */
 	PROFBUF_A_SAMPLES, /* u64 */
+	PROFBUF_A_FOLLOW, /* flag */
 	__PROFBUF_A_END
 };
 

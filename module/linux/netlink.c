@@ -6,6 +6,7 @@
 #include <net/genetlink.h>
 
 #include "control.h"
+#include "followers.h"
 #include "image.h"
 #include "interval.h"
 #include "netlink.h"
@@ -26,6 +27,7 @@ static const struct nla_policy snapshot_policy[] = {
 	[PROFBUF_A_RECORDING] = { .type = NLA_U64 },
 	[PROFBUF_A_INTERVAL] = { .type = NLA_U32 },
 	[PROFBUF_A_LIVE] = { .type = NLA_FLAG },
+	[PROFBUF_A_FOLLOW] = { .type = NLA_FLAG },
 };
 
 /* Without a policy, attributes would go unchecked. */
@@ -101,6 +103,19 @@ static int do_start(struct genl_info *info)
 	return err;
 }
 
+static int reply_with_data(void *info, const u8 *data, size_t size)
+{
+	struct sk_buff *skb = genlmsg_new(nla_total_size(size), GFP_KERNEL);
+	void *header = skb ? genlmsg_put_reply(skb, info, &family, 0, PROFBUF_CMD_ENDED) : NULL;
+
+	if (!header || (size && nla_put(skb, PROFBUF_A_DATA, size, data))) {
+		nlmsg_free(skb);
+		return -ENOMEM;
+	}
+	genlmsg_end(skb, header);
+	return genlmsg_reply(skb, info);
+}
+
 static int do_request(struct sk_buff *skb, struct genl_info *info)
 {
 	const struct nlattr *label;
@@ -118,8 +133,9 @@ static int do_request(struct sk_buff *skb, struct genl_info *info)
 		profbuf_control_stop();
 		return 0;
 	case PROFBUF_CMD_RESET:
-		profbuf_control_reset();
-		return 0;
+		return profbuf_control_reset();
+	case PROFBUF_CMD_ENDED:
+		return profbuf_follower_read(info->snd_portid, reply_with_data, info);
 	default:
 		return -EOPNOTSUPP;
 	}
@@ -135,15 +151,19 @@ static int end_dump(struct netlink_callback *cb)
 	return 0;
 }
 
-static int fill_snapshot(struct dump *dump, struct nlattr **attrs)
+static int fill_snapshot(struct dump *dump, struct nlattr **attrs, u32 portid)
 {
+	bool follows = attrs[PROFBUF_A_FOLLOW];
+	int err = follows ? profbuf_follower_attach(portid) : 0;
 	struct profbuf_since since = {};
 
 	if (attrs[PROFBUF_A_RECORDING] && attrs[PROFBUF_A_INTERVAL]) {
 		since.recording = nla_get_u64(attrs[PROFBUF_A_RECORDING]);
 		since.interval = nla_get_u32(attrs[PROFBUF_A_INTERVAL]);
 	}
-	return profbuf_snapshot_take(&dump->snapshot, !attrs[PROFBUF_A_LIVE], since);
+	err = err ?: profbuf_snapshot_take(&dump->snapshot, !attrs[PROFBUF_A_LIVE], since);
+	/* A reset may have come in between, and a follower gets the recordings in their order. */
+	return follows && !err ? profbuf_follower_attach(portid) : err;
 }
 
 static int begin_dump(struct netlink_callback *cb)
@@ -160,7 +180,7 @@ static int begin_dump(struct netlink_callback *cb)
 	cb->args[0] = (long)dump;
 
 	if (header->cmd == PROFBUF_CMD_SNAPSHOT) {
-		err = fill_snapshot(dump, genl_dump_attrs(cb));
+		err = fill_snapshot(dump, genl_dump_attrs(cb), NETLINK_CB(cb->skb).portid);
 	} else {
 		dump->lines = profbuf_control_status(&dump->status);
 		err = dump->lines ? 0 : -ENOMEM;
@@ -288,6 +308,7 @@ static const struct genl_ops ops[] = {
 	{ .cmd = PROFBUF_CMD_STOP, POLICY(empty_policy), .doit = do_request },
 	{ .cmd = PROFBUF_CMD_RESET, POLICY(empty_policy), .doit = do_request },
 	{ .cmd = PROFBUF_CMD_MARK, POLICY(mark_policy), .doit = do_request },
+	{ .cmd = PROFBUF_CMD_ENDED, POLICY(empty_policy), .doit = do_request },
 	{ .cmd = PROFBUF_CMD_SNAPSHOT, POLICY(snapshot_policy), DUMP(dump_snapshot) },
 };
 
@@ -317,7 +338,7 @@ static void set_open(bool value)
  * Kernels check a listener's privilege when it joins, and older ones let anyone
  * join a group whose number no family has yet. Unregistering a family empties its groups.
  */
-int __init profbuf_netlink_init(void)
+static int __init register_family(void)
 {
 	for (int attempt = 0; attempt < 8; attempt++) {
 		int err = genl_register_family(&family);
@@ -330,13 +351,40 @@ int __init profbuf_netlink_init(void)
 	return -EBUSY;
 }
 
+int __init profbuf_netlink_init(void)
+{
+	int err = profbuf_followers_init();
+
+	if (err)
+		return err;
+	err = register_family();
+	if (err)
+		profbuf_followers_uninit();
+	return err;
+}
+
 void __init profbuf_netlink_open(void)
 {
 	set_open(true);
 }
 
+/* No dump can begin once the module is going, but a follower can still ask for what is kept. */
+static void see_followers_off(void)
+{
+	if (!profbuf_followers_exist())
+		return;
+	mutex_lock(&profbuf_lock);
+	if (profbuf_snapshot_keep_last())
+		pr_warn("cannot keep the last snapshot for a stream\n");
+	profbuf_netlink_announce(PROFBUF_CMD_UNLOAD, KBUILD_MODNAME);
+	mutex_unlock(&profbuf_lock);
+	profbuf_followers_wait();
+}
+
 void profbuf_netlink_uninit(void)
 {
+	see_followers_off();
 	set_open(false);
 	genl_unregister_family(&family);
+	profbuf_followers_uninit();
 }

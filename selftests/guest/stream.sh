@@ -152,6 +152,15 @@ test_every_update_is_consistent() {
 		"$(jq -c '[.recordings[].consistent]' held.json)" '[true,true,true]'
 }
 
+test_resets_and_unloading_take_no_count() {
+	expect_match "$shared/resets.log" '^status 0$'
+	extract resets
+	expect_hits target $((10 * 1001 + 70))
+	expect_hits exit 1
+	extract resets --label "round 9"
+	expect_hits target 1000
+}
+
 test_a_full_backlog_says_what_it_dropped() {
 	expect_failure small 3 'dropped intervals 1 to [0-9]+ of recording'
 	expect_match "$shared/small.log" 'dropped the last totals of recording'

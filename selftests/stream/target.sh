@@ -225,6 +225,26 @@ outlive_recordings() {
 	cat /dev/profbuf >>out/recordings.pbuf
 }
 
+# No update comes by itself, and the sender is suspended for half of the resets.
+reset_and_unload() {
+	profbuf reset
+	send resets --to out/resets.pbuf --interval 1h
+	await test -s out/resets.pbuf
+	for round in $(seq 10); do
+		[ "$round" != 6 ] || kill -STOP "$(pid resets)"
+		echo calls 1000 >/proc/pbtest
+		mark "round $round"
+		echo calls 1 >/proc/pbtest
+		echo reset >/dev/profbuf
+	done
+	kill -CONT "$(pid resets)"
+	echo calls 70 >/proc/pbtest
+	rmmod pbtest
+	await rmmod profbuf
+	insmod /lib/modules/profbuf.ko
+	finish resets
+}
+
 resent() {
 	[ "$(grep -ac 'pbtest\.gcda' /tmp/late.pbuf)" -ge 6 ]
 }
@@ -255,3 +275,4 @@ meet_stranger
 watch_workload
 outlive_recordings
 listen_late
+reset_and_unload

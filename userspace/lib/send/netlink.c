@@ -51,6 +51,7 @@ int netlink_open(struct netlink *netlink)
 		return errno_of(result);
 	}
 	netlink->family = result;
+	nl_socket_disable_auto_ack(netlink->requests);
 	return 0;
 }
 
@@ -100,7 +101,8 @@ static int ask(struct netlink *netlink, const struct snapshot_request *request)
 			 PROFBUF_CMD_SNAPSHOT, PROFBUF_GENL_VERSION));
 	if (nla_put_u64(message, PROFBUF_A_RECORDING, request->recording) ||
 	    nla_put_u32(message, PROFBUF_A_INTERVAL, request->interval) ||
-	    (request->live && nla_put_flag(message, PROFBUF_A_LIVE)))
+	    (request->live && nla_put_flag(message, PROFBUF_A_LIVE)) ||
+	    (request->follow && nla_put_flag(message, PROFBUF_A_FOLLOW)))
 		result = -NLE_NOMEM;
 	else
 		result = nl_send_auto(netlink->requests, message);
@@ -121,9 +123,19 @@ static int receive(struct netlink *netlink, struct dump *dump)
 	return result;
 }
 
-int netlink_snapshot(struct netlink *netlink, const struct snapshot_request *request)
+/* Frees @stream. */
+static int deliver(const struct snapshot_request *request, struct buffer *stream)
 {
 	struct decoder decoder = { .deliver = request->deliver, .context = request->context };
+
+	decoder_feed(&decoder, stream->data, stream->size);
+	decoder_finish(&decoder);
+	buffer_free(stream);
+	return decoder.damaged || decoder.later || !decoder.frames ? -EBADMSG : 0;
+}
+
+int netlink_snapshot(struct netlink *netlink, const struct snapshot_request *request)
+{
 	struct dump dump = {};
 	int result = ask(netlink, request);
 
@@ -131,14 +143,24 @@ int netlink_snapshot(struct netlink *netlink, const struct snapshot_request *req
 		result = receive(netlink, &dump);
 	if (result < 0 && !dump.error)
 		dump.error = errno_of(result);
-	if (!dump.error) {
-		decoder_feed(&decoder, dump.stream.data, dump.stream.size);
-		decoder_finish(&decoder);
-		if (decoder.damaged || decoder.later || !decoder.frames)
-			dump.error = -EBADMSG;
-	}
+	if (!dump.error)
+		return deliver(request, &dump.stream);
 	buffer_free(&dump.stream);
 	return dump.error;
+}
+
+bool netlink_read_ended(struct netlink *netlink, const struct snapshot_request *request)
+{
+	struct dump dump = {};
+	size_t before;
+
+	/* If profbuf.ko is unloading, it goes as soon as all has been read. */
+	do {
+		before = dump.stream.size;
+	} while (genl_send_simple(netlink->requests, netlink->family, PROFBUF_CMD_ENDED,
+				  PROFBUF_GENL_VERSION, 0) >= 0 &&
+		 receive(netlink, &dump) >= 0 && dump.stream.size > before);
+	return !deliver(request, &dump.stream);
 }
 
 int netlink_subscribe(struct netlink *netlink)

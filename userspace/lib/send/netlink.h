@@ -18,6 +18,7 @@ struct netlink {
 /**
  * struct snapshot_request - all zeros asks for everything, as the device gives it
  * @live: do not stop the machine, at the price of consistency
+ * @follow: have the last snapshot of each recording that ends kept for this socket
  * @recording: if this is still the recording, leave out its closed intervals...
  * @interval: ...up to this one
  * @deliver: takes each record, and is called only once the whole snapshot is in
@@ -25,6 +26,7 @@ struct netlink {
  */
 struct snapshot_request {
 	bool live;
+	bool follow;
 	uint64_t recording;
 	uint32_t interval;
 	void (*deliver)(void *context, const struct record *record);
@@ -41,6 +43,12 @@ int netlink_open(struct netlink *netlink);
 void netlink_close(struct netlink *netlink);
 
 int netlink_snapshot(struct netlink *netlink, const struct snapshot_request *request);
+
+/*
+ * For a follower whose snapshot has failed: delivers the last snapshots of the recordings that
+ * have ended, and returns whether there were any. It can then ask again.
+ */
+bool netlink_read_ended(struct netlink *netlink, const struct snapshot_request *request);
 
 /* Joins the multicast group. Returns a descriptor to wait on, or a negative errno. */
 int netlink_subscribe(struct netlink *netlink);

@@ -29,6 +29,7 @@
  * @resend_below: during such a snapshot, the first interval that the backlog has
  * @frames: on their way to the link
  * @error: of the last attempt at a snapshot
+ * @handed_over: the snapshot that was read last is the last of its recording
  * @hastened: an event has brought the next update forward
  * @overrun: an overrun was reported
  * @ending: a signal came, and snapshots are now consistent
@@ -51,7 +52,7 @@ struct streamer {
 	struct buffer frames;
 
 	int error;
-	bool hastened, overrun, ending;
+	bool handed_over, hastened, overrun, ending;
 	enum stream_outcome outcome;
 };
 
@@ -126,10 +127,25 @@ static void take_record(void *context, const struct record *record)
 	}
 }
 
+/* A storm of resets could keep this going, so it settles for the last recording that ended. */
+static int follow(struct streamer *s, const struct snapshot_request *request)
+{
+	for (int attempt = 0; attempt < 16; attempt++) {
+		int error = netlink_snapshot(&s->netlink, request);
+
+		s->handed_over &= !!error;
+		if (!error || !netlink_read_ended(&s->netlink, request))
+			return error;
+		s->handed_over = true;
+	}
+	return 0;
+}
+
 static int take_snapshot(struct streamer *s, bool whole)
 {
 	const struct snapshot_request request = {
 		.live = !s->ending,
+		.follow = true,
 		.recording = s->recording,
 		.interval = whole ? 0 : s->last_interval,
 		.deliver = take_record,
@@ -142,13 +158,18 @@ static int take_snapshot(struct streamer *s, bool whole)
 		s->resend_below = s->last_interval + 1;
 
 	if (s->news)
-		error = netlink_snapshot(&s->netlink, &request);
+		error = follow(s, &request);
 	/* A profbuf.ko that was loaded again is another family. */
 	if (error == -ENOENT) {
+		if (s->news && s->recording && !s->handed_over) {
+			message("profbuf.ko was unloaded before its last snapshot was read, so the counts since the one before are lost");
+			s->backlog.lost_totals = true;
+		}
 		detach(s);
-		error = attach(s) ?: netlink_snapshot(&s->netlink, &request);
+		error = attach(s) ?: follow(s, &request);
 	}
-	if (error)
+	/* After those two, the socket is still good, and goes on following. */
+	if (error && error != -EBUSY && error != -ENOMEM)
 		detach(s);
 	return error;
 }
