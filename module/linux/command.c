@@ -62,10 +62,11 @@ static int run(struct profbuf_request *request, char *line)
 	if (!strcmp(name, "mark"))
 		return mark(request, line ? skip_spaces(line) : "");
 
+	if (!strcmp(name, "reset") && !line)
+		return profbuf_control_reset();
+
 	if (!strcmp(name, "stop") && !line)
 		profbuf_control_stop();
-	else if (!strcmp(name, "reset") && !line)
-		profbuf_control_reset();
 	else if (*name)
 		return profbuf_refuse(request, -EINVAL,
 				      "not one of start ARG..., stop, reset and mark LABEL", name);

@@ -9,6 +9,7 @@
 #include "callers.h"
 #include "calls.h"
 #include "control.h"
+#include "followers.h"
 #include "image.h"
 #include "interval.h"
 #include "netlink.h"
@@ -356,14 +357,25 @@ void profbuf_control_stop(void)
 	mutex_unlock(&profbuf_lock);
 }
 
-void profbuf_control_reset(void)
+/* If this fails, the recording goes on. */
+int profbuf_control_reset(void)
 {
+	bool followed;
+	int err;
+
 	mutex_lock(&profbuf_lock);
-	profbuf_recording_end();
-	profbuf_recording.torn = profbuf_snapshot_read(true) & ~PROFBUF_SEAL_CONSISTENT;
-	profbuf_recording_restart();
-	profbuf_netlink_announce(PROFBUF_CMD_RESET, NULL);
+	followed = profbuf_followers_exist();
+	/* The followers' last snapshot is the new zero, so no count falls between the two. */
+	err = followed ? profbuf_snapshot_keep_last() : 0;
+	if (!err) {
+		profbuf_recording_end();
+		if (!followed)
+			profbuf_recording.torn = profbuf_snapshot_read(true) & ~PROFBUF_SEAL_CONSISTENT;
+		profbuf_recording_restart();
+		profbuf_netlink_announce(PROFBUF_CMD_RESET, NULL);
+	}
 	mutex_unlock(&profbuf_lock);
+	return err;
 }
 
 /* Returns false for an image that only holds the names of callers. */

@@ -34,7 +34,7 @@ int profbuf_request_add(struct profbuf_request *request, u32 flags, const char *
 
 int profbuf_control_start(struct profbuf_request *request);
 void profbuf_control_stop(void);
-void profbuf_control_reset(void);
+int profbuf_control_reset(void);
 
 /* Returns status->nr_images lines, for kvfree(), or NULL if there is no memory. */
 struct profbuf_image_status *profbuf_control_status(struct profbuf_status *status);

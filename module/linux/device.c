@@ -222,10 +222,9 @@ static long device_ioctl(struct file *file, unsigned int command, unsigned long 
 			return -EBADF;
 		if (argument)
 			return -EINVAL;
-		if (command == PROFBUF_IOC_STOP)
-			profbuf_control_stop();
-		else
-			profbuf_control_reset();
+		if (command == PROFBUF_IOC_RESET)
+			return profbuf_control_reset();
+		profbuf_control_stop();
 		return 0;
 	default:
 		return -ENOTTY;

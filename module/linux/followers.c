@@ -155,7 +155,6 @@ int profbuf_followers_keep(struct profbuf_buffer *frames)
 		snapshot = NULL;
 	}
 	mutex_unlock(&followers_lock);
-	profbuf_buffer_free(frames);
 	kfree(snapshot);
 	return err;
 }

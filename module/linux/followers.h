@@ -15,7 +15,7 @@ int profbuf_follower_read(u32 portid, int (*send)(void *context, const u8 *data,
 
 bool profbuf_followers_exist(void);
 
-/* Keeps the last snapshot of a recording for every follower. It consumes @snapshot either way. */
+/* Keeps the last snapshot of a recording for every follower. It may empty @snapshot. */
 int profbuf_followers_keep(struct profbuf_buffer *snapshot);
 
 /* Gives them a few seconds to read all that is kept. */

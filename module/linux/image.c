@@ -224,6 +224,7 @@ void profbuf_recording_restart(void)
 			free_image(image);
 			continue;
 		}
+		profbuf_lists_unpause(image->coverage.lists);
 		profbuf_coverage_reset(&image->coverage);
 		profbuf_scopes_reset(&image->scopes);
 		profbuf_sites_clear(&image->sites);

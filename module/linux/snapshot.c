@@ -10,6 +10,7 @@
 #include <generated/utsrelease.h>
 
 #include "compat/compat.h"
+#include "followers.h"
 #include "image.h"
 #include "interval.h"
 #include "lists.h"
@@ -186,22 +187,12 @@ static void put_snapshot(struct profbuf_encoder *enc, unsigned int flags,
 	put_seal(enc, 0, "", flags, range);
 }
 
-/* Fills an empty @buffer. @consistent lets it stop the machine, for counters that can tear. */
-int profbuf_snapshot_take(struct profbuf_buffer *buffer, bool consistent,
-			  struct profbuf_since since)
+static int encode(struct profbuf_buffer *buffer, bool consistent, struct profbuf_since since)
 {
 	struct interval_range range;
 	struct profbuf_writer writer;
 	int err;
 
-	err = mutex_lock_killable(&profbuf_lock);
-	if (err)
-		return err;
-	if (atomic_long_read(&held_by_readers) > READ_ONCE(reader_bytes)) {
-		mutex_unlock(&profbuf_lock);
-		pr_warn_ratelimited("unfinished readers hold more than reader_bytes; end some\n");
-		return -EBUSY;
-	}
 	profbuf_writer_init(&writer, buffer, PROFBUF_BINARY);
 	range.first = profbuf_intervals_first();
 	range.last = profbuf_intervals_last();
@@ -210,6 +201,34 @@ int profbuf_snapshot_take(struct profbuf_buffer *buffer, bool consistent,
 	err = profbuf_writer_flush(&writer);
 	if (!err)
 		profbuf_buffer_trim(buffer);
+	return err;
+}
+
+/* Takes a snapshot with which the recording can end, for its followers. */
+int profbuf_snapshot_keep_last(void)
+{
+	struct profbuf_buffer buffer = {};
+	int err = encode(&buffer, true, (struct profbuf_since){}) ?:
+			  profbuf_followers_keep(&buffer);
+
+	profbuf_buffer_free(&buffer);
+	return err;
+}
+
+/* Fills an empty @buffer. @consistent lets it stop the machine, for counters that can tear. */
+int profbuf_snapshot_take(struct profbuf_buffer *buffer, bool consistent,
+			  struct profbuf_since since)
+{
+	int err = mutex_lock_killable(&profbuf_lock);
+
+	if (err)
+		return err;
+	if (atomic_long_read(&held_by_readers) > READ_ONCE(reader_bytes)) {
+		mutex_unlock(&profbuf_lock);
+		pr_warn_ratelimited("unfinished readers hold more than reader_bytes; end some\n");
+		return -EBUSY;
+	}
+	err = encode(buffer, consistent, since);
 	atomic_long_add(buffer->capacity, &held_by_readers);
 	mutex_unlock(&profbuf_lock);
 

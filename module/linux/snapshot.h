@@ -16,7 +16,8 @@ int profbuf_snapshot_take(struct profbuf_buffer *buffer, bool consistent,
 			  struct profbuf_since since);
 void profbuf_snapshot_free(struct profbuf_buffer *buffer);
 
-/* For these two, the caller holds profbuf_lock. */
+/* For these three, the caller holds profbuf_lock. */
+int profbuf_snapshot_keep_last(void);
 unsigned int profbuf_snapshot_read(bool consistent);
 void profbuf_snapshot_put_interval(struct profbuf_encoder *enc, u32 interval, const char *label,
 				   unsigned int flags);

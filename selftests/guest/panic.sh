@@ -8,9 +8,9 @@ source "$(dirname "$0")/../modules/lib.sh"
 
 # With the console silenced, and room for only the newest interval
 guest_quiet() {
-	profbuf run --label old -- sh -c 'echo calls 1000 >/proc/pbtest'
+	profbuf run --label old -- sh -c 'echo calls 360 >/proc/pbtest; echo fan 10 >/proc/pbtest'
 	profbuf run --label new -- sh -c 'echo calls 200 >/proc/pbtest'
-	echo 400 >/sys/module/profbuf/parameters/panic_interval_bytes
+	echo 450 >/sys/module/profbuf/parameters/panic_interval_bytes
 	act calls 34
 	echo 0 >/proc/sys/kernel/printk
 	echo c >/proc/sysrq-trigger
