@@ -370,7 +370,8 @@ int profbuf_control_reset(void)
 	if (!err) {
 		profbuf_recording_end();
 		if (!followed)
-			profbuf_recording.torn = profbuf_snapshot_read(true) & ~PROFBUF_SEAL_CONSISTENT;
+			profbuf_recording.torn =
+				profbuf_snapshot_read(true) & ~PROFBUF_SEAL_CONSISTENT;
 		profbuf_recording_restart();
 		profbuf_netlink_announce(PROFBUF_CMD_RESET, NULL);
 	}

@@ -142,7 +142,8 @@ int profbuf_followers_keep(struct profbuf_buffer *frames)
 	if (!snapshot) {
 		err = -ENOMEM;
 	} else if (kept_bytes > MAX_KEPT_BYTES) {
-		pr_warn_ratelimited("a stream has not read the last recordings; resume it, or end it\n");
+		pr_warn_ratelimited(
+			"a stream has not read the last recordings; resume it, or end it\n");
 		err = -EBUSY;
 	} else if (!list_empty(&followers)) {
 		list_for_each_entry(follower, &followers, node) {

@@ -208,8 +208,8 @@ static int encode(struct profbuf_buffer *buffer, bool consistent, struct profbuf
 int profbuf_snapshot_keep_last(void)
 {
 	struct profbuf_buffer buffer = {};
-	int err = encode(&buffer, true, (struct profbuf_since){}) ?:
-			  profbuf_followers_keep(&buffer);
+	int err =
+		encode(&buffer, true, (struct profbuf_since){}) ?: profbuf_followers_keep(&buffer);
 
 	profbuf_buffer_free(&buffer);
 	return err;

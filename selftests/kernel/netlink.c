@@ -192,7 +192,7 @@ TEST_F(family, policies_are_strict)
 	memset(text, 'x', sizeof(text) - 1);
 	EXPECT_REFUSAL(EINVAL, "policy", mark(link, text));
 	EXPECT_EQ(-EOPNOTSUPP, order(link, PROFBUF_CMD_LOAD));
-	EXPECT_EQ(-EOPNOTSUPP, order(link, PROFBUF_CMD_UNLOAD + 1));
+	EXPECT_EQ(-EOPNOTSUPP, order(link, PROFBUF_CMD_ENDED + 1));
 	EXPECT_EQ(0, status_of(self->device).intervals);
 }
 
