@@ -219,7 +219,7 @@ static int attribute_for(int command)
 /* Its netlink header stays sound, so that it reaches profbuf's family and no other. */
 static int random_netlink(void)
 {
-	int command = one_in(4) ? PROFBUF_CMD_START : below(PROFBUF_CMD_UNLOAD + 2), result;
+	int command = one_in(4) ? PROFBUF_CMD_START : below(PROFBUF_CMD_ENDED + 2), result;
 	struct message *message = request(&opened, command);
 
 	for (unsigned int count = one_in(4) ? 0 : name_count(); count; count--) {

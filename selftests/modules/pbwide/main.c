@@ -3,20 +3,17 @@
  * What is hard for per-CPU counters: very many of them, NMIs, and code that runs
  * while the module is being freed. Its parameters:
  *
- *	nmis	writing N has each CPU call pbtest_target() from N NMIs
+ *	nmis	writing N has each CPU call pbtest_target() from N NMIs. Off x86 they
+ *		are ordinary interrupts.
  *	linger	a read lasts until the module has gone but for its sysfs files
  */
 #include <linux/delay.h>
 #include <linux/module.h>
 #include <linux/percpu.h>
-
-#include <asm/apic.h>
-#include <asm/nmi.h>
+#include <linux/smp.h>
 
 #include "pbtest.h"
 #include "wide.h"
-
-static DEFINE_PER_CPU(bool, nmi_awaited);
 
 void pbwide_step(void)
 {
@@ -28,6 +25,13 @@ static void run_all_stages(void)
 	for (unsigned int stages = 0; stages <= PBWIDE_STAGES; stages++)
 		pbwide_run(stages);
 }
+
+#ifdef CONFIG_X86
+
+#include <asm/apic.h>
+#include <asm/nmi.h>
+
+static DEFINE_PER_CPU(bool, nmi_awaited);
 
 static int on_nmi(unsigned int type, struct pt_regs *regs)
 {
@@ -47,6 +51,23 @@ static void raise_nmi(unsigned int cpu)
 	while (READ_ONCE(per_cpu(nmi_awaited, cpu)))
 		cpu_relax();
 }
+
+#else
+
+#define register_nmi_handler(...) 0
+#define unregister_nmi_handler(...)
+
+static void on_interrupt(void *unused)
+{
+	pbtest_target();
+}
+
+static void raise_nmi(unsigned int cpu)
+{
+	smp_call_function_single(cpu, on_interrupt, NULL, true);
+}
+
+#endif
 
 static int raise_nmis(const char *value, const struct kernel_param *param)
 {
