@@ -15,6 +15,9 @@ gcc=gcc
 declare -A steps=([first]="4 6" [second]="9 4" [third]="2 6" [idle]="" [last]="4")
 labels=(first second third idle last)
 
+# How a frame starts: required, cumulative COUNTS, image 1, interval 2
+second_counts=$'\x11\x85\x01\x02'
+
 make_marks() {
 	mkdir -p "$shared"
 	make -s -f "$root/selftests/programs/marks/Makefile" CC="$gcc" PROFBUF_PLUGINS="$build/plugins" \
@@ -45,9 +48,9 @@ run_intervals() {
 		./marks ${steps[$label]} . >alone
 		describe "$label.alone" 0 alone
 	done
-	./marks "${all[@]}" >capture
 	./marks 4 6 9 4 2 6 4 . >alone
 	describe totals 0 alone
+	./marks "${all[@]}" >capture
 	expect_match totals '"name":"work".*"calls":7,.*"least_ns":2000000,"greatest_ns":9000000'
 	expect_match totals '"samples":35'
 	expect_match totals 'not timed.*35|35.*not timed'
@@ -65,7 +68,20 @@ intervals_are_their_own() {
 		diff $label.alone got
 	done
 	profbuf inspect --json --label idle capture >idle
-	jq -e '.losses == [] and (.images[0] | .not_zero + .calls + .samples) == '"${kept-0}" idle
+	jq -e '.losses == [] and (.images[0] | .not_zero + .calls + .samples) == 0' idle
+}
+
+ram_has_the_totals() {
+	profbuf extract -o streamed capture
+	profbuf extract --strict --elf marks -o dumped \
+		--memory "ram.bin@0x$(nm marks | awk '$3 == "data_start" { print $1 }')"
+	diff -r streamed/gcda dumped/gcda
+}
+
+# lose PATTERN: leaves ./damaged, without the frames that start so
+lose() {
+	LC_ALL=C grep -av $'^\xfb'"$1" capture >damaged
+	expect_exit 1 cmp -s capture damaged
 }
 
 # Each line but those of the last mark is lost in turn.
@@ -82,13 +98,14 @@ totals_outlive_any_line() {
 
 test_the_plugins_counters() {
 	intervals_are_their_own PROFBUF_COVERAGE=y
+	ram_has_the_totals
 	totals_outlive_any_line
 }
 
 test_hits() {
 	intervals_are_their_own PROFBUF_HITS=y
-	LC_ALL=C grep -av $'^\xfb\x11\x85\x01\x02' capture >damaged
-	expect_exit 1 cmp -s capture damaged
+	ram_has_the_totals
+	lose "$second_counts"
 	describe got 0 damaged
 	diff totals got
 }
@@ -105,21 +122,16 @@ conditions_and_paths() {
 		settings+=("PROFBUF_${mode^^}=y")
 	done
 	intervals_are_their_own "${settings[@]}"
+	ram_has_the_totals
 	totals_outlive_any_line
 
 	# Without the plugin, nothing keeps a lost mark's bits.
 	XDG_CACHE_HOME=$PWD HOSTCXX=absent intervals_are_their_own "${settings[@]}" PROFBUF_PLUGINS="$PWD"
-	LC_ALL=C grep -av $'^\xfb\x11\x85\x01\x02' capture >damaged
+	lose "$second_counts"
 	expect_exit 3 profbuf extract -o out damaged
 	expect_match stderr 'work.gcda: the conditions and paths of a lost mark are missing'
 }
 for_each_gcc 14 conditions_and_paths
-
-# lose PATTERN: leaves ./damaged, without the frames that start so
-lose() {
-	LC_ALL=C grep -av $'^\xfb'"$1" capture >damaged
-	expect_exit 1 cmp -s capture damaged
-}
 
 test_an_interval_after_a_lost_mark_gets_no_other_counts() {
 	local lost
@@ -127,7 +139,7 @@ test_an_interval_after_a_lost_mark_gets_no_other_counts() {
 	make_marks PROFBUF_COVERAGE=y
 	run_intervals
 	# The second interval's counters, its seal, and all of it
-	for lost in $'\x11\x85\x01\x02' $'\x10\x01.\x02' $'...\x02'; do
+	for lost in "$second_counts" $'\x10\x01.\x02' $'...\x02'; do
 		lose "$lost"
 		expect_exit 3 profbuf extract --split -o split damaged
 		expect_match stderr "interval 3 \('third'\) of .*: the mark before it is lost"
@@ -144,7 +156,7 @@ test_an_interval_after_a_lost_mark_gets_no_other_counts() {
 
 	# Nor may a dump stand in for the mark that followed it.
 	./marks 4 first 9 . 4 second 2 third >capture
-	LC_ALL=C sed "$(LC_ALL=C grep -an $'^\xfb\x11\x85\x01\x02' capture | tail -n 1 | cut -d : -f 1)d" capture >damaged
+	LC_ALL=C sed "$(LC_ALL=C grep -an $'^\xfb'"$second_counts" capture | tail -n 1 | cut -d : -f 1)d" capture >damaged
 	expect_exit 3 profbuf extract --split -o dumped damaged
 	[ -e "dumped/first/gcda$PWD/work.gcda" ]
 	[ ! -e "dumped/third/gcda$PWD/work.gcda" ]

@@ -6,9 +6,9 @@ PROFBUF_TIMING := y
 PROFBUF_INCLUDE := work.c
 include $(here)../../../module/firmware/profbuf.mk
 
-vpath %.c $(here)
+vpath %.c $(here) $(here)..
 
-marks: main.o work.o $(PROFBUF_LIB)
+marks: main.o work.o dump_memory.o $(PROFBUF_LIB)
 	$(CC) $(PROFBUF_LDFLAGS) -no-pie -o $@ $^
 
 %.o: %.c $(PROFBUF_CHOICE)
