@@ -64,6 +64,10 @@ test_objects_and_images() {
 	refused_greedy builds 'older than the newest 256 are left out' "${counter_commands[@]}"
 }
 
+test_cumulative_lists() {
+	refused_greedy entries 'record of type 137 is malformed or past the limits' "extract -o out" inspect
+}
+
 test_names() {
 	refused_greedy depth 'past the limit of 100 folders' "${counter_commands[@]}"
 	refused_greedy names 'names are past the limit' "${call_commands[@]}"

@@ -67,8 +67,8 @@ intervals_are_their_own() {
 		describe got 0 --label $label capture
 		diff $label.alone got
 	done
-	profbuf inspect --json --label idle capture >idle
-	jq -e '.losses == [] and (.images[0] | .not_zero + .calls + .samples) == 0' idle
+	profbuf inspect --json --label idle capture >facts
+	jq -e '.losses == [] and (.images[0] | .not_zero + .calls + .samples) == 0' facts
 }
 
 ram_has_the_totals() {
@@ -175,8 +175,8 @@ test_a_stored_capture() {
 		profbuf extract --label "${label%:*}" -o out "$stored"
 		find out -name work.gcda -exec gcov-dump -l {} + >counters
 		expect_match counters " 0: ${label#*:} "
-		profbuf report --json --label "${label%:*}" "$stored" >report
-		jq -e "[.timers[].total_ns / 1e6, ([.functions[].samples] | add), .losses[].count] | unique == [${label#*:}]" report
+		profbuf report --json --label "${label%:*}" "$stored" >facts
+		jq -e "[.timers[].total_ns / 1e6, ([.functions[].samples] | add), .losses[].count] | unique == [${label#*:}]" facts
 	done
 
 	# A reader that does not know these types must not skip them in silence.

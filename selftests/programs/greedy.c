@@ -273,6 +273,18 @@ static void modules(void)
 	send_record(sender, PROFBUF_RECORD_COUNTS, 1, 0);
 }
 
+static void send_long_list(void)
+{
+	fill(15 << 20, 1);
+	send_record(sender, PROFBUF_RECORD_LOSSES | PROFBUF_RECORD_CUMULATIVE, 1, 0);
+}
+
+/* To subtract a list, the host sorts its entries. */
+static void entries(void)
+{
+	send_intervals(1, send_long_list);
+}
+
 /* clang-format off */
 #define KIND(name) { #name, name }
 /* clang-format on */
@@ -286,7 +298,7 @@ int main(int argc, char **argv)
 		KIND(layouts), KIND(sites),   KIND(zeros),    KIND(walks),   KIND(objects),
 		KIND(depth),   KIND(images),  KIND(builds),   KIND(names),   KIND(complaints),
 		KIND(labels),  KIND(repeats), KIND(distance), KIND(records), KIND(paths),
-		KIND(idle),    KIND(edges),   KIND(modules),
+		KIND(idle),    KIND(edges),   KIND(modules),  KIND(entries),
 	};
 
 	for (size_t i = 0; argc == 2 && i < ARRAY_SIZE(kinds); i++) {

@@ -23,6 +23,7 @@
 #define MAX_PATH_DEPTH 100
 #define MAX_SPLIT_FILES (1UL << 22)
 #define MAX_GMON_REPEATS (1UL << 20)
+#define MAX_CUMULATIVE_ENTRIES (1UL << 16) /* a sixteenth of firmware's largest table */
 #define MAX_FINDING_BYTES (4UL << 20)
 
 /* Counters that were sent are always within this. */

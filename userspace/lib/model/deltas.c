@@ -82,9 +82,11 @@ static void add_delta(const struct subtracter *subtracter, struct subtraction *j
 	if (good || delta.key.type == PROFBUF_RECORD_COUNTS)
 		capture_add(&subtracter->selection->deltas, &delta, false);
 	else if (job->layout || delta.key.type != PROFBUF_RECORD_VALUES)
-		findings_add(subtracter->findings, FINDING_PARTIAL,
-			     "recording %016" PRIx64 ": a malformed record of type %u is left out",
-			     delta.key.recording, job->later->key.type);
+		findings_add(
+			subtracter->findings, FINDING_PARTIAL,
+			"recording %016" PRIx64
+			": a record of type %u is malformed or past the limits, and is left out",
+			delta.key.recording, job->later->key.type);
 	buffer_free(&job->payload);
 }
 

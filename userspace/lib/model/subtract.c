@@ -65,6 +65,7 @@ static void subtract_uint(struct pair *pair)
 static void read_list(struct list *list, struct cursor *cursor, bool later)
 {
 	bool ends_at_zero = *list->shape == 'c';
+	size_t first = list->count;
 
 	while (cursor->left || (ends_at_zero && !cursor->bad)) {
 		struct entry entry = {};
@@ -77,7 +78,8 @@ static void read_list(struct list *list, struct cursor *cursor, bool later)
 				return;
 			*(*field == 'k' ? key++ : count++) = value;
 		}
-		*append(list->entries, list->count) = entry;
+		if (cursor_require(cursor, list->count - first < MAX_CUMULATIVE_ENTRIES))
+			*append(list->entries, list->count) = entry;
 	}
 }
 
