@@ -14,10 +14,11 @@ tidy-files += $(addprefix selftests/bench/,objects.c senders.c programs/calls.c 
 tidy-files += selftests/bench/read_all.c $(wildcard selftests/programs/timers/*.c)
 tidy-files += $(wildcard selftests/programs/*.c selftests/programs/core/*.c)
 tidy-files += $(wildcard selftests/programs/kinds/*.c selftests/programs/values/*.c)
+tidy-files += $(wildcard selftests/programs/marks/*.c)
 tidy-files += selftests/programs/export/timed.c $(debug-sources)
 
 # Firmware is analysed as its own machine's code.
-riscv-files := $(filter module/ports/riscv/%.c %/firmware/os/virt.c,$(c-files))
+riscv-files := $(filter module/ports/riscv/%.c %/firmware/os/virt.c %/load/harts.c,$(c-files))
 cortex-m-files := $(filter-out $(riscv-files),$(filter %.c,$(filter module/ports/cortex-m/% \
 	Documentation/samples/firmware/% selftests/firmware/% %/programs/cortex-m.c,$(c-files))))
 tidy-files += $(riscv-files) $(cortex-m-files)

@@ -6,7 +6,6 @@ here := $(dir $(lastword $(MAKEFILE_LIST)))
 top := $(abspath $(here)../../..)
 os := $(top)/Documentation/samples/firmware/os
 MAIN ?= reads
-ROUNDS ?= 1
 
 ifeq ($(BOARD),virt)
 cross = riscv64-unknown-elf-
@@ -39,7 +38,7 @@ firmware.elf: $(objects) $(PROFBUF_LIB)
 	$(CC) $(CFLAGS) -nostdlib $(PROFBUF_LDFLAGS) -L$(os) -T $(script) -Wl,--gc-sections -o $@ $^ -lgcc
 
 $(objects): %.o: %.c $(PROFBUF_CHOICE)
-	$(CC) $(CFLAGS) -DROUNDS=$(ROUNDS) $(PROFBUF_FLAGS) -c -o $@ $<
+	$(CC) $(CFLAGS) $(ROUNDS:%=-DROUNDS=%) $(PROFBUF_FLAGS) -c -o $@ $<
 
 run: firmware.elf
 	timeout 600 $(qemu) -nodefaults -display none -semihosting -kernel $< </dev/null

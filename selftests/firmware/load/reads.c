@@ -5,6 +5,10 @@
  */
 #include "load.h"
 
+#ifndef ROUNDS
+#define ROUNDS 1
+#endif
+
 static uint64_t arcs[PROFBUF_TABLE_WORDS(32)], samples[PROFBUF_TABLE_WORDS(16)];
 
 static void check(int result)
