@@ -3,8 +3,8 @@ obj-$(if $(KBUILD_EXTMOD),m,$(CONFIG_PROFBUF)) := profbuf.o
 
 core-objects := clang.o encoder.o object.o stacks.o table.o times.o values.o
 linux-objects := anchor.o buffer.o bulk.o command.o console.o control.o coverage.o device.o \
-	exports.o image.o interval.o lists.o live.o load.o main.o panic.o percpu.o scopes.o sites.o \
-	snapshot.o symbols.o tables.o timing.o
+	exports.o held.o image.o interval.o lists.o live.o load.o main.o operands.o panic.o percpu.o \
+	proof.o scopes.o sites.o snapshot.o symbols.o tables.o tasks.o timing.o
 
 profbuf-y := $(addprefix module/core/,$(core-objects)) $(addprefix module/linux/,$(linux-objects))
 profbuf-$(CONFIG_NET) += module/linux/followers.o module/linux/netlink.o

@@ -31,7 +31,7 @@ profbuf-plugin = $(eval profbuf-plugin := $(shell \
 
 # A profile-guided build keeps GCC's own counters, on the flow graph that -fprofile-use expects.
 profbuf-is-direct = $(strip $(if $(call profbuf-on,PGO_GENERATE)$(PROFBUF_PGO_USE),, \
-	$(call profbuf-plugin,only functions that no task is in will have counts)))
+	$(call profbuf-plugin,counts will be held back while a task may be in their function)))
 
 # $(call profbuf-direct-flags,KIND) has the plugin count, with that kind of counter.
 profbuf-direct-flags = -ftest-coverage -fprofile-abs-path -fno-lto \

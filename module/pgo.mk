@@ -7,7 +7,7 @@
 profbuf-pgo-generate-flags = $(call profbuf-needs-gcc,11,a profile-guided build)-fprofile-generate \
 	$(if $(call profbuf-plugin,value profiles are left out), \
 	-fplugin=$(profbuf-plugin) -fplugin-arg-profbuf-values -DPROFBUF_VALUES, \
-	-fno-profile-values)
+	-fno-profile-values -DPROFBUF_TRAINING)
 
 # GCC's working folder is the shell's, which may be named through a link, and not CURDIR.
 profbuf-pwd = $(eval profbuf-pwd := $(shell pwd))$(profbuf-pwd)

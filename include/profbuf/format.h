@@ -72,6 +72,7 @@ enum profbuf_record_type {
 	PROFBUF_RECORD_VALUES = 10,
 	PROFBUF_RECORD_SCOPE = 11,
 	PROFBUF_RECORD_TIMES = 12,
+	PROFBUF_RECORD_HELD = 13,
 };
 
 /* Added to a type: the record also holds the counts of all earlier intervals. */
@@ -82,6 +83,8 @@ enum profbuf_record_type {
 #define PROFBUF_SEAL_PREEMPTIBLE 0x4
 #define PROFBUF_SEAL_PANIC 0x8
 #define PROFBUF_SEAL_CLANG 0x10
+
+#define PROFBUF_HELD_TRAINING 0x1
 
 /* Clang's objects have this, "Clng", in the place of a GCC table's version word. */
 #define PROFBUF_CLANG_TABLE 0x436c6e67

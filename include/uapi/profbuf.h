@@ -148,9 +148,12 @@ struct profbuf_status {
 	__aligned_u64 reserved[4];
 };
 
-/* The kernel's preemption model allows consistent snapshots. */
+/*
+ * A snapshot has every count, wherever tasks are. With neither flag, a module was built without
+ * profbuf's GCC plugin, and the counts of a function in which a task is preempted are held back.
+ */
 #define PROFBUF_STATUS_CONSISTENT 0x1
-/* It would, but a module that Clang instrumented is loaded. */
+/* No task is preempted so, but counts are held back where one sleeps in code from Clang. */
 #define PROFBUF_STATUS_CLANG 0x2
 
 /**

@@ -31,7 +31,7 @@
  *
  * PROFBUF_CMD_SNAPSHOT, with NLM_F_DUMP
  *	Each reply has DATA, and together they are one snapshot in the binary form.
- *	With LIVE, the machine is not stopped and the snapshot may be inconsistent.
+ *	With LIVE, the machine is never stopped, so counts that need that are held back.
  *	With RECORDING and INTERVAL, if that is still the recording, closed
  *	intervals up to that one are left out.
  *	With FOLLOW, the socket follows from now on: when a reset or the unloading of

@@ -115,8 +115,8 @@ function(profbuf_coverage_flags result hits)
 		endif()
 	endif()
 	if(missing)
-		message(NOTICE "profbuf: only functions that no task is in will have counts, "
-			"for lack of the GCC plugin: ${said}")
+		message(NOTICE "profbuf: counts will be held back while a task may be in their "
+			"function, for lack of the GCC plugin: ${said}")
 	endif()
 	set(${result} ${flags} PARENT_SCOPE)
 endfunction()

@@ -97,8 +97,11 @@ asm(".set __atomic_fetch_add_8, __profbuf_increment");
 #define PROFBUF_TIMED "0"
 #endif
 
+/* A list of targets, even an empty one, marks the training build of a profile-guided one. */
 #ifdef PROFBUF_VALUES
 #define PROFBUF_TARGETS ".Lprofbuf_targets, .Lprofbuf_targets_end"
+#elif defined(PROFBUF_TRAINING)
+#define PROFBUF_TARGETS ".Lprofbuf_begin, .Lprofbuf_begin"
 #else
 #define PROFBUF_TARGETS "0, 0"
 #endif

@@ -25,7 +25,7 @@ struct profbuf_anchor {
 	const struct profbuf_site *sites;
 	const struct profbuf_site *sites_end;
 	unsigned long timed; /* it was built with -finstrument-functions */
-	const struct profbuf_call_target *targets, *targets_end; /* none without value profiles */
+	const struct profbuf_call_target *targets, *targets_end; /* NULL but in a training build */
 };
 
 extern const struct kernel_param_ops profbuf_anchor_v1;

@@ -370,8 +370,7 @@ int profbuf_control_reset(void)
 	if (!err) {
 		profbuf_recording_end();
 		if (!followed)
-			profbuf_recording.torn =
-				profbuf_snapshot_read(true) & ~PROFBUF_SEAL_CONSISTENT;
+			profbuf_snapshot_read(true);
 		profbuf_recording_restart();
 		profbuf_netlink_announce(PROFBUF_CMD_RESET, NULL);
 	}
@@ -421,9 +420,20 @@ static bool describe_choice(struct profbuf_image_status *line, const struct choi
 
 static u32 status_flags(void)
 {
-	if (!profbuf_snapshot_can_be_consistent())
-		return 0;
-	return profbuf_snapshot_sleepers_tear() ? PROFBUF_STATUS_CLANG : PROFBUF_STATUS_CONSISTENT;
+	u32 flags = PROFBUF_STATUS_CONSISTENT;
+	struct profbuf_image *image;
+
+	for_each_image(image) {
+		const struct profbuf_coverage *coverage = &image->coverage;
+
+		if (!coverage->live || !coverage->can_tear)
+			continue;
+		if (preempts_anywhere())
+			return 0;
+		if (coverage->by_clang)
+			flags = PROFBUF_STATUS_CLANG;
+	}
+	return flags;
 }
 
 struct profbuf_image_status *profbuf_control_status(struct profbuf_status *status)

@@ -9,6 +9,7 @@
 #include "bulk.h"
 #include "clang.h"
 #include "coverage.h"
+#include "held.h"
 #include "lists.h"
 #include "live.h"
 #include "load.h"
@@ -20,6 +21,8 @@
  * @layout_size: of its LAYOUT payload
  * @path_size: of the path field that begins it
  * @nr_counters: in all its functions
+ * @nr_runs: the arrays that those are in
+ * @can_tear: they are the compiler's own
  * @layout: all of its LAYOUT record but the trailer
  * @counts: its COUNTS record, up to the first counter
  */
@@ -27,6 +30,8 @@ struct profbuf_covered_object {
 	u32 layout_size;
 	u32 path_size;
 	u32 nr_counters;
+	u32 nr_runs;
+	bool can_tear;
 	struct profbuf_opening layout;
 	struct profbuf_opening counts;
 };
@@ -135,23 +140,25 @@ static int describe(struct profbuf_covered_object *covered, const struct profbuf
 	return err;
 }
 
-/* Fills in @runs and returns how many. To profbuf_object_next(), @object then looks empty. */
-static size_t open_clang(struct profbuf_object *object, const void *table, struct profbuf_run *runs,
-			 struct profbuf_covered_object *covered)
+/* Fills in @runs. To profbuf_object_next(), @object then looks empty. */
+static void open_clang(struct profbuf_object *object, const void *table, struct profbuf_run *runs,
+		       struct profbuf_covered_object *covered)
 {
 	struct clang_pass pass = { .runs = runs };
 
 	profbuf_clang_visit(table, add_run, &pass);
 	covered->nr_counters = pass.nr_counters;
+	covered->nr_runs = pass.nr_runs;
 	*object = (struct profbuf_object){ .table = table, .path = profbuf_clang_path(table) };
-	return pass.nr_runs;
 }
 
 static int collect(struct profbuf_coverage *coverage, const struct profbuf_load *load)
 {
 	struct profbuf_covered_object *covered = coverage->objects;
-	struct profbuf_run *run = coverage->live->runs;
+	struct profbuf_run *runs = coverage->live->runs;
+	struct profbuf_hold *holds = coverage->holds;
 	const struct profbuf_anchor *anchor;
+	size_t run = 0;
 
 	for_each_anchor(anchor, load) {
 		struct profbuf_cursor cursor = {};
@@ -161,16 +168,27 @@ static int collect(struct profbuf_coverage *coverage, const struct profbuf_load 
 		int err;
 
 		if (clang_table(anchor))
-			run += open_clang(&object, clang_table(anchor), run, covered);
+			open_clang(&object, clang_table(anchor), runs + run, covered);
 		else if (!open_anchor(&object, anchor, &version))
 			continue;
+		covered->can_tear = !profbuf_is_direct(object.table);
+		coverage->tears_per_cpu |= covered->can_tear && anchor->block;
+		/* So far there are only Clang's runs, one for each function. */
+		for (u32 i = 0; i < covered->nr_runs; i++)
+			holds[run++] = (struct profbuf_hold){ i, .can_tear = true };
 		while ((counters = profbuf_object_next(&object, &cursor))) {
 			bool bits = profbuf_cursor_rule(&cursor) == PROFBUF_RULE_OR;
 
-			*run++ = (struct profbuf_run){ counters->values, counters->count,
-						       .bits = bits };
+			/* A function's first run is that of its flow graph. */
+			if (covered->can_tear && cursor.slot == 1)
+				holds[run] =
+					(struct profbuf_hold){ cursor.function, .can_tear = true,
+							       .training = anchor->targets };
+			runs[run++] = (struct profbuf_run){ counters->values, counters->count,
+							    .bits = bits };
 			coverage->has_bits |= bits;
 			covered->nr_counters += counters->count;
+			covered->nr_runs++;
 		}
 		if (covered->nr_counters > PROFBUF_MAX_COUNTERS)
 			return -E2BIG;
@@ -188,20 +206,21 @@ static int collect(struct profbuf_coverage *coverage, const struct profbuf_load 
 int profbuf_coverage_init(struct profbuf_coverage *coverage, const struct profbuf_load *load)
 {
 	struct profbuf_lists *lists;
-	size_t nr_runs;
 
 	*coverage = (struct profbuf_coverage){};
-	nr_runs = measure(coverage, load);
+	coverage->nr_runs = measure(coverage, load);
 	if (!coverage->nr_objects)
 		return 0;
 
 	coverage->objects = kvcalloc(coverage->nr_objects, sizeof(*coverage->objects), GFP_KERNEL);
-	coverage->live = profbuf_live_alloc(nr_runs, load->percpu);
+	coverage->live = profbuf_live_alloc(coverage->nr_runs, load->percpu);
 	coverage->base = kvcalloc(coverage->nr_counters, sizeof(u64), GFP_KERNEL);
 	coverage->total = kvcalloc(coverage->nr_counters, sizeof(u64), GFP_KERNEL);
 	coverage->marked = kvcalloc(coverage->nr_counters, sizeof(u64), GFP_KERNEL);
+	if (coverage->can_tear)
+		coverage->holds = kvcalloc(coverage->nr_runs, sizeof(*coverage->holds), GFP_KERNEL);
 	if (!coverage->objects || !coverage->live || !coverage->base || !coverage->total ||
-	    !coverage->marked)
+	    !coverage->marked || (coverage->can_tear && !coverage->holds))
 		return -ENOMEM;
 	lists = profbuf_lists_alloc(load);
 	if (IS_ERR(lists))
@@ -236,6 +255,7 @@ void profbuf_coverage_prepare(struct profbuf_coverage *coverage, u32 image)
 void profbuf_coverage_uninit(struct profbuf_coverage *coverage)
 {
 	profbuf_lists_free(coverage->lists);
+	kvfree(coverage->holds);
 	kvfree(coverage->marked);
 	kvfree(coverage->total);
 	kvfree(coverage->base);
@@ -265,6 +285,7 @@ void profbuf_coverage_retire(struct profbuf_coverage *coverage)
 {
 	profbuf_lists_retire(coverage->lists);
 	profbuf_coverage_copy(coverage);
+	profbuf_held_trust_all(coverage, true);
 	profbuf_coverage_settle(coverage);
 	/* In this order, a panic at any point still finds the right counts. */
 	profbuf_live_free(xchg(&coverage->live, NULL));
@@ -291,7 +312,9 @@ void profbuf_coverage_copy(struct profbuf_coverage *coverage)
 
 	if (!live)
 		return;
-	profbuf_lists_unpause(coverage->lists); /* so a reset gives both the same zero */
+	if (READ_ONCE(coverage->settling))
+		profbuf_coverage_settle(coverage);
+	profbuf_held_trust_all(coverage, false);
 	profbuf_live_copy(live);
 	for (size_t i = 0; coverage->has_bits && i < live->nr_runs; i++) {
 		const struct profbuf_run *run = &live->runs[i];
@@ -309,21 +332,33 @@ void profbuf_coverage_settle(struct profbuf_coverage *coverage)
 	const u64 *base = coverage->base;
 	u64 *total = coverage->total;
 
+	if (live)
+		profbuf_lists_unpause(coverage->lists);
+	barrier();
+	WRITE_ONCE(coverage->settling, true);
+	barrier();
 	for (size_t i = 0; live && i < live->nr_runs; i++) {
 		const u64 *copy = live->runs[i].copy;
 		size_t count = live->runs[i].count;
 
-		for (size_t j = 0; !live->runs[i].bits && j < count; j++)
-			total[j] = base[j] + copy[j];
+		if (coverage->holds && coverage->holds[i].can_tear) {
+			profbuf_held_settle(coverage, i, total - coverage->total);
+		} else if (!live->runs[i].bits) {
+			for (size_t j = 0; j < count; j++)
+				total[j] = base[j] + copy[j];
+		}
 		total += count;
 		base += count;
 	}
+	barrier();
+	WRITE_ONCE(coverage->settling, false);
 }
 
 /* Starts the next interval at the moment when @total was read. */
 void profbuf_coverage_mark(struct profbuf_coverage *coverage)
 {
 	memcpy(coverage->marked, coverage->total, coverage->nr_counters * sizeof(u64));
+	profbuf_held_mark(coverage);
 }
 
 /* Makes the moment at which @total was read the new zero. */
@@ -333,6 +368,38 @@ void profbuf_coverage_reset(struct profbuf_coverage *coverage)
 		coverage->base[i] -= coverage->total[i];
 		coverage->total[i] = 0;
 		coverage->marked[i] = 0;
+	}
+	profbuf_held_reset(coverage);
+}
+
+/* Whether the open interval has all its counts, or with @interval 0 the totals have. */
+bool profbuf_coverage_is_whole(const struct profbuf_coverage *coverage, u32 interval)
+{
+	return !profbuf_held_any(coverage->holds, coverage->nr_runs, interval);
+}
+
+/* Even an empty record tells the host that the counts are proven, so it comes before them. */
+static void put_held(struct profbuf_encoder *enc, const struct profbuf_coverage *coverage,
+		     u32 image, u32 interval)
+{
+	const u64 *total = coverage->total, *marked = coverage->marked;
+	const struct profbuf_hold *holds = coverage->holds;
+
+	for (u32 part = 0; holds && part < coverage->nr_objects; part++) {
+		const struct profbuf_covered_object *object = &coverage->objects[part];
+
+		if (object->can_tear &&
+		    (!interval || profbuf_held_any(holds, object->nr_runs, interval) ||
+		     memcmp(total, marked, object->nr_counters * sizeof(u64)))) {
+			profbuf_record_begin(enc,
+					     PROFBUF_RECORD_HELD | (interval ? PROFBUF_DETAIL : 0),
+					     image, interval, part);
+			profbuf_held_put(enc, holds, object->nr_runs, interval);
+			profbuf_record_end(enc);
+		}
+		holds += object->nr_runs;
+		total += object->nr_counters;
+		marked += object->nr_counters;
 	}
 }
 
@@ -380,6 +447,7 @@ void profbuf_coverage_put_counts(struct profbuf_encoder *enc,
 	const u8 *layout = coverage->layouts.data;
 	const u64 *total = coverage->total;
 
+	put_held(enc, coverage, image, 0);
 	for (u32 part = 0; part < coverage->nr_objects; part++) {
 		const struct profbuf_covered_object *object = &coverage->objects[part];
 
@@ -403,6 +471,7 @@ void profbuf_coverage_put_interval(struct profbuf_encoder *enc,
 {
 	const u64 *total = coverage->total, *marked = coverage->marked;
 
+	put_held(enc, coverage, image, interval);
 	for (u32 part = 0; part < coverage->nr_objects; part++) {
 		u32 count = coverage->objects[part].nr_counters;
 

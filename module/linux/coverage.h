@@ -7,6 +7,7 @@
 #include "buffer.h"
 
 struct profbuf_covered_object;
+struct profbuf_hold;
 struct profbuf_lists;
 struct profbuf_live;
 struct profbuf_load;
@@ -21,6 +22,11 @@ struct profbuf_load;
  * @refused_version: that compiler's version word
  * @can_tear: some counters are the compiler's own, from which gcov derives by subtraction
  * @by_clang: Clang instrumented some of the objects
+ * @tears_per_cpu: some of the compiler's own counters are per-CPU
+ * @needs_proof: during a read, some of the compiler's own counters have changed
+ * @settling: @total is being brought up to date, which a panic has to finish
+ * @nr_runs: the arrays that the counters are in
+ * @holds: for each of those, if @can_tear; else NULL
  * @nr_counters: in @base, @total and @marked
  * @has_bits: some of them are bit sets
  * @base: what to add to the module's own counters: earlier loads, less any reset
@@ -42,6 +48,11 @@ struct profbuf_coverage {
 	u32 refused_version;
 	bool can_tear;
 	bool by_clang;
+	bool tears_per_cpu;
+	bool needs_proof;
+	bool settling;
+	size_t nr_runs;
+	struct profbuf_hold *holds;
 	size_t nr_counters;
 	bool has_bits;
 	u64 *base;
@@ -65,13 +76,14 @@ bool profbuf_coverage_same_build(const struct profbuf_coverage *a,
 void profbuf_coverage_resume(struct profbuf_coverage *coverage, struct profbuf_coverage *reloaded);
 void profbuf_coverage_retire(struct profbuf_coverage *coverage);
 
-/* Updating @total takes two steps, so that the machine is stopped for the first alone. */
+/* Updating @total takes two steps, between which profbuf_proof_take() can come. */
 void profbuf_coverage_copy(struct profbuf_coverage *coverage);
 void profbuf_coverage_settle(struct profbuf_coverage *coverage);
 
 void profbuf_coverage_mark(struct profbuf_coverage *coverage);
 void profbuf_coverage_reset(struct profbuf_coverage *coverage);
 
+bool profbuf_coverage_is_whole(const struct profbuf_coverage *coverage, u32 interval);
 void profbuf_coverage_put_layouts(struct profbuf_encoder *enc,
 				  const struct profbuf_coverage *coverage, u32 image);
 void profbuf_coverage_put_counts(struct profbuf_encoder *enc,

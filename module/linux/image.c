@@ -206,7 +206,6 @@ void profbuf_recording_end(void)
 	struct profbuf_image *image;
 
 	smp_store_mb(profbuf_recording.resetting, true); /* for profbuf_snapshot_put_panic() */
-	profbuf_recording.torn = 0;
 	for_each_image(image)
 		profbuf_lists_empty(image->coverage.lists);
 }

@@ -52,8 +52,6 @@ struct profbuf_image {
  * @images: in the order they were made
  * @nr_images: in @images
  * @rate: samples a second on each CPU
- * @torn: if the reset that began it could not read the counters consistently, a seal's
- *	flags that say why
  * @unstarted_globs: globs that are chosen, and could not be started again after a failure
  * @resetting: a reset is under way, so a panic has nothing whole to print
  * @rearranging: the images' trees are being changed, so a panic must not walk them
@@ -65,7 +63,6 @@ struct profbuf_recording {
 	struct list_head images;
 	u32 nr_images;
 	u32 rate;
-	unsigned int torn;
 	u32 unstarted_globs;
 	bool resetting;
 	bool rearranging;

@@ -35,9 +35,6 @@ static size_t held;
 /* The interval whose end the images have noted. It lags @last only during a mark. */
 static u32 marked;
 
-/* If the read that began the open interval was not consistent, a seal's flags that say why. */
-static unsigned int torn;
-
 u32 profbuf_intervals_first(void)
 {
 	if (list_empty(&intervals))
@@ -75,14 +72,14 @@ static void fold_oldest(void)
 	kvfree(oldest);
 }
 
-static struct interval *encode(u32 number, const char *label, unsigned int flags)
+static struct interval *encode(u32 number, const char *label)
 {
 	struct profbuf_buffer buffer = {};
 	struct interval *interval = NULL;
 	struct profbuf_writer writer;
 
 	profbuf_writer_init(&writer, &buffer, PROFBUF_BINARY);
-	profbuf_snapshot_put_interval(&writer.enc, number, label, flags);
+	profbuf_snapshot_put_interval(&writer.enc, number, label, 0);
 	if (!profbuf_writer_flush(&writer))
 		interval = kvmalloc(struct_size(interval, frames, buffer.size), GFP_KERNEL);
 	if (interval) {
@@ -113,16 +110,14 @@ void profbuf_intervals_finish_mark(void)
 static int close_interval(const char *label)
 {
 	struct interval *interval;
-	unsigned int flags;
 
 	if (last == U32_MAX - 1)
 		return -EOVERFLOW;
-	flags = profbuf_snapshot_read(true);
-	interval = encode(last + 1, label, torn ?: flags);
+	profbuf_snapshot_read(true);
+	interval = encode(last + 1, label);
 	if (!interval)
 		return -ENOMEM;
 
-	torn = flags & ~PROFBUF_SEAL_CONSISTENT;
 	list_add_tail_rcu(&interval->node, &intervals);
 	smp_store_mb(last, last + 1); /* before the images change, for a panic */
 	profbuf_intervals_finish_mark();
@@ -175,5 +170,4 @@ void profbuf_intervals_clear(void)
 		fold_oldest();
 	last = 0;
 	marked = 0;
-	torn = 0;
 }

@@ -109,6 +109,14 @@ int profbuf_live_plan(struct profbuf_live *live)
 	return 0;
 }
 
+/* False if no counter is at @address. */
+bool profbuf_live_may_hold(const struct profbuf_live *live, unsigned long address)
+{
+	const struct profbuf_run key = { (const u64 *)address };
+
+	return bsearch(&key, live->spans, live->nr_spans, sizeof(key), within);
+}
+
 /* Not memcpy(), which may tear a counter that an NMI or a running CPU is changing. */
 static void copy_span(const struct profbuf_run *span)
 {

@@ -41,6 +41,7 @@ struct profbuf_live *profbuf_live_alloc(size_t nr_runs, const struct profbuf_per
 int profbuf_live_plan(struct profbuf_live *live);
 void profbuf_live_free(struct profbuf_live *live);
 
+bool profbuf_live_may_hold(const struct profbuf_live *live, unsigned long address);
 void profbuf_live_copy(const struct profbuf_live *live);
 
 #endif

@@ -5,7 +5,6 @@
 #include <linux/moduleparam.h>
 #include <linux/sched.h>
 #include <linux/sizes.h>
-#include <linux/stop_machine.h>
 #include <linux/timekeeping.h>
 #include <generated/utsrelease.h>
 
@@ -14,6 +13,7 @@
 #include "image.h"
 #include "interval.h"
 #include "lists.h"
+#include "proof.h"
 #include "snapshot.h"
 #include "tables.h"
 
@@ -23,70 +23,35 @@ MODULE_PARM_DESC(reader_bytes, "Memory for snapshots being read; past it, new re
 
 static atomic_long_t held_by_readers;
 
-/* Whether a loaded module has counters from which gcov derives others by subtraction. */
-static bool counters_can_tear(void)
-{
-	struct profbuf_image *image;
-
-	for_each_image(image) {
-		if (image->coverage.live && image->coverage.can_tear)
-			return true;
-	}
-	return false;
-}
-
-/*
- * With such counters, a function that is caught between two of them shows negative counts
- * and false hits. With the machine stopped and no forced preemption, every task is inside
- * a call, which GCC's flow graph allows for.
- */
-bool profbuf_snapshot_can_be_consistent(void)
-{
-	return !counters_can_tear() || preempt_model_none() || preempt_model_voluntary();
-}
-
-static int copy_counters(void *unused)
+/* Without @may_stop, the compiler's own counters cannot be proven, and are held back. */
+static void read_counters(bool may_stop)
 {
 	struct profbuf_image *image;
 
 	for_each_image(image)
 		profbuf_coverage_copy(&image->coverage);
-	return 0;
+	if (may_stop)
+		profbuf_proof_take();
+	for_each_image(image)
+		profbuf_coverage_settle(&image->coverage);
 }
 
-/* Clang's flow graph takes it that every call returns, so a task asleep in one tears it. */
-bool profbuf_snapshot_sleepers_tear(void)
+/* Brings every image up to date. @may_stop lets it stop the machine, for counters that can tear. */
+void profbuf_snapshot_read(bool may_stop)
+{
+	profbuf_tables_drain();
+	read_counters(may_stop);
+}
+
+static bool is_whole(u32 interval)
 {
 	struct profbuf_image *image;
 
 	for_each_image(image) {
-		if (image->coverage.live && image->coverage.by_clang)
-			return true;
+		if (!profbuf_coverage_is_whole(&image->coverage, interval))
+			return false;
 	}
-	return false;
-}
-
-/* Brings every image up to date, and returns the flags for a seal. */
-unsigned int profbuf_snapshot_read(bool consistent)
-{
-	struct profbuf_image *image;
-	unsigned int flags = 0;
-
-	profbuf_tables_drain();
-	if (consistent && counters_can_tear() && profbuf_snapshot_can_be_consistent() &&
-	    !stop_machine(copy_counters, NULL, NULL)) {
-		flags = profbuf_snapshot_sleepers_tear() ? PROFBUF_SEAL_CLANG :
-							   PROFBUF_SEAL_CONSISTENT;
-	} else {
-		copy_counters(NULL);
-		if (!counters_can_tear())
-			flags = PROFBUF_SEAL_CONSISTENT;
-		else if (!profbuf_snapshot_can_be_consistent())
-			flags = PROFBUF_SEAL_PREEMPTIBLE;
-	}
-	for_each_image(image)
-		profbuf_coverage_settle(&image->coverage);
-	return profbuf_recording.torn ?: flags;
+	return true;
 }
 
 static void put_target(struct profbuf_encoder *enc)
@@ -133,6 +98,8 @@ struct interval_range {
 static void put_seal(struct profbuf_encoder *enc, u32 interval, const char *label,
 		     unsigned int flags, struct interval_range range)
 {
+	if (!(flags & PROFBUF_SEAL_PANIC) && is_whole(interval))
+		flags |= PROFBUF_SEAL_CONSISTENT;
 	profbuf_record_begin(enc, PROFBUF_RECORD_SEAL | (interval ? PROFBUF_DETAIL : 0), 0,
 			     interval, 0);
 	profbuf_put_seal(enc, flags);
@@ -187,7 +154,7 @@ static void put_snapshot(struct profbuf_encoder *enc, unsigned int flags,
 	put_seal(enc, 0, "", flags, range);
 }
 
-static int encode(struct profbuf_buffer *buffer, bool consistent, struct profbuf_since since)
+static int encode(struct profbuf_buffer *buffer, bool may_stop, struct profbuf_since since)
 {
 	struct interval_range range;
 	struct profbuf_writer writer;
@@ -197,7 +164,8 @@ static int encode(struct profbuf_buffer *buffer, bool consistent, struct profbuf
 	range.first = profbuf_intervals_first();
 	range.last = profbuf_intervals_last();
 	range.after = since.recording == profbuf_recording.id ? since.interval : 0;
-	put_snapshot(&writer.enc, profbuf_snapshot_read(consistent), range);
+	profbuf_snapshot_read(may_stop);
+	put_snapshot(&writer.enc, 0, range);
 	err = profbuf_writer_flush(&writer);
 	if (!err)
 		profbuf_buffer_trim(buffer);
@@ -215,9 +183,8 @@ int profbuf_snapshot_keep_last(void)
 	return err;
 }
 
-/* Fills an empty @buffer. @consistent lets it stop the machine, for counters that can tear. */
-int profbuf_snapshot_take(struct profbuf_buffer *buffer, bool consistent,
-			  struct profbuf_since since)
+/* Fills an empty @buffer. @may_stop is as for profbuf_snapshot_read(). */
+int profbuf_snapshot_take(struct profbuf_buffer *buffer, bool may_stop, struct profbuf_since since)
 {
 	int err = mutex_lock_killable(&profbuf_lock);
 
@@ -228,7 +195,7 @@ int profbuf_snapshot_take(struct profbuf_buffer *buffer, bool consistent,
 		pr_warn_ratelimited("unfinished readers hold more than reader_bytes; end some\n");
 		return -EBUSY;
 	}
-	err = encode(buffer, consistent, since);
+	err = encode(buffer, may_stop, since);
 	atomic_long_add(buffer->capacity, &held_by_readers);
 	mutex_unlock(&profbuf_lock);
 
@@ -250,7 +217,6 @@ void profbuf_snapshot_free(struct profbuf_buffer *buffer)
 void profbuf_snapshot_put_panic(struct profbuf_encoder *enc, size_t interval_bytes)
 {
 	struct interval_range range;
-	struct profbuf_image *image;
 
 	/* Counts that a reset has half cleared would supersede good ones that were sent before. */
 	if (smp_load_acquire(&profbuf_recording.resetting)) {
@@ -265,9 +231,8 @@ void profbuf_snapshot_put_panic(struct profbuf_encoder *enc, size_t interval_byt
 	else
 		profbuf_tables_drain_in_panic();
 
-	copy_counters(NULL);
-	for_each_image(image)
-		profbuf_coverage_settle(&image->coverage);
+	/* Nothing says where the other CPUs were stopped, so nothing new can be proven. */
+	read_counters(false);
 
 	range.first = profbuf_intervals_first_within(interval_bytes);
 	range.last = profbuf_intervals_last();

@@ -10,15 +10,12 @@ struct profbuf_since {
 	u32 interval;
 };
 
-bool profbuf_snapshot_can_be_consistent(void);
-bool profbuf_snapshot_sleepers_tear(void);
-int profbuf_snapshot_take(struct profbuf_buffer *buffer, bool consistent,
-			  struct profbuf_since since);
+int profbuf_snapshot_take(struct profbuf_buffer *buffer, bool may_stop, struct profbuf_since since);
 void profbuf_snapshot_free(struct profbuf_buffer *buffer);
 
 /* For these three, the caller holds profbuf_lock. */
 int profbuf_snapshot_keep_last(void);
-unsigned int profbuf_snapshot_read(bool consistent);
+void profbuf_snapshot_read(bool may_stop);
 void profbuf_snapshot_put_interval(struct profbuf_encoder *enc, u32 interval, const char *label,
 				   unsigned int flags);
 

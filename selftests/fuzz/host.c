@@ -9,6 +9,7 @@
 #include "lib/base/limits.h"
 #include "lib/export/gmon.h"
 #include "lib/gcov/gcda.h"
+#include "lib/gcov/unproven.h"
 #include "lib/model/split.h"
 #include "lib/model/survey.h"
 #include "lib/report/comparison_sheet.h"
@@ -45,6 +46,7 @@ static uint64_t extract(const struct selection *selection, struct findings *find
 {
 	uint64_t repeats = MAX_GMON_REPEATS - FEW_REPEATS, counters = 0;
 	struct buffer gcda = {}, gmon = {}, elf = {};
+	struct gcno_finder finder = { .build_dir = sources.build_dir };
 	struct call_graph graph;
 	struct objects objects;
 
@@ -56,9 +58,12 @@ static uint64_t extract(const struct selection *selection, struct findings *find
 		assert(!strstr(path, "/../"));
 		free(path);
 		counters += objects.list[i].layout.counter_count;
-		if (counters <= FEW_COUNTERS)
-			gcda_write(&gcda, &objects.list[i]);
+		if (counters > FEW_COUNTERS)
+			continue;
+		gcda_write(&gcda, &objects.list[i]);
+		free(unproven_names(&objects.list[i], &finder));
 	}
+	gcno_finder_free(&finder);
 	objects_free(&objects);
 
 	calls_fold(&graph, selection, findings);

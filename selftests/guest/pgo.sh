@@ -14,6 +14,21 @@ guest_race() {
 	wait $!
 }
 
+# Each CPU has a task in run(), under the most preemption that the kernel has.
+guest_preempted() {
+	[ ! -e /sys/kernel/debug/sched/preempt ] || echo full >/sys/kernel/debug/sched/preempt
+	profbuf reset
+	insmod pbvalues.ko
+	guest_race
+	taskset -c 0 sh -c 'echo 4000000000 >/proc/pbvalues' &
+	first=$!
+	taskset -c 1 sh -c 'echo 4000000000 >/proc/pbvalues' &
+	sleep 1
+	keep preempted
+	kill $first $!
+	wait
+}
+
 in_guest() {
 	guest_race
 	keep loaded
@@ -34,6 +49,7 @@ in_guest() {
 	wait $!
 	rmmod pbvalues
 	keep busy
+	guest_preempted
 }
 
 # build_module OPTION...
@@ -111,6 +127,16 @@ test_the_profile_builds_a_module_that_needs_no_profbuf() {
 	expect_match "$shared"/module/pbvalues.c.*.profile 'Indirect call -> direct call.* => shared'
 	expect_equal "profbuf's symbols" "$(nm "$shared/module/pbvalues.ko" | grep -c profbuf)" 0
 }
+
+! kernel_has PREEMPT_DYNAMIC PREEMPT PREEMPT_LAZY PREEMPT_RT ||
+	test_a_preempted_profile_serves_the_compiler_and_not_gcov() {
+		expect_exit 0 profbuf extract -o out "$shared/preempted.pbuf"
+		expect_match stderr 'pbvalues.gcda is for -fprofile-use only.* task_site'
+		expect_equal "copies of .gcno files" "$(find out -name '*.gcno')" ""
+		KCFLAGS="-Werror -fdump-ipa-profile-optimized" expect_exit 0 build_module --pgo-use out
+		expect_match "$shared"/module/pbvalues.c.*.profile 'Indirect call -> direct call.* => shared'
+		expect_exit 3 profbuf report "$shared/preempted.pbuf"
+	}
 
 test_a_profile_of_another_folder_is_refused() {
 	mkdir -p other/gcda/elsewhere

@@ -8,8 +8,8 @@
 # shellcheck source=selftests/compilers.sh
 . "$root/selftests/compilers.sh"
 
-solver=(alloc buffer counters coverage cursor differences files flow gcda gcda_clang gcovfile
-	message notes paths visits)
+solver=(alloc buffer compiler counters coverage cursor differences files flow gcda gcda_clang
+	gcovfile message notes paths visits)
 
 # printer CC FLAG...: ./print, with the solver compiled by CC. The solver is its own sample.
 printer() {

@@ -73,6 +73,67 @@ test_lcov_reads_the_output_and_a_stale_gcno_is_named() {
 	expect_match stderr 'sieve.gcno is from another build'
 }
 
+# build_script: ./script, which works, marks and dumps as its arguments say
+build_script() {
+	local programs=$root/selftests/programs/core
+
+	"$clang" -c -I"$root/include" "$programs"/{script,arguments}.c
+	"$clang" --coverage -fprofile-update=atomic -include "$root/module/clang.h" -c "$programs/work.c"
+	"$clang" -pthread -Wl,--build-id -o script {script,arguments,work}.o "$shared/libprofbuf.a"
+}
+
+# expect_leaves STATUS COUNT ARGUMENT...: of extract, which names the functions if it is 3
+expect_leaves() {
+	expect_exit "$1" profbuf extract -o out "${@:3}"
+	[ "$1" = 0 ] || expect_match stderr 'work.gcda: only the last proven counts of leaf, work$'
+	expect_equal "the calls" "$(hits out work '	leaf();')" "$2"
+}
+
+test_a_dump_that_nothing_proves_gives_zeros() {
+	build_script
+	./script work 5 dump running >capture
+	expect_leaves 3 0 capture
+	for command in report check; do
+		expect_exit 3 profbuf $command capture
+		expect_match stderr 'only the last proven counts of leaf, work$'
+	done
+	profbuf merge -o merged capture
+	expect_leaves 0 5 --strict --quiescent merged
+	./script dump running >capture
+	expect_leaves 0 0 --strict capture
+}
+
+test_the_last_proven_dump_stands_in_even_after_a_merge() {
+	build_script
+	for id in 0 7; do
+		ID=$id TEXT=1 ./script work 1 mark one work 2 dump quiet work 4 dump running >capture
+		expect_leaves 3 3 capture
+		profbuf merge -o merged capture
+		expect_leaves 3 3 merged
+		expect_leaves 0 7 --quiescent merged
+	done
+	./script work 1 dump quiet work 2 dump running >capture
+	expect_leaves 3 1 capture
+	./script work 1 mark one work 2 dump running >capture
+	expect_leaves 3 1 capture
+	expect_leaves 0 1 --strict --label one capture
+}
+
+test_a_busy_mark_spoils_two_intervals_and_not_the_totals() {
+	build_script
+	./script threads 1 mark after work 3 mark later >capture 2>signals
+	expect_leaves 0 $((400003 + $(<signals))) --strict capture
+	expect_leaves 0 3 --strict --label later capture
+	expect_exit 3 profbuf extract -o out --label busy --label after capture
+	expect_equal "the calls" "$(hits out work '	leaf();')" 0
+}
+
+test_the_build_says_that_there_is_no_plugin() {
+	expect_exit 0 make -s -f "$firmware/Makefile" CC="$clang"
+	expect_equal "what it says" "$(grep profbuf: stderr)" \
+		"profbuf: counts will be held back while a task may be in their function, for lack of the GCC plugin: $clang is not GCC"
+}
+
 # exact_on MACHINE: QEMU fails unless a pulled export is refused
 exact_on() {
 	timeout 120 qemu-system-arm -M "$1" -accel tcg -icount shift=5,sleep=off -nodefaults \

@@ -74,7 +74,7 @@ memory_equals_stream() {
 	gcc -c "$programs/dump_memory.c"
 	link_program -no-pie main.o dump_memory.o "$shared/dump_at_exit.o"
 	./program | profbuf extract --strict -o streamed
-	profbuf extract --strict --elf program -o dumped \
+	profbuf extract --strict --quiescent --elf program -o dumped \
 		--memory "ram.bin@0x$(nm program | awk '$3 == "data_start" { print $1 }')"
 	diff -r streamed/gcda dumped/gcda
 }

@@ -31,7 +31,7 @@ test_every_sink_gets_the_same_bytes() {
 		-fsanitize=address,undefined -fno-sanitize-recover=all -o sinks "$programs/sinks.c" \
 		"$root"/module/{core,ports/hosted}/*.c "$shared"/{work,arguments}.o
 	./sinks >capture
-	expect_exit 3 profbuf extract -o out capture
+	expect_exit 3 profbuf extract --quiescent -o out capture
 	expect_match stderr 'gmon.out shows too little'
 	gcov-dump -l "out/gcda$shared/work.gcda" >counters
 	expect_match counters ' 0: 9223372036854775807 '
@@ -106,13 +106,14 @@ test_a_full_table_counts_its_drops() {
 
 test_only_a_quiescent_dump_is_consistent() {
 	script work 1 dump running >capture
-	extract 0 capture
+	extract 3 capture
 	expect_match stderr 'warning: .*not consistent'
-	extract 3 --strict capture
+	expect_equal "calls" "$(gcov_calls out leaf)" 0
 	script work 1 dump running dump quiet >capture
 	extract 0 --strict capture
-	script work 1 dump quiet dump running >capture
-	extract 3 --strict capture
+	script work 1 dump quiet work 1 dump running >capture
+	extract 3 capture
+	expect_equal "calls" "$(gcov_calls out leaf)" 1
 }
 
 # threads_are_exact FLAG...

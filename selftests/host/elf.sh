@@ -155,7 +155,11 @@ test_needs_no_code_on_the_target() {
 	arm-none-eabi-gcc -mcpu=cortex-m3 -nostdlib -Wl,--defsym=__gcov_merge_add=1,-e,0 \
 		-Wl,--section-start=.vectors=0,-Tdata=$ram -o bare.elf start.c main.o
 	dump_ram bare.elf
-	profbuf extract --strict --elf bare.elf --memory "ram.bin@$ram" --in-place
+	expect_exit 3 profbuf extract --elf bare.elf --memory "ram.bin@$ram" --in-place
+	expect_match stderr 'main.gcda: only the last proven counts of run$'
+	arm-none-eabi-gcov -t main.gcda >report
+	expect_match report '^ +#####: +3:'
+	profbuf extract --strict --quiescent --elf bare.elf --memory "ram.bin@$ram" --in-place
 	arm-none-eabi-gcov -t main.gcda >report
 	expect_match report '^ +1234: +3:'
 }
@@ -174,7 +178,8 @@ dump_equals_stream() {
 	"$1" --coverage -fprofile-info-section=profbuf_objects -c main.c sieve.c limit.c
 	"$1" -static -o program main.o sieve.o limit.o runtime/*.o -latomic
 	"${@:2}" ./program | profbuf extract --strict --elf program -o streamed
-	profbuf extract --strict --elf program --memory "ram.bin@$(address program data_start)" -o out
+	profbuf extract --strict --quiescent --elf program -o out \
+		--memory "ram.bin@$(address program data_start)"
 	diff -r out/gcda streamed/gcda
 }
 

@@ -83,7 +83,8 @@ test_gcc_promotes_the_common_target() {
 }
 
 test_without_the_plugin_arcs_are_profiled() {
-	expect_exit 0 make_kinds PROFBUF_PGO_GENERATE=y PROFBUF_PLUGINS=/nonexistent
+	HOSTCXX=absent XDG_CACHE_HOME=$PWD \
+		expect_exit 0 make_kinds PROFBUF_PGO_GENERATE=y PROFBUF_PLUGINS=/nonexistent
 	expect_equal "the notices" "$(grep -c 'value profiles are left out' stderr)" 1
 	"$shared/kinds" 600 7 1 | profbuf extract --strict -o out
 	make_kinds PROFBUF_PGO_USE="$PWD/out" DUMPS="-fdump-ipa-profile-optimized=$PWD/dump" kinds.o

@@ -26,9 +26,6 @@ kernel_preempts() {
 	kernel_has PREEMPT PREEMPT_LAZY PREEMPT_RT
 }
 
-# How a kernel that preempts anywhere has each snapshot of a loaded module's counters described
-preemption_warning='warning: .*not consistent, because the kernel can preempt'
-
 # In the guest: act ACTION N [CPU] runs a workload of pbtest.ko.
 act() {
 	if [ $# = 3 ]; then

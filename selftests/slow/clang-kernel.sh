@@ -22,12 +22,22 @@ guest_race() {
 	wait $!
 }
 
+# This kernel takes a task off its CPU only in a call, which here is in run_churn().
+guest_sleeper() {
+	sh -c 'echo churn 4000000000 >/proc/pbtest' &
+	sleep 1
+	keep busy
+	kill $!
+	wait
+}
+
 in_guest() {
 	insmod pbtest.ko
 	guest_race
 	keep loaded
 	grep -q ' /sys/kernel/debug ' /proc/mounts || mount -t debugfs none /sys/kernel/debug
 	find /sys/kernel/debug/gcov -type f >out/kernel-gcov
+	guest_sleeper
 	rmmod pbtest
 	profbuf mark first
 
@@ -46,14 +56,21 @@ setup() {
 	boot --file "$pbtest_coverage/pbtest.ko" --file stripped.ko
 }
 
-test_counts_are_exact_and_not_called_consistent() {
-	expect_exit 0 profbuf extract -o out "$shared/loaded.pbuf"
-	expect_match stderr 'not consistent, because a task may be asleep in a module that Clang built'
+test_an_idle_module_gives_all_its_counts() {
+	extract loaded
 	expect_equal "the status" "$(status_of loaded .consistent)" false
 	expect_hits init 1
 	expect_hits target 500000
 	expect_hits "failed init" 0
 	expect_hits exit 0
+}
+
+test_a_function_that_a_task_waits_in_is_held_back() {
+	expect_exit 3 profbuf extract -o out "$shared/busy.pbuf"
+	expect_match stderr 'pbtest.gcda: only the last proven counts of .*\brun_churn\b'
+	expect_hits rounds 0
+	expect_hits never "0 0"
+	expect_hits target 500000
 }
 
 test_counts_add_up_across_a_stripped_reload() {

@@ -32,6 +32,9 @@ static void send_more_modules(struct sender *sender)
 	send_image(sender, 3, "two", "id", 1);
 	send_layout(sender, 2, 0, "/src/a.gcda", 6, 3);
 	send_layout(sender, 3, 0, "/src/b.gcda", 8, 3);
+	for (uint32_t image = 1; image <= 3; image++)
+		send_none_held(sender, image, 0);
+	send_none_held(sender, 1, 1);
 	send_counts(sender, 2, 0, "/src/a.gcda", 200, 1);
 	send_counts(sender, 3, 0, "/src/b.gcda", 300, 1);
 }

@@ -4,6 +4,7 @@
  */
 #include <kselftest_harness.h>
 
+#include "lib/model/whole.h"
 #include "streams.h"
 
 #define COUNT 2
@@ -191,6 +192,51 @@ TEST_F(meaning, claims_past_the_data_or_the_limits_are_refused)
 	EXPECT_TRUE(SAYS("/a.gcda: its layout is malformed"));
 	EXPECT_TRUE(SAYS("/b.gcda: its counts do not fit"));
 	EXPECT_TRUE(SAYS("lacks 4294967295"));
+}
+
+/* One snapshot from Linux, with @flags in its seal. */
+static void send_flagged(struct sender *sender, uint64_t count, uint64_t flags)
+{
+	send_layouts(sender);
+	send_counts(sender, 1, 0, "/a.gcda", count, 1);
+	send_counts(sender, 1, 1, "/b.gcda", count, 1);
+	put_uints(sender, flags, sender->records);
+	buffer_number(&sender->payload, sender->digest, 4);
+	put_uints(sender, 0, 1, 0, 0);
+	send_record(sender, PROFBUF_RECORD_SEAL, 0, 0);
+	sender->records = 0;
+	sender->digest = 0;
+	sender->snapshot++;
+}
+
+TEST_F(meaning, an_old_capture_gives_its_last_consistent_snapshot)
+{
+	send_flagged(&self->sender, 200, PROFBUF_SEAL_PREEMPTIBLE);
+	READ(NULL);
+	EXPECT_EQ(0, VALUE("a", COUNT));
+	send_flagged(&self->sender, 300, PROFBUF_SEAL_CONSISTENT);
+	send_flagged(&self->sender, 400, PROFBUF_SEAL_PREEMPTIBLE);
+	send_flagged(&self->sender, 500, PROFBUF_SEAL_PANIC);
+	READ(NULL);
+	EXPECT_EQ(300, VALUE("a", COUNT));
+	EXPECT_TRUE(SAYS("not consistent, because the target had crashed"));
+}
+
+TEST_F(meaning, a_held_record_proves_counts_and_names_functions)
+{
+	bool *lacking;
+
+	put_uints(&self->sender, 0, 1);
+	send_record(&self->sender, PROFBUF_RECORD_HELD, 1, 0);
+	put_uints(&self->sender, 0, 2);
+	send_record(&self->sender, PROFBUF_RECORD_HELD, 1, 1);
+	send_flagged(&self->sender, 200, 0);
+	READ(NULL);
+	EXPECT_EQ(200, VALUE("a", COUNT));
+	EXPECT_TRUE(SAYS("/b.gcda: its counts do not fit"));
+	lacking = whole_lacking(self->result.objects.list);
+	EXPECT_TRUE(lacking && !lacking[0] && lacking[1]);
+	free(lacking);
 }
 
 TEST_F(meaning, a_gcda_has_the_byte_order_of_the_target)

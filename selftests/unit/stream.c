@@ -146,6 +146,7 @@ TEST(the_host_undoes_the_cores_encoder_however_often_a_stream_repeats)
 
 			send_image(&sender, 1, "one", "id", 1);
 			send_layout(&sender, 1, 0, "/a.gcda", 7, count - 1);
+			send_none_held(&sender, 1, 0);
 			buffer_add(&sender.stream, fickle.stream.data, fickle.stream.size);
 			decoded = decode_counters(&sender.stream, count);
 			ASSERT_NE(NULL, decoded);

@@ -93,6 +93,13 @@ static inline void send_layout(struct sender *sender, uint32_t image, uint32_t p
 	send_record(sender, PROFBUF_RECORD_LAYOUT, image, part);
 }
 
+/* As Linux says that the counts to come are proven, and lack nothing. */
+static inline void send_none_held(struct sender *sender, uint32_t image, uint32_t part)
+{
+	put_uints(sender, 0);
+	send_record(sender, PROFBUF_RECORD_HELD, image, part);
+}
+
 /* For a layout with three arcs: zero, zero and @count, which is at least 128. */
 static inline void send_counts(struct sender *sender, uint32_t image, uint32_t part,
 			       const char *path, uint64_t count, uint8_t bits)

@@ -81,9 +81,10 @@ static void write_object(struct extraction *job, const struct object *object, co
 			 const char *gcno_name)
 {
 	struct findings *findings = &job->input.findings;
+	bool for_gcov = !gcda_make_for_compiler(&job->gcda, object, &job->finder, findings);
 	bool has_gcno;
 
-	if (!gcda_make(&job->gcda, object, &job->finder, findings)) {
+	if (for_gcov && !gcda_make(&job->gcda, object, &job->finder, findings)) {
 		findings_add(findings, FINDING_PARTIAL, "%s is not written", object->path);
 		return;
 	}
@@ -93,7 +94,7 @@ static void write_object(struct extraction *job, const struct object *object, co
 		job->objects += has_gcno && write_in_place(job);
 	} else if (write_output(job, "gcda/", object->name, &job->gcda)) {
 		job->objects++;
-		if (has_gcno)
+		if (has_gcno && for_gcov)
 			write_gcno(job, gcno_name);
 	}
 }

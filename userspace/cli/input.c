@@ -83,6 +83,8 @@ void input_option(struct input *input, int option)
 		add_id(&filter->recordings, "--recording");
 	else if (option == OPTION_LABEL)
 		*append(filter->labels.list, filter->labels.count) = optarg;
+	else if (option == OPTION_QUIESCENT)
+		filter->quiescent = true;
 	else if (option == OPTION_ELF)
 		open_elf(input);
 	else if (option == OPTION_MEMORY)

@@ -27,6 +27,7 @@ enum input_option {
 	OPTION_BUILD,
 	OPTION_RECORDING,
 	OPTION_LABEL,
+	OPTION_QUIESCENT,
 	OPTION_ELF,
 	OPTION_MEMORY,
 	OPTION_OWN, /* the first that a command may use */
@@ -49,12 +50,14 @@ enum input_option {
 	{ "image", required_argument, NULL, OPTION_IMAGE }, \
 	{ "build", required_argument, NULL, OPTION_BUILD }, \
 	{ "recording", required_argument, NULL, OPTION_RECORDING }, \
-	{ "label", required_argument, NULL, OPTION_LABEL }
+	{ "label", required_argument, NULL, OPTION_LABEL }, \
+	{ "quiescent", no_argument, NULL, OPTION_QUIESCENT }
 #define FILTER_HELP \
 	"  --image NAME       only this image; this and the next three can be repeated\n" \
 	"  --build ID         only the build whose id starts so, even if it is not the newest\n" \
 	"  --recording ID     only the recording whose id starts so\n" \
-	"  --label LABEL      only the intervals with this label, in place of the totals\n"
+	"  --label LABEL      only the intervals with this label, in place of the totals\n" \
+	"  --quiescent        no instrumented function was in progress at a dump that does not say so\n"
 /* clang-format on */
 
 /* Handles --remap. @remaps points into @text. */

@@ -66,8 +66,8 @@ static const char *consistency(uint32_t flags)
 	if (flags & PROFBUF_STATUS_CONSISTENT)
 		return "consistent";
 	if (flags & PROFBUF_STATUS_CLANG)
-		return "not consistent while a task is in a module that Clang built";
-	return "not consistent under load: the kernel is preemptible";
+		return "consistent, but for functions from Clang in which a task sleeps: those are held back";
+	return "consistent, but for busy functions built without the plugin: those are held back";
 }
 
 static void print_status(const struct profbuf_status *status,

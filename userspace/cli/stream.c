@@ -126,7 +126,7 @@ const struct command stream_command = {
 	.summary = "keep sending to a collector, a file, a pipe or a serial line",
 	.help = "usage: profbuf stream --to DEST [OPTION...]\n"
 		"\n"
-		"Sends a snapshot, and then what changes, without stopping the machine. On SIGTERM\n"
+		"Sends a snapshot, and then only what has changed since the last. On SIGTERM\n"
 		"or SIGINT it sends a last snapshot, and exits with 0 if that arrived.\n"
 		"DEST is a collector's HOST:PORT, a file to add to, a FIFO, a serial device, or -\n"
 		"for standard output.\n"

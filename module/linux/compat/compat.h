@@ -171,6 +171,13 @@ static __always_inline unsigned char interrupt_context_level(void)
 #define preempt_model_voluntary() (!IS_ENABLED(CONFIG_PREEMPTION))
 #endif
 
+/* Whether a task can lose its CPU at any instruction, and not only in a call. */
+#define preempts_anywhere() (!preempt_model_none() && !preempt_model_voluntary())
+
+#ifndef HAVE_TASK_IS_RUNNABLE
+#define task_is_runnable(task) ((task)->on_rq)
+#endif
+
 #ifndef HAVE_RB_FIND
 static inline struct rb_node *rb_find(const void *key, const struct rb_root *tree,
 				      int (*compare)(const void *key, const struct rb_node *))

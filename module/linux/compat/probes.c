@@ -42,6 +42,7 @@ PROBE(GENL_INFO_DUMP, genl_info_dump); /* 6.6 */
 PROBE(GENL_GROUP_CAP_SYS_ADMIN, +MEMBER(genl_multicast_group, cap_sys_admin)); /* 6.7 */
 PROBE(CON_SUSPENDED, CON_SUSPENDED); /* 6.7 */
 PROBE(NBCON, MEMBER(console, nbcon_state)); /* 6.7 */
+PROBE(TASK_IS_RUNNABLE, task_is_runnable); /* 6.12 */
 PROBE(HRTIMER_SETUP, hrtimer_setup); /* 6.13 */
 
 /* Linux 5.14 moved this to a header of its own. */

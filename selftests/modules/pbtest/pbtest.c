@@ -134,7 +134,7 @@ static noinline void churn(void)
 static void run_churn(unsigned long rounds)
 {
 	while (another_round(&rounds))
-		churn();
+		churn(); /* mark: rounds */
 }
 
 static void run_panic(unsigned long rounds)

@@ -2,11 +2,12 @@
 /*
  * Writing N to /proc/pbvalues runs at least N rounds, and until a timer has
  * interrupted them TICKS times. Both call shared(), each from a site of its own.
+ * A signal ends the rounds early.
  */
 #include <linux/hrtimer.h>
 #include <linux/module.h>
 #include <linux/proc_fs.h>
-#include <linux/sched.h>
+#include <linux/sched/signal.h>
 #include <linux/version.h>
 
 #define TICKS 500
@@ -85,6 +86,8 @@ static ssize_t run(struct file *file, const char __user *text, size_t size, loff
 		task_site(i);
 		compute(i);
 		cond_resched();
+		if (signal_pending(current))
+			break;
 	}
 	hrtimer_cancel(&ticker.timer);
 	destroy_hrtimer_on_stack(&ticker.timer);

@@ -14,6 +14,8 @@
 
 #define MAX_RECORDS (1UL << 24)
 #define MAX_RECORD_BYTES (4ULL << 30)
+#define MAX_PROOFS (1UL << 18)
+#define MAX_PROOF_BYTES (256UL << 20)
 #define MAX_BYTES_BETWEEN_FRAMES (16ULL << 30)
 #define MAX_ROTATED_FILES 1000
 #define MAX_IMAGES (1UL << 16)

@@ -103,13 +103,14 @@ static void check_ftrace(struct checkup *checkup, const struct profbuf_status *s
 
 static void check_preemption(struct checkup *checkup, const struct profbuf_status *status)
 {
-	if (status->flags & (PROFBUF_STATUS_CONSISTENT | PROFBUF_STATUS_CLANG)) {
-		diagnose(checkup, "preemption", HEALTH_GOOD, "it allows consistent snapshots");
-	} else {
-		diagnose(checkup, "preemption", HEALTH_LIMITED,
-			 "a snapshot under load can be torn");
-		prescribe(checkup, "boot with preempt=voluntary, or read while the driver is idle");
+	if (status->flags & PROFBUF_STATUS_CONSISTENT) {
+		diagnose(checkup, "preemption", HEALTH_GOOD,
+			 "a snapshot has every count under load");
+		return;
 	}
+	diagnose(checkup, "preemption", HEALTH_LIMITED,
+		 "a module was built without the GCC plugin, so busy functions are held back");
+	prescribe(checkup, "build it with GCC and the plugin, or read while the driver is idle");
 }
 
 void check_target(struct checkup *checkup)

@@ -250,14 +250,6 @@ bool memory_capture(const struct memory *memory, const struct elf_file *elf, str
 		advise(elf, &tables, findings);
 	if (usable.count)
 		replica_write(stream, PROFBUF_BINARY, elf, &usable, read_counter, &source);
-	for (size_t i = 0; i < usable.count; i++) {
-		if (usable.list[i].direct)
-			continue;
-		findings_add(
-			findings, FINDING_NOTE,
-			"a dump cannot show where the target stopped; a function that was running may have negative counts or false hits");
-		break;
-	}
 	free(usable.list);
 	tables_free(&tables);
 	return usable.count;

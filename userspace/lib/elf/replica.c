@@ -45,7 +45,7 @@ static void put_seal(struct writer *writer)
 	struct buffer *payload = &writer->payload;
 	uint32_t range = writer->interval ? 0 : OPEN_INTERVAL;
 
-	buffer_uint(payload, PROFBUF_SEAL_CONSISTENT);
+	buffer_uint(payload, 0); /* not consistent: the target may have been halted anywhere */
 	buffer_uint(payload, writer->records);
 	buffer_number(payload, writer->digest, 4);
 	buffer_uint(payload, 0); /* time */

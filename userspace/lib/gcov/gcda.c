@@ -6,6 +6,7 @@
 #include "lib/gcov/compiler.h"
 #include "lib/gcov/gcda.h"
 #include "lib/gcov/sums.h"
+#include "lib/gcov/unproven.h"
 #include "lib/model/values.h"
 
 /* All that differs between releases. */
@@ -213,6 +214,40 @@ static bool make_direct(struct buffer *file, const struct object *object,
 	return made;
 }
 
+static void name_unproven(const struct object *object, struct gcno_finder *finder,
+			  struct findings *findings)
+{
+	char *names = unproven_names(object, finder);
+
+	if (!names)
+		return;
+	findings_add(findings, FINDING_PARTIAL, "%s: only the last proven counts of %s",
+		     object->path, names);
+	findings_add(
+		findings, FINDING_NOTE,
+		"without the GCC plugin, counts are proven only while no task is in the function; read, mark and reset while the code is idle");
+	free(names);
+}
+
+bool gcda_make_for_compiler(struct buffer *file, const struct object *object,
+			    struct gcno_finder *finder, struct findings *findings)
+{
+	char *names = object->training ? unproven_names(object, finder) : NULL;
+	struct object view = object_as_read(object);
+	bool made;
+
+	/* gcov refuses a stamp that is not its .gcno's, and GCC does not look at it. */
+	view.layout.stamp = ~view.layout.stamp;
+	made = names && gcda_write(file, &view);
+	if (made)
+		findings_add(
+			findings, FINDING_WARNING,
+			"%s is for -fprofile-use only, and gcov cannot read it: nothing proves the counts of %s",
+			object->path, names);
+	free(names);
+	return made;
+}
+
 bool gcda_make(struct buffer *file, const struct object *object, struct gcno_finder *finder,
 	       struct findings *findings)
 {
@@ -220,8 +255,10 @@ bool gcda_make(struct buffer *file, const struct object *object, struct gcno_fin
 
 	if (layout_is_direct(layout) && find_dialect(layout))
 		return make_direct(file, object, finder, findings);
-	if (gcda_write(file, object))
+	if (gcda_write(file, object)) {
+		name_unproven(object, finder, findings);
 		return true;
+	}
 	findings_add(findings, FINDING_PARTIAL,
 		     "%s is from %s, which this profbuf does not know; use a newer one",
 		     object->path, compiler_name(layout->compiler, layout->version).text);

@@ -15,12 +15,20 @@ struct notes;
 /*
  * Replaces the contents of @file. The plugin's counters need their .gcno, which @finder
  * looks for. Returns false, with a finding, if that fails or the compiler is unknown.
- * After a success with those counters, @finder holds the .gcno.
+ * Only proven counts are written, and a finding names the functions that lack some.
+ * After a success with the plugin's counters, @finder holds the .gcno.
  */
 bool gcda_make(struct buffer *file, const struct object *object, struct gcno_finder *finder,
 	       struct findings *findings);
 
-/* The same for the compiler's own counters. Returns false if the compiler is unknown. */
+/*
+ * For a training build whose counts are not all proven, makes a file that has them all and that
+ * only the compiler accepts, and says so. Returns false for any other object.
+ */
+bool gcda_make_for_compiler(struct buffer *file, const struct object *object,
+			    struct gcno_finder *finder, struct findings *findings);
+
+/* What gcda_make() does for the compiler's own counters. Returns false if the compiler is unknown. */
 bool gcda_write(struct buffer *file, const struct object *object);
 
 /* And for the plugin's. Returns false if they do not fit @notes. */

@@ -23,6 +23,7 @@ struct filter {
 	struct words recordings; /* leading hex digits of 16-digit recording ids */
 	struct words labels; /* with any, intervals take the place of the totals */
 	bool intervals; /* they do so without labels too */
+	bool quiescent; /* the user says that no instrumented function was in progress */
 	const struct elf_file *elf; /* its build counts as the newest; may be NULL */
 };
 

@@ -7,6 +7,7 @@
 #include "lib/base/limits.h"
 #include "lib/model/objects.h"
 #include "lib/model/values.h"
+#include "lib/model/whole.h"
 
 /* An object as one image of one recording has it. With no runs, its counts are lost. */
 struct copy {
@@ -31,12 +32,21 @@ struct gatherer {
 	uint64_t *greatest; /* arc counter, for each instance */
 };
 
+struct object object_as_read(const struct object *object)
+{
+	struct object view = *object;
+
+	view.counts = object->read;
+	view.count_records = object->read_records;
+	return view;
+}
+
 uint64_t *object_values(const struct object *object)
 {
 	uint64_t *values = NULL;
 
 	for (size_t i = 0; i < object->count_records; i++) {
-		if (object->counts[i]->key.type != PROFBUF_RECORD_COUNTS)
+		if (record_plain_type(object->counts[i]) != PROFBUF_RECORD_COUNTS)
 			continue;
 		if (!values)
 			values = xcalloc(object->layout.value_count, sizeof(*values));
@@ -50,6 +60,7 @@ static void object_free(struct object *object)
 	free(object->path);
 	free(object->name);
 	free(object->counts);
+	free(object->read);
 }
 
 static void report(struct gatherer *gatherer, enum severity severity, const struct record *record,
@@ -57,7 +68,7 @@ static void report(struct gatherer *gatherer, enum severity severity, const stru
 {
 	struct cursor cursor = record_cursor(record);
 	const struct key *key = &record->key;
-	char *path = key->type == PROFBUF_RECORD_VALUES ?
+	char *path = key->type == PROFBUF_RECORD_VALUES || key->type == PROFBUF_RECORD_HELD ?
 			     must(strdup("")) :
 			     path_remap(cursor_string(&cursor), gatherer->remaps);
 
@@ -76,6 +87,8 @@ static bool fits(const struct record *record, const struct layout *layout)
 {
 	if (record->key.type == PROFBUF_RECORD_VALUES)
 		return values_fit(record, layout);
+	if (record->key.type == PROFBUF_RECORD_HELD)
+		return held_fits(record, layout);
 	return record->key.type == PROFBUF_RECORD_COUNTS && counts_fit(record, layout);
 }
 
@@ -89,7 +102,7 @@ static bool is_in_scale(const struct layout *layout, const struct record *const 
 	return (uint64_t)layout->entry_count * count <= allowed_function_visits(bytes);
 }
 
-/* Takes the COUNTS and VALUES, which follow the layout. Returns whether they are usable. */
+/* Takes the records that follow the layout. Returns whether they are usable. */
 static bool take_counts(struct gatherer *gatherer, struct copy *copy,
 			const struct record *const *records, size_t count)
 {
@@ -98,7 +111,7 @@ static bool take_counts(struct gatherer *gatherer, struct copy *copy,
 	bool counted = false, saturated = false;
 
 	for (size_t i = 1; i < count; i++)
-		counted |= records[i]->key.type != PROFBUF_RECORD_VALUES;
+		counted |= records[i]->key.type == PROFBUF_RECORD_COUNTS;
 	/* Where nothing is lost, only a closed interval can have left the counts out: as zeros. */
 	if (!counted && verdict > VERDICT_PATCHED) {
 		report(gatherer, verdict == VERDICT_LOST ? FINDING_PARTIAL : FINDING_WARNING,
@@ -116,13 +129,15 @@ static bool take_counts(struct gatherer *gatherer, struct copy *copy,
 		if (!fits(records[i], &object->layout)) {
 			report(gatherer, FINDING_PARTIAL, records[0],
 			       "its counts do not fit its layout");
+			object->read_records = 0;
 			return false;
 		}
-		*append(object->counts, object->count_records) = records[i];
+		*append(object->read, object->read_records) = records[i];
 		saturated |=
 			records[i]->key.type == PROFBUF_RECORD_COUNTS &&
 			(records[i]->saturated || counts_saturated(records[i], &object->layout));
 	}
+	whole_choose(object, gatherer->selection, copy->instance->recording, gatherer->findings);
 	if (saturated)
 		report(gatherer, FINDING_WARNING, records[0],
 		       "a counter has stopped at its limit of 4294901760, so counts that depend on it are too low");
@@ -132,7 +147,8 @@ static bool take_counts(struct gatherer *gatherer, struct copy *copy,
 static void note_greatest(struct gatherer *gatherer, const struct copy *copy)
 {
 	uint64_t *greatest = &gatherer->greatest[copy->instance - gatherer->selection->instances];
-	uint64_t *values = object_values(&copy->object);
+	struct object object = copy->object.training ? object_as_read(&copy->object) : copy->object;
+	uint64_t *values = object_values(&object);
 	uint64_t value = values ? counts_greatest_arc(&copy->object.layout, values) : 0;
 
 	if (value > *greatest)
@@ -194,7 +210,7 @@ static void gather_build(struct gatherer *gatherer, const struct build *build)
 		uint32_t type = build->records[i]->key.type;
 
 		if (type == PROFBUF_RECORD_LAYOUT || type == PROFBUF_RECORD_COUNTS ||
-		    type == PROFBUF_RECORD_VALUES)
+		    type == PROFBUF_RECORD_VALUES || type == PROFBUF_RECORD_HELD)
 			*append(records, count) = build->records[i];
 	}
 	sort_array(records, count, by_owner);
@@ -228,6 +244,7 @@ static void withhold_casualties(struct gatherer *gatherer)
 		if (bsearch(&wanted, casualties, count, sizeof(wanted), by_casualty)) {
 			copy->object.runs = 0;
 			copy->object.count_records = 0;
+			copy->object.read_records = 0;
 		}
 	}
 	for (size_t i = 0; i < count; i++)
@@ -279,6 +296,10 @@ static void combine(struct gatherer *gatherer, struct copy *copies, size_t count
 			object->sum_max += other->sum_max;
 			for (size_t j = 0; j < other->count_records; j++)
 				*append(object->counts, object->count_records) = other->counts[j];
+			for (size_t j = 0; j < other->read_records; j++)
+				*append(object->read, object->read_records) = other->read[j];
+			object->doubted |= other->doubted;
+			object->training |= other->training;
 		} else if (span_compare(reported, other->layout.shape)) {
 			reported = other->layout.shape;
 			report_mismatch(gatherer, object, other);

@@ -17,8 +17,12 @@ struct object {
 	const struct build *build; /* the newest that holds it */
 	uint32_t runs; /* one for each image in each recording */
 	uint64_t sum_max; /* over those runs, the greatest arc counter of the whole image */
-	const struct record **counts; /* COUNTS and VALUES */
+	const struct record **counts; /* VALUES, and COUNTS that are whole; one may be cumulative */
 	size_t count_records;
+	const struct record **read; /* VALUES, the latest COUNTS whether whole or not, and HELD */
+	size_t read_records;
+	bool doubted; /* @counts may lack something */
+	bool training; /* it is for -fprofile-use, which corrects counts that are not whole */
 };
 
 struct objects {
@@ -30,6 +34,9 @@ struct objects {
 void objects_init(struct objects *objects, const struct selection *selection,
 		  const struct remaps *remaps, struct findings *findings);
 void objects_free(struct objects *objects);
+
+/* A view of @object with its latest counts, whole or not. Those must never reach gcov. */
+struct object object_as_read(const struct object *object);
 
 /* The combined values, which the caller frees. NULL stands for all zeros. */
 uint64_t *object_values(const struct object *object);

@@ -15,6 +15,7 @@ struct selector {
 	struct matcher images, builds, recordings, labels;
 	const struct elf_file *elf;
 	bool totals; /* and not single intervals */
+	bool quiescent;
 };
 
 static struct selector selector_init(struct selection *selection, const struct filter *filter,
@@ -29,6 +30,7 @@ static struct selector selector_init(struct selection *selection, const struct f
 		.labels = matcher_init(&filter->labels, false),
 		.elf = filter->elf,
 		.totals = !filter->intervals && !filter->labels.count,
+		.quiescent = filter->quiescent,
 	};
 }
 
@@ -99,15 +101,6 @@ static bool is_wanted(const struct selector *selector, const struct group *group
 	return group->chosen || (!group->interval && type == PROFBUF_RECORD_LOSSES);
 }
 
-/* Whether a LAYOUT record is of the compiler's own counters. */
-static bool can_tear(const struct record *layout)
-{
-	struct cursor cursor = record_cursor(layout);
-
-	cursor_string(&cursor);
-	return cursor_uint(&cursor) != PROFBUF_COMPILER_PLUGIN;
-}
-
 /* Returns whether the group gave a chosen build counters that can tear. */
 static bool distribute_group(struct selector *selector, const struct group *group)
 {
@@ -131,49 +124,28 @@ static bool distribute_group(struct selector *selector, const struct group *grou
 			continue;
 		}
 		*append(build->records, build->record_count) = record;
-		build->can_tear |= type == PROFBUF_RECORD_LAYOUT && can_tear(record);
-		counters |= type == PROFBUF_RECORD_COUNTS && build->chosen && build->can_tear;
+		build->can_tear |= type == PROFBUF_RECORD_LAYOUT && layout_can_tear(record);
+		counters |= (type == PROFBUF_RECORD_COUNTS || type == PROFBUF_RECORD_HELD) &&
+			    build->chosen && build->can_tear;
 	}
 	return counters;
 }
 
-static const char *why_inconsistent(uint64_t flags)
-{
-	if (flags & PROFBUF_SEAL_PANIC)
-		return "the target had crashed";
-	if (flags & PROFBUF_SEAL_PREEMPTIBLE)
-		return "the kernel can preempt a task anywhere (preempt=voluntary cannot)";
-	if (flags & PROFBUF_SEAL_CLANG)
-		return "a task may be asleep in a module that Clang built (unload that first)";
-	return "instrumented code could run while it was taken";
-}
-
 static void distribute(struct selector *selector, struct recording *recording)
 {
-	bool crashed = false;
-
 	recording->consistent = true;
 	for (size_t i = 0; i < recording->group_count; i++) {
 		const struct group *group = &recording->groups[i];
 		bool counters = distribute_group(selector, group);
 		uint64_t flags = group->seal.flags;
 
-		if (!group->chosen || !group->sealed_by || !recording->consistent ||
-		    (flags & PROFBUF_SEAL_CONSISTENT))
+		if (!group->chosen || !group->sealed_by || (flags & PROFBUF_SEAL_CONSISTENT))
 			continue;
-		if (!counters && !crashed && flags & PROFBUF_SEAL_PANIC)
+		if (flags & PROFBUF_SEAL_PANIC)
 			findings_add(selector->findings, FINDING_NOTE,
 				     "recording %016" PRIx64 " ends where the target had crashed",
 				     recording->id);
-		crashed |= flags & PROFBUF_SEAL_PANIC;
-		if (!counters)
-			continue;
-		recording->consistent = false;
-		findings_add(
-			selector->findings, FINDING_WARNING,
-			"recording %016" PRIx64
-			": the snapshot is not consistent, because %s; code that was running may show negative counts or false hits",
-			recording->id, why_inconsistent(flags));
+		recording->consistent &= !counters;
 	}
 }
 
@@ -193,6 +165,8 @@ static bool arrange(struct selector *selector)
 {
 	struct selection *selection = selector->selection;
 
+	selection->totals = selector->totals;
+	selection->quiescent = selector->quiescent;
 	builds_find(selection);
 	if (selection->build_count > MAX_IMAGES) {
 		findings_add(

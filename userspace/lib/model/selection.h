@@ -61,6 +61,8 @@ struct instance {
 struct selection {
 	const struct capture *capture;
 	struct capture deltas; /* what groups hold in place of cumulative records */
+	bool totals; /* and not single intervals */
+	bool quiescent; /* as in the filter */
 	struct recording *recordings; /* by id */
 	size_t recording_count;
 	struct build *builds; /* by name, then id */

@@ -101,7 +101,6 @@ static int ask(struct netlink *netlink, const struct snapshot_request *request)
 			 PROFBUF_CMD_SNAPSHOT, PROFBUF_GENL_VERSION));
 	if (nla_put_u64(message, PROFBUF_A_RECORDING, request->recording) ||
 	    nla_put_u32(message, PROFBUF_A_INTERVAL, request->interval) ||
-	    (request->live && nla_put_flag(message, PROFBUF_A_LIVE)) ||
 	    (request->follow && nla_put_flag(message, PROFBUF_A_FOLLOW)))
 		result = -NLE_NOMEM;
 	else

@@ -17,7 +17,6 @@ struct netlink {
 
 /**
  * struct snapshot_request - all zeros asks for everything, as the device gives it
- * @live: do not stop the machine, at the price of consistency
  * @follow: have the last snapshot of each recording that ends kept for this socket
  * @recording: if this is still the recording, leave out its closed intervals...
  * @interval: ...up to this one
@@ -25,7 +24,6 @@ struct netlink {
  * @context: for @deliver
  */
 struct snapshot_request {
-	bool live;
 	bool follow;
 	uint64_t recording;
 	uint32_t interval;

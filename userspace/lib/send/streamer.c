@@ -32,7 +32,7 @@
  * @handed_over: the snapshot that was read last is the last of its recording
  * @hastened: an event has brought the next update forward
  * @overrun: an overrun was reported
- * @ending: a signal came, and snapshots are now consistent
+ * @ending: a signal came, and the last snapshot has been asked for
  */
 struct streamer {
 	const struct stream_settings *settings;
@@ -144,7 +144,6 @@ static int follow(struct streamer *s, const struct snapshot_request *request)
 static int take_snapshot(struct streamer *s, bool whole)
 {
 	const struct snapshot_request request = {
-		.live = !s->ending,
 		.follow = true,
 		.recording = s->recording,
 		.interval = whole ? 0 : s->last_interval,

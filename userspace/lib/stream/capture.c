@@ -4,6 +4,7 @@
 
 #include "lib/base/alloc.h"
 #include "lib/stream/capture.h"
+#include "lib/stream/proofs.h"
 
 #define FIRST_INDEX_SIZE 16
 #define BLOCK_SLOTS 64
@@ -219,9 +220,10 @@ void capture_write(struct capture *capture, struct buffer *stream, enum profbuf_
 		if (capture->slots[i]->rival)
 			frame_write(stream, capture->slots[i]->rival, form);
 	}
+	proofs_write(capture, stream, form);
 }
 
-void capture_free(struct capture *capture)
+static void free_records(struct capture *capture)
 {
 	while (capture->blocks) {
 		struct slot_block *block = capture->blocks;
@@ -235,5 +237,13 @@ void capture_free(struct capture *capture)
 	}
 	free(capture->index);
 	free(capture->slots);
+}
+
+void capture_free(struct capture *capture)
+{
+	if (capture->proofs)
+		free_records(capture->proofs);
+	free(capture->proofs);
+	free_records(capture);
 	*capture = (struct capture){};
 }

@@ -20,6 +20,7 @@ struct capture {
 	struct slot **slots;
 	size_t count;
 	uint64_t bytes; /* of the payloads held */
+	struct capture *proofs; /* see proofs.h; may be NULL */
 
 	/* private: */
 	struct slot_block *blocks; /* the newest */

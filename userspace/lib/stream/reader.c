@@ -3,12 +3,15 @@
 #include <string.h>
 
 #include "lib/base/limits.h"
+#include "lib/stream/proofs.h"
 #include "lib/stream/reader.h"
 
 static void add_batch(struct reader *reader)
 {
-	for (size_t i = 0; i < reader->waiting; i++)
+	for (size_t i = 0; i < reader->waiting; i++) {
+		proofs_note(reader->capture, &reader->batch[i]);
 		capture_add(reader->capture, &reader->batch[i], false);
+	}
 	reader->waiting = 0;
 }
 
@@ -31,6 +34,7 @@ static void keep(struct reader *reader, const struct record *record, bool anonym
 		return;
 	}
 	add_batch(reader);
+	proofs_note(reader->capture, record);
 	capture_add(reader->capture, record, anonymous);
 }
 

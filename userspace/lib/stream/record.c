@@ -19,7 +19,7 @@ bool record_is_known(const struct record *record)
 	uint32_t type = record_plain_type(record);
 
 	if (!record_is_cumulative(record))
-		return type >= PROFBUF_RECORD_SEAL && type <= PROFBUF_RECORD_TIMES;
+		return type >= PROFBUF_RECORD_SEAL && type <= PROFBUF_RECORD_HELD;
 	return record->key.interval && type >= PROFBUF_RECORD_COUNTS &&
 	       type <= PROFBUF_RECORD_TIMES && type != PROFBUF_RECORD_SYMBOLS;
 }
@@ -59,6 +59,14 @@ bool image_parse(const struct record *record, struct image *image)
 	image->time = cursor_uint(&cursor);
 	image->loads = cursor_uint(&cursor);
 	return cursor_require(&cursor, image->build_id.size <= MAX_STRING);
+}
+
+bool layout_can_tear(const struct record *layout)
+{
+	struct cursor cursor = record_cursor(layout);
+
+	cursor_string(&cursor);
+	return cursor_uint(&cursor) != PROFBUF_COMPILER_PLUGIN;
 }
 
 bool loss_next(struct cursor *cursor, struct loss *loss)

@@ -85,6 +85,9 @@ bool seal_parse(const struct record *record, struct seal *seal);
 bool target_parse(const struct record *record, struct target *target);
 bool image_parse(const struct record *record, struct image *image);
 
+/* Whether a LAYOUT record is of the compiler's own counters, and not of the plugin's. */
+bool layout_can_tear(const struct record *layout);
+
 /* The next entry of a LOSSES record. Returns false at the end, or with @cursor bad. */
 bool loss_next(struct cursor *cursor, struct loss *loss);
 

@@ -35,7 +35,6 @@ int reading_take(struct reading **reading, const struct reading *last)
 {
 	struct reading *fresh = xcalloc(1, sizeof(*fresh));
 	const struct snapshot_request request = {
-		.live = true,
 		.recording = last ? last->recording : 0,
 		.interval = UINT32_MAX,
 		.deliver = add_record,
