@@ -36,7 +36,8 @@ bool profbuf_held_any_changed(const struct profbuf_coverage *coverage)
 
 void profbuf_held_trust_all(struct profbuf_coverage *coverage, bool trusted)
 {
-	for_each_hold(hold, coverage) hold->trusted = trusted;
+	for_each_hold(hold, coverage)
+		hold->trusted = trusted;
 }
 
 /* Distrusts the function that has a counter at this address, if any has. */
@@ -79,8 +80,7 @@ void profbuf_held_settle(struct profbuf_coverage *coverage, size_t run, size_t a
 /* What was held back happened before the mark, so it must not show in the next interval. */
 void profbuf_held_mark(struct profbuf_coverage *coverage)
 {
-	for_each_hold(hold, coverage)
-	{
+	for_each_hold(hold, coverage) {
 		hold->awaits_mark = hold->held && !hold->training;
 		hold->missed_mark = hold->held;
 	}
@@ -89,8 +89,7 @@ void profbuf_held_mark(struct profbuf_coverage *coverage)
 void profbuf_held_reset(struct profbuf_coverage *coverage)
 {
 	profbuf_held_mark(coverage);
-	for_each_hold(hold, coverage)
-	{
+	for_each_hold(hold, coverage) {
 		hold->awaits_reset = hold->awaits_mark;
 		hold->missed_reset = hold->missed_mark;
 	}

@@ -162,8 +162,7 @@ bool profbuf_tasks_visit(const struct task_struct *reader, profbuf_task_visitor 
 
 	rcu_read_lock();
 	all = visit_task(&walk, &init_task, true);
-	for_each_process_thread(process, task)
-	{
+	for_each_process_thread(process, task) {
 		bool in_call = task == reader || task == current || !task_is_runnable(task) ||
 			       !preempts_anywhere();
 

@@ -13,7 +13,7 @@ source "$(dirname "$0")/../modules/busy.sh"
 guest_load() {
 	guest_start_churn
 	for job in $jobs; do
-		until ls -l "/proc/$job/fd" | grep -q pbtest; do usleep 10000; done
+		until [ "$(readlink "/proc/$job/fd/1")" = /proc/pbtest ]; do usleep 10000; done
 	done
 	usleep 200000
 }

@@ -109,7 +109,7 @@ static void check_preemption(struct checkup *checkup, const struct profbuf_statu
 		return;
 	}
 	diagnose(checkup, "preemption", HEALTH_LIMITED,
-		 "a module was built without the GCC plugin, so busy functions are held back");
+		 "a module has the compiler's own counters, so busy functions are held back");
 	prescribe(checkup, "build it with GCC and the plugin, or read while the driver is idle");
 }
 
