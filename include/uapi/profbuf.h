@@ -93,7 +93,7 @@ struct profbuf_start {
  * @refused: instrumented objects that could not be covered
  * @build_id_size: bytes used in @build_id
  * @build_id: identifies the build
- * @reserved: zero
+ * @unhooked: functions whose calls ftrace refuses to count, since their symbols were stripped
  * @counters: coverage counters in all objects
  * @arcs: distinct arcs into the image
  * @samples: samples taken in the image
@@ -107,7 +107,7 @@ struct profbuf_image_status {
 	__u32 refused;
 	__u32 build_id_size;
 	__u8 build_id[PROFBUF_BUILD_ID_SIZE];
-	__u32 reserved;
+	__u32 unhooked;
 	__aligned_u64 counters;
 	__aligned_u64 arcs;
 	__aligned_u64 samples;

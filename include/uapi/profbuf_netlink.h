@@ -17,8 +17,8 @@
  * PROFBUF_CMD_STATUS, with NLM_F_DUMP
  *	The first reply has RECORDING, FLAGS, FEATURES, RATE, DROPPED_CALLS,
  *	DROPPED_SAMPLES, INTERVAL (the last one closed) and FOLDED. Each further
- *	one has NAME, STATE, WHAT, LOADS, OBJECTS, REFUSED, BUILD_ID, COUNTERS, ARCS
- *	and SAMPLES.
+ *	one has NAME, STATE, WHAT, LOADS, OBJECTS, REFUSED, BUILD_ID, COUNTERS, ARCS,
+ *	SAMPLES and UNHOOKED.
  *
  * PROFBUF_CMD_START
  *	Takes WHAT and RATE, both optional, and any number of NAME and GLOB.
@@ -105,6 +105,7 @@ enum profbuf_attr {
 	PROFBUF_A_ARCS, /* u64 */
 	PROFBUF_A_SAMPLES, /* u64 */
 	PROFBUF_A_FOLLOW, /* flag */
+	PROFBUF_A_UNHOOKED, /* u32 */
 	__PROFBUF_A_END
 };
 

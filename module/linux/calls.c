@@ -15,6 +15,8 @@
 
 #include "calls.h"
 #include "code.h"
+#include "image.h"
+#include "symbols.h"
 #include "tables.h"
 
 /* In bytes. The most is on PA-RISC. */
@@ -122,8 +124,25 @@ static int find_call_sites(const struct module *mod, const struct profbuf_range 
 	return count;
 }
 
+/*
+ * ftrace takes a site that is not at the start of a symbol for that of a discarded weak function.
+ * It accepts such a site in a filter, but never patches it. strip can leave real functions so.
+ */
+static u32 count_refused(const unsigned long *ips, int count)
+{
+	struct profbuf_range symbol;
+	u32 refused = 0;
+
+	for (int i = 0; FTRACE_NEEDS_SYMBOLS && i < count; i++) {
+		refused += !profbuf_symbols_name(ips[i], &symbol) ||
+			   ips[i] - symbol.base > FTRACE_MCOUNT_MAX_OFFSET;
+		cond_resched();
+	}
+	return refused;
+}
+
 static int attach_section(struct profbuf_load *load, enum profbuf_section section,
-			  unsigned long *ips)
+			  unsigned long *ips, u32 *refused)
 {
 	struct ftrace_ops *ops = alloc_ops(module_hook);
 	int count;
@@ -135,14 +154,16 @@ static int attach_section(struct profbuf_load *load, enum profbuf_section sectio
 		free_ops(ops);
 		return count;
 	}
+	*refused += count_refused(ips, count);
 	return enable_ops(&load->ops[section], ops, PROFBUF_SOURCE_MODULES,
 			  ftrace_set_filter_ips(ops, ips, count, 0, 1));
 }
 
-/* Returns -ENOENT if ftrace knows no function in the module. */
+/* Returns -ENOENT if ftrace knows no function in the module, which must have an image. */
 int profbuf_calls_attach(struct profbuf_load *load)
 {
 	unsigned long *ips;
+	u32 refused = 0;
 	int err;
 
 	if (profbuf_load_hooked(load))
@@ -150,11 +171,13 @@ int profbuf_calls_attach(struct profbuf_load *load)
 	ips = kvmalloc_array(load->mod->num_ftrace_callsites, sizeof(*ips), GFP_KERNEL);
 	if (!ips)
 		return -ENOMEM;
-	err = attach_section(load, PROFBUF_SECTION_TEXT, ips) ?:
-		      attach_section(load, PROFBUF_SECTION_INIT, ips);
+	err = attach_section(load, PROFBUF_SECTION_TEXT, ips, &refused) ?:
+		      attach_section(load, PROFBUF_SECTION_INIT, ips, &refused);
 	kvfree(ips);
 	if (err)
 		profbuf_calls_detach(load);
+	else
+		load->image->unhooked = max(load->image->unhooked, refused);
 	return err ?: profbuf_load_hooked(load) ? 0 : -ENOENT;
 }
 

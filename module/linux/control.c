@@ -390,6 +390,7 @@ static bool describe_image(struct profbuf_image_status *line, const struct profb
 		.objects = image->coverage.nr_objects,
 		.refused = image->coverage.refused,
 		.build_id_size = image->build_id_size,
+		.unhooked = image->unhooked,
 		.counters = image->coverage.nr_counters,
 		.arcs = image->sites.nr_arcs,
 		.samples = image->sites.samples,
@@ -398,7 +399,8 @@ static bool describe_image(struct profbuf_image_status *line, const struct profb
 		line->what &= ~PROFBUF_CALLS;
 	strscpy(line->name, image->name, sizeof(line->name));
 	memcpy(line->build_id, image->build_id, sizeof(line->build_id));
-	return line->what || line->objects || line->refused || line->arcs || line->samples;
+	return line->what || line->objects || line->refused || line->unhooked || line->arcs ||
+	       line->samples;
 }
 
 /* Returns false for a loaded module, which has its image's line. */

@@ -228,6 +228,8 @@ void profbuf_recording_restart(void)
 		profbuf_scopes_reset(&image->scopes);
 		profbuf_sites_clear(&image->sites);
 		image->loads = 1;
+		if (!profbuf_load_hooked(image->load))
+			image->unhooked = 0;
 	}
 	recording->snapshot = 0;
 	memset(recording->losses, 0, sizeof(recording->losses));

@@ -23,6 +23,7 @@ struct profbuf_load;
  * @build_id_size: bytes used in @build_id
  * @load: the module in memory, or NULL while it is not loaded
  * @loads: how often it was loaded in this recording
+ * @unhooked: its functions that ftrace refused, while calls were on in this recording
  * @time: when it was last loaded
  * @coverage: empty unless it is instrumented
  * @scopes: its named timers
@@ -39,6 +40,7 @@ struct profbuf_image {
 	u32 build_id_size;
 	struct profbuf_load *load;
 	u32 loads;
+	u32 unhooked;
 	u64 time;
 	struct profbuf_coverage coverage;
 	struct profbuf_scopes scopes;

@@ -246,7 +246,8 @@ static bool put_line(struct sk_buff *skb, const struct profbuf_image_status *lin
 		 nla_put(skb, PROFBUF_A_BUILD_ID, line->build_id_size, line->build_id) ||
 		 put_u64(skb, PROFBUF_A_COUNTERS, line->counters) ||
 		 put_u64(skb, PROFBUF_A_ARCS, line->arcs) ||
-		 put_u64(skb, PROFBUF_A_SAMPLES, line->samples));
+		 put_u64(skb, PROFBUF_A_SAMPLES, line->samples) ||
+		 nla_put_u32(skb, PROFBUF_A_UNHOOKED, line->unhooked));
 }
 
 static int dump_status(struct sk_buff *skb, struct netlink_callback *cb)

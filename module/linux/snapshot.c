@@ -62,6 +62,18 @@ static void put_target(struct profbuf_encoder *enc)
 	profbuf_record_end(enc);
 }
 
+/* A record for each cause, so that an update resends only those that grew. */
+static void put_loss(struct profbuf_encoder *enc, u32 image, u32 cause, u64 count)
+{
+	if (!count)
+		return;
+	profbuf_record_begin(enc, PROFBUF_RECORD_LOSSES, image, 0, cause);
+	profbuf_put_uint(enc, cause);
+	profbuf_put_uint(enc, count);
+	profbuf_put_uint(enc, 0);
+	profbuf_record_end(enc);
+}
+
 static void put_image(struct profbuf_encoder *enc, const struct profbuf_image *image)
 {
 	profbuf_record_begin(enc, PROFBUF_RECORD_IMAGE, image->number, 0, 0);
@@ -71,22 +83,13 @@ static void put_image(struct profbuf_encoder *enc, const struct profbuf_image *i
 	profbuf_put_uint(enc, image->time);
 	profbuf_put_uint(enc, image->loads);
 	profbuf_record_end(enc);
+	put_loss(enc, image->number, PROFBUF_LOSS_UNHOOKED, image->unhooked);
 }
 
-/* A record for each cause, so that an update resends only those that grew. */
 static void put_losses(struct profbuf_encoder *enc)
 {
-	const u64 *losses = profbuf_recording.losses;
-
-	for (u32 cause = 0; cause < ARRAY_SIZE(profbuf_recording.losses); cause++) {
-		if (!losses[cause])
-			continue;
-		profbuf_record_begin(enc, PROFBUF_RECORD_LOSSES, 0, 0, cause);
-		profbuf_put_uint(enc, cause);
-		profbuf_put_uint(enc, losses[cause]);
-		profbuf_put_uint(enc, 0);
-		profbuf_record_end(enc);
-	}
+	for (u32 cause = 0; cause < ARRAY_SIZE(profbuf_recording.losses); cause++)
+		put_loss(enc, 0, cause, profbuf_recording.losses[cause]);
 }
 
 /* The closed intervals that a snapshot names in its seal, and the last that it leaves out. */

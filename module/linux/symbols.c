@@ -6,6 +6,7 @@
 #include <linux/kallsyms.h>
 #include <linux/slab.h>
 
+#include "calls.h"
 #include "compat/compat.h"
 #include "image.h"
 #include "panic.h"
@@ -103,29 +104,56 @@ const char *profbuf_symbols_name(unsigned long address, struct profbuf_range *ra
 	return name;
 }
 
-#ifdef PROFBUF_READS_CODE
-
 /* The function or variable that holds @address. Unlike kallsyms, this knows its true size. */
 bool profbuf_symbols_in_module(const struct module *mod, unsigned long address,
 			       struct profbuf_range *range)
 {
-	for (unsigned int i = 0; i < mod->core_kallsyms.num_symtab; i++) {
-		const Elf_Sym *symbol = &mod->core_kallsyms.symtab[i];
+	bool found = false;
+#ifdef CONFIG_KALLSYMS
+	const struct mod_kallsyms *table;
 
-		if (address - symbol->st_value < symbol->st_size) {
-			*range = (struct profbuf_range){ symbol->st_value, symbol->st_size };
-			return true;
-		}
+	/* The table that has the init text's symbols is freed along with that text. */
+	rcu_read_lock();
+	table = rcu_dereference(mod->kallsyms);
+	for (unsigned int i = 0; !found && i < table->num_symtab; i++) {
+		const Elf_Sym *symbol = &table->symtab[i];
+		unsigned long start = kallsyms_symbol_value(symbol);
+
+		found = address - start < symbol->st_size;
+		if (found)
+			*range = (struct profbuf_range){ start, symbol->st_size };
 	}
-	return false;
+	rcu_read_unlock();
+#endif
+	return found;
 }
 
-/* In init text or a stripped module, a function runs from one of ftrace's sites to the next. */
+/* Narrows @range to what lies between ftrace's sites on each side of @address. */
+static void cut_at_sites(const struct module *mod, unsigned long address,
+			 struct profbuf_range *range)
+{
+#if PROFBUF_HAVE_CALLS
+	unsigned long end = range->base + range->size;
+
+	for (unsigned int i = 0; i < mod->num_ftrace_callsites; i++) {
+		unsigned long site = mod->ftrace_callsites[i];
+
+		if (site > address)
+			end = min(end, site);
+		else
+			range->base = max(range->base, site);
+	}
+	range->size = end - range->base;
+#endif
+}
+
+#ifdef PROFBUF_READS_CODE
+
+/* In a stripped module, a function runs from one of ftrace's sites to the next. */
 bool profbuf_symbols_function(unsigned long address, struct profbuf_range *range)
 {
 	struct profbuf_place place;
 	const struct module *mod;
-	unsigned long end;
 
 	if (!profbuf_load_locate(&place, address))
 		return false;
@@ -136,33 +164,47 @@ bool profbuf_symbols_function(unsigned long address, struct profbuf_range *range
 		return true;
 
 	*range = place.load->text[place.section];
-	end = range->base + range->size;
-	for (unsigned int i = 0; i < mod->num_ftrace_callsites; i++) {
-		unsigned long site = mod->ftrace_callsites[i];
-
-		if (site > address)
-			end = min(end, site);
-		else
-			range->base = max(range->base, site);
-	}
-	range->size = end - range->base;
+	cut_at_sites(mod, address, range);
 	return true;
 }
 
 #endif
+
+/*
+ * Leaves the name of the symbol that holds @address in the buffer "name". kallsyms would stretch
+ * a symbol over the functions that follow it, if strip has removed theirs.
+ */
+static bool name_in_module(const struct module *mod, unsigned long address,
+			   struct profbuf_range *range)
+{
+	struct profbuf_range other;
+	unsigned long label;
+
+	if (profbuf_symbols_in_module(mod, address, range))
+		return profbuf_symbols_name(range->base, &other);
+
+	/* A label in assembly code may have no size. It ends where a compiled function begins. */
+	if (!profbuf_symbols_name(address, range) ||
+	    profbuf_symbols_in_module(mod, range->base, &other))
+		return false;
+	label = range->base;
+	cut_at_sites(mod, address, range);
+	return range->base == label;
+}
 
 /* Fills in @symbol and the buffer "name", or returns false. */
 static bool look_up(struct symbol *symbol, const struct profbuf_place *place)
 {
 	const struct profbuf_range *text = &place->load->text[place->section];
 	unsigned long address = text->base + place->offset;
+	const struct module *mod = place->load->mod;
 	struct profbuf_range range;
+	bool named;
 
-	if (!place->load->mod && !is_in_vmlinux(address))
-		return false;
-	/* In a stripped module, the nearest symbol can be in another section. */
-	if (!profbuf_symbols_name(address, &range) || range.base < text->base ||
-	    address - range.base >= range.size)
+	named = mod ? name_in_module(mod, address, &range) :
+		      is_in_vmlinux(address) && profbuf_symbols_name(address, &range);
+	/* The nearest label can be in another section. */
+	if (!named || range.base < text->base || address - range.base >= range.size)
 		return false;
 
 	symbol->section = place->section;

@@ -24,4 +24,8 @@ bool device_mark(int fd, const struct profbuf_mark *mark);
 /* The whole of a command that has no arguments and is one ioctl. Returns the exit status. */
 int device_command(int argc, char **argv, unsigned long request);
 
+/* Takes an image's name, and its count of unhooked functions. */
+#define UNHOOKED_FORMAT \
+	"%s: ftrace refuses to count the calls of %u stripped functions; strip it with --strip-debug at most"
+
 #endif

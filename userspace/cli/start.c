@@ -61,16 +61,19 @@ static void parse_arguments(struct request *request, int argc, char **argv)
 	start->names = (uintptr_t)request->names;
 }
 
-/* A misspelt name is awaited for ever, and this is the user's chance to notice. */
-static void report_awaited(int fd)
+/* Says what will be missing before the workload is run. A misspelt name is awaited for ever. */
+static void report_gaps(int fd)
 {
 	struct profbuf_status status;
 	struct profbuf_image_status *images = device_status(fd, &status);
 
-	for (__u32 i = 0; i < status.nr_images; i++)
+	for (__u32 i = 0; i < status.nr_images; i++) {
+		if (images[i].unhooked && images[i].what & PROFBUF_CALLS)
+			message("warning: " UNHOOKED_FORMAT, images[i].name, images[i].unhooked);
 		if (images[i].state == PROFBUF_STATE_AWAITED)
 			message("%s is not loaded; it is awaited, and recorded from when it loads",
 				images[i].name);
+	}
 	free(images);
 }
 
@@ -84,7 +87,7 @@ static int run(int argc, char **argv)
 	if (ioctl(fd, PROFBUF_IOC_START, &request.start))
 		die("cannot start: %s",
 		    *request.start.error ? request.start.error : strerror(errno));
-	report_awaited(fd);
+	report_gaps(fd);
 	close(fd);
 	return EXIT_DONE;
 }

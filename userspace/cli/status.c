@@ -92,11 +92,14 @@ static void print_status(const struct profbuf_status *status,
 		print_images(images, status->nr_images);
 	else
 		puts("No images. Load a module from 'profbuf build --coverage', or use 'profbuf start'.");
-	for (__u32 i = 0; i < status->nr_images; i++)
+	for (__u32 i = 0; i < status->nr_images; i++) {
+		if (images[i].unhooked)
+			print_line(stdout, UNHOOKED_FORMAT, images[i].name, images[i].unhooked);
 		if (images[i].refused)
 			print_line(stdout,
 				   "%s: %u objects are not covered; the kernel log says why",
 				   images[i].name, images[i].refused);
+	}
 }
 
 static json_t *image_json(const struct profbuf_image_status *image)
@@ -104,7 +107,7 @@ static json_t *image_json(const struct profbuf_image_status *image)
 	char id[BUILD_ID_TEXT_SIZE];
 
 	/* clang-format off */
-	return must(json_pack("{so ss ss s{sb sb} sI sI sI sI sI sI}",
+	return must(json_pack("{so ss ss s{sb sb} sI sI sI sI sI sI sI}",
 			      "name", text_json(image->name),
 			      "build_id", format_build_id(id, image),
 			      "state", state_name(image->state),
@@ -114,6 +117,7 @@ static json_t *image_json(const struct profbuf_image_status *image)
 			      "loads", (json_int_t)image->loads,
 			      "objects", (json_int_t)image->objects,
 			      "refused", (json_int_t)image->refused,
+			      "unhooked", (json_int_t)image->unhooked,
 			      "counters", (json_int_t)image->counters,
 			      "arcs", (json_int_t)image->arcs,
 			      "samples", (json_int_t)image->samples));

@@ -148,6 +148,14 @@ static inline int ftrace_set_filter_ips(struct ftrace_ops *ops, unsigned long *i
 #define ftrace_free_filter(ops) ftrace_set_filter(ops, NULL, 0, 1)
 #endif
 
+/* Newer kernels for x86 and PowerPC say how far into a symbol ftrace will patch. */
+#ifdef FTRACE_MCOUNT_MAX_OFFSET
+#define FTRACE_NEEDS_SYMBOLS true
+#else
+#define FTRACE_NEEDS_SYMBOLS false
+#define FTRACE_MCOUNT_MAX_OFFSET 0
+#endif
+
 #ifndef HAVE_HRTIMER_SETUP
 static inline void hrtimer_setup(struct hrtimer *timer,
 				 enum hrtimer_restart (*function)(struct hrtimer *),

@@ -28,6 +28,8 @@ static const struct cause {
 				   "give the target more or deeper stacks, or a larger table" },
 	[PROFBUF_LOSS_UNENDED] = { "timed calls that never returned",
 				   "their own time is their callers', or is lost with their task" },
+	[PROFBUF_LOSS_UNHOOKED] = { "stripped functions whose calls ftrace refused to count",
+				    "strip modules with --strip-debug at most" },
 };
 
 static const struct cause *find_cause(uint64_t cause)
