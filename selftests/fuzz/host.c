@@ -98,8 +98,7 @@ static void report_and_export(const struct selection *selection, const struct se
 	sheet_print(&sheet, out);
 	page_write(out, &sheet, &(struct drawing){}, &(struct findings){});
 	write_json(comparison_json(&comparison, findings), out);
-	if ((summary.count || summary.profile.scopes.count) &&
-	    locator_bind(&locator, selection, &summary.profile.graph, findings)) {
+	if (summary.count || summary.profile.scopes.count) {
 		pprof_write(&export, out);
 		callgrind_write(&export, out);
 		write_json(export_json(&export, &summary), out);
@@ -141,10 +140,14 @@ static void use_labels(const struct selection *totals, const struct selection *i
 static void use_capture(struct capture *capture, const struct elf_file *elf,
 			struct findings *findings)
 {
-	const struct filter whole = { .elf = elf }, split = { .elf = elf, .intervals = true };
+	struct filter whole = { .elf = elf }, split;
 	struct selection totals, intervals = {};
 	struct survey survey;
 
+	if (elf && elf->module)
+		whole = (struct filter){ .modules = elf, .module_count = 1 };
+	split = whole;
+	split.intervals = true;
 	if (selection_init(&totals, capture, &whole, findings) &&
 	    extract(&totals, findings) <= FEW_COUNTERS) {
 		survey_init(&survey, &totals, findings);

@@ -107,6 +107,24 @@ dump_seeds() {
 	done
 }
 
+# The id is "id", as in the capture.
+module_seeds() {
+	local name
+
+	echo 'void probe(void) {} __attribute__((cold)) void rare(void) {}
+		__attribute__((section(".init.text"))) void _Z4initv(void) {}' |
+		gcc -O2 -g1 -fno-asynchronous-unwind-tables -x c -c -o module.o -
+	ld -r --build-id=0x6964 -o module.ko module.o
+	objcopy --only-keep-debug --compress-debug-sections=zstd module.ko module.debug
+	objcopy --strip-unneeded --add-gnu-debuglink=module.debug module.ko stripped.ko
+	gzip -k module.ko
+	for name in module.ko{,.gz} module.debug; do
+		accepted report --elf "$name" "$seeds/stream/modules"
+		pair "$name" "$seeds/stream/modules" >"$seeds/dump/$name"
+	done
+	pair stripped.ko module.debug >"$seeds/dump/stripped.ko"
+}
+
 rm -rf seeds tree
 mkdir -p tree seeds/{stream,text,gcov,dump}
 cd tree
@@ -114,3 +132,4 @@ stream_seeds
 text_seeds
 gcov_seeds
 dump_seeds
+module_seeds

@@ -24,6 +24,7 @@ in_guest() {
 	guest_tails pbtails
 	guest_tails stripped
 
+	profbuf reset
 	profbuf start --calls --functions write_null
 	echo >/dev/null
 	keep built_in
@@ -92,9 +93,27 @@ test_cycle_of_tail_calls_is_not_charged_to_its_first_caller() {
 
 # To kallsyms, left() and right() are now one with the function before them.
 test_functions_without_symbols_are_told_apart() {
-	extract stripped
+	profbuf extract -o out "$shared/stripped.pbuf" # ftrace may refuse those two
 	expect_callers joined '<unknown>=6'
 	expect_callers inner middle=2
+}
+
+# With other names, no function in the file says where the loader put its section.
+test_sections_of_a_module_are_placed_without_names() {
+	local name elves=()
+
+	disassemble fat vfat >/dev/null
+	for name in fat vfat; do
+		"${CROSS_COMPILE-}objcopy" --prefix-symbols=other_ "$name.ko"
+		elves+=(--elf "$name.ko")
+	done
+	profbuf export --format json "$shared/fat.pbuf" |
+		jq -r '.functions[] | select(.image // "" | endswith("fat")) |
+			"\(.image) \(.section) \(.offset) \(.size)"' >expected
+	profbuf export --format json "${elves[@]}" "$shared/fat.pbuf" |
+		jq -r '.functions[] | select(.name | startswith("other_")) |
+			"\(.image) \(.section) \(.offset) \(.size)"' | diff expected -
+	[ "$(wc -l <expected)" -gt 50 ]
 }
 
 test_no_arc_of_fat_names_a_caller_that_never_makes_the_call() {

@@ -18,6 +18,10 @@ guest_burst() {
 	taskset -c 0 sh -c "echo $1 >/sys/module/pbsites/parameters/burst"
 }
 
+guest_invalid_sites() {
+	grep -c __ftrace_invalid_address /mnt/available_filter_functions || [ $? = 1 ]
+}
+
 in_guest() {
 	attempt awaited profbuf start --calls pbtest
 	keep awaited
@@ -40,14 +44,19 @@ in_guest() {
 	keep reset
 
 	guest_start_over
-	insmod stripped.ko
-	profbuf start --calls pbtest
+	mount -t tracefs none /mnt
+	guest_invalid_sites >out/invalid
+	insmod stripped.ko.zst
+	guest_invalid_sites >>out/invalid
+	attempt stripped profbuf start pbtest
 	act calls 6
+	act burn 1000
 	keep stripped
+	attempt stripped_status profbuf status
 	rmmod pbtest
 
 	guest_start_over
-	insmod pbtest.ko
+	insmod pbtest.ko.xz
 	attempt no_match profbuf start --calls pbtest --functions 'no_such_function*'
 	keep no_match
 	profbuf start --calls --functions 'remove_proc_entr*'
@@ -55,7 +64,7 @@ in_guest() {
 	keep glob
 
 	guest_start_over
-	insmod pbtest.ko
+	insmod pbtest.ko.gz
 	profbuf start pbtest
 	profbuf start --samples vmlinux
 	act burn 2000
@@ -111,9 +120,18 @@ in_guest() {
 }
 
 setup() {
-	"${CROSS_COMPILE-}strip" --strip-unneeded -o stripped.ko "$pbtest_plain/pbtest.ko"
-	boot --module nls_ascii --module nls_cp437 --file "$pbtest_plain/pbtest.ko" --file stripped.ko \
-		--file "$kernel_out/pbcalls/pbsites.ko"
+	cp "$pbtest_plain/pbtest.ko" .
+	"${CROSS_COMPILE-}strip" --strip-unneeded -o stripped.ko pbtest.ko
+	gzip -k pbtest.ko
+	xz -0 -k --check=crc32 pbtest.ko
+	zstd -q pbtest.ko stripped.ko
+	boot --module nls_ascii --module nls_cp437 --file pbtest.ko --file pbtest.ko.gz \
+		--file pbtest.ko.xz --file stripped.ko.zst --file "$kernel_out/pbcalls/pbsites.ko"
+}
+
+# figure FUNCTION FIELD: from ./report.json
+figure() {
+	jq --arg name "$1" "[.functions[] | select(.name == \$name).$2] | add // 0" report.json
 }
 
 test_absent_module_is_awaited() {
@@ -153,6 +171,78 @@ test_reset_forgets_and_recording_goes_on() {
 test_stripped_module() {
 	expect_equal "calls of pbtest_target" "$(profbuf report --json "$shared/stripped.pbuf" |
 		jq '.functions[] | select(.name == "pbtest_target").calls')" 6
+}
+
+test_stripped_code_is_not_credited_to_the_symbol_before_it() {
+	local name size
+
+	profbuf export --format json -o as.json "$shared/stripped.pbuf" 2>stderr
+	expect_match stderr 'pbtest: some of its code has no symbols; --elf'
+	jq -e '[.functions[] | select(.image == "pbtest" and (.name | startswith("pbtest+")))] |
+		(map(.samples) | add > 10) and all(.size == 1)' as.json
+	"${CROSS_COMPILE-}nm" -S "$shared/stripped.ko" | awk '$3 == "T" { print $4, $2 }' >sizes
+	expect_match sizes '^pbtest_target '
+	while read -r name size; do
+		jq -e --arg name "$name" "all(.functions[] | select(.name == \$name); .size == $((0x$size)))" as.json
+	done <sizes
+}
+
+# ftrace's own list is the judge. Where it refuses nothing, every call is counted.
+test_what_ftrace_refuses_is_a_loss() {
+	local before after refused
+
+	{ read -r before && read -r after; } <"$shared/invalid"
+	refused=$((after - before))
+	expect_equal "unhooked functions" "$(status_of stripped '[.images[].unhooked] | add')" "$refused"
+	expect_exit $((refused ? 3 : 0)) profbuf report --strict --json --elf "$shared/pbtest.ko" \
+		-o report.json "$shared/stripped.pbuf"
+	expect_equal "calls of burn_most" "$(figure burn_most calls)" $((refused ? 0 : 1000))
+	if [ "$refused" != 0 ]; then
+		expect_match stderr "warning: $refused stripped functions whose calls ftrace refused"
+		expect_match "$shared/stripped.txt" "warning: pbtest: .* $refused stripped functions"
+		expect_match "$shared/stripped_status.txt" "^pbtest: .* $refused stripped functions"
+	fi
+	expect_equal "unhooked functions of the whole module" \
+		"$(status_of everything '[.images[].unhooked] | add')" 0
+}
+
+test_original_module_names_a_stripped_one() {
+	profbuf report --json --elf "$shared/pbtest.ko" -o report.json "$shared/stripped.pbuf"
+	expect_equal "the hottest function" "$(jq -r '.functions | max_by(.samples).name' report.json)" burn_most
+	jq -e 'all(.functions[].name; startswith("pbtest+") | not)' report.json
+	profbuf extract --elf "$shared/pbtest.ko" -o out "$shared/stripped.pbuf"
+	expect_callers pbtest_target run_calls=6
+	export_all --elf "$shared/pbtest.ko" "$shared/stripped.pbuf"
+	expect_sources "${CROSS_COMPILE-}addr2line" "$shared/pbtest.ko" pbtest
+}
+
+test_several_modules_and_one_too_many() {
+	local elves=(--elf "$shared/pbtest.ko" --elf "$kernel_out/pbcalls/pbsites.ko")
+
+	profbuf report --strict "${elves[@]}" "$shared/earlier.pbuf"
+	profbuf report --diff "${elves[@]}" "$shared/init.pbuf" "$shared/earlier.pbuf"
+	expect_exit 1 profbuf report "${elves[@]}" "$shared/init.pbuf"
+	expect_match stderr 'pbsites.ko is no build that the capture holds'
+	expect_exit 1 profbuf inspect "${elves[@]}"
+	expect_match stderr 'it is a module'
+}
+
+test_module_in_any_form_gives_the_same() {
+	local objcopy=${CROSS_COMPILE-}objcopy file
+
+	mkdir .debug
+	"$objcopy" --only-keep-debug --compress-debug-sections=zlib "$shared/pbtest.ko" .debug/pbtest.debug
+	"$objcopy" --add-gnu-debuglink=.debug/pbtest.debug "$shared/stripped.ko" linked.ko
+	zstd -q linked.ko
+	"$objcopy" --compress-debug-sections=zstd "$shared/pbtest.ko" sections.ko
+	profbuf export --format json --elf "$shared/pbtest.ko" -o expected "$shared/stripped.pbuf"
+	for file in "$shared"/pbtest.ko.{gz,xz,zst} .debug/pbtest.debug linked.ko{,.zst} sections.ko; do
+		profbuf export --format json --elf "$file" "$shared/stripped.pbuf" | diff expected -
+	done
+	for file in "$shared"/pbtest.ko.{gz,xz,zst}; do
+		expect_exit 1 profbuf doctor --kdir "$KDIR" "$file"
+		expect_match stdout 'is not instrumented'
+	done
 }
 
 test_glob_that_matches_nothing_is_an_error() {

@@ -47,7 +47,7 @@ test_64_bit_big_endian() {
 # What they need for archives and compressed sections is left unresolved.
 test_decoder_and_writers_with_musl() {
 	local sources=("$root"/userspace/lib/{base,stream,model}/*.c
-		"$root"/userspace/lib/gcov/{compiler,gcda,gcda_clang,gcno,gcovfile,last_lines,notes,sums}.c
+		"$root"/userspace/lib/gcov/{compiler,gcda,gcda_clang,gcno,gcovfile,last_lines,notes,sums,unproven}.c
 		"$root"/userspace/lib/export/{gmon,symfile}.c
 		"$root"/userspace/lib/elf/{elffile,memory,replica,tables}.c
 		"$root"/userspace/cli/{input,extract}.c "$root/selftests/programs/extract_alone.c")

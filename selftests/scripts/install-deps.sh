@@ -45,6 +45,7 @@ test_needs=(
 	bison:bison
 	clang:clang
 	cmake:cmake
+	dwz:dwz
 	flex:flex
 	gcc-arm-none-eabi:arm-none-eabi-gcc
 	gcc-i686-linux-gnu:i686-linux-gnu-gcc

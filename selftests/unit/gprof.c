@@ -303,26 +303,34 @@ TEST_F(gprof, names_every_kind_of_caller)
 	EXPECT_EQ(0, arc(self, "<unknown>", "vfs_read"));
 }
 
-TEST_F(gprof, splits_a_stripped_module)
+TEST_F(gprof, ends_a_symbol_that_a_call_shows_to_be_stretched)
 {
 	image(self, DRIVER, "drv", 0);
 	symbol(self, DRIVER, 0, 0x300, "exported");
 	call(self, NONE, 0, 16, 1);
 	call(self, DRIVER, 0x40, 0x100, 2);
-	call(self, DRIVER, 0x140, 0x200, 3);
 	sample(self, 100, 0xfe, 10);
-	sample(self, 100, 0x100, 20);
 	sample(self, 100, 0x2fe, 30);
-	sample(self, 100, 0x300, 40);
 
 	ASSERT_TRUE(run(self));
 	EXPECT_EQ(1, calls(self, "exported"));
 	EXPECT_EQ(2, arc(self, "exported", "drv+0x100"));
-	EXPECT_EQ(3, arc(self, "drv+0x100", "drv+0x200"));
 	EXPECT_EQ(10, centiseconds(self, "exported"));
+	EXPECT_EQ(30, centiseconds(self, "drv+0x2fe"));
+}
+
+TEST_F(gprof, does_not_guess_where_nameless_code_ends)
+{
+	image(self, DRIVER, "drv", 0);
+	call(self, NONE, 0, 0x100, 2);
+	call(self, DRIVER, 0x140, 0x200, 3);
+	sample(self, 100, 0x100, 20);
+	sample(self, 100, 0x180, 40);
+
+	ASSERT_TRUE(run(self));
+	EXPECT_EQ(3, arc(self, "drv+0x13f", "drv+0x200"));
 	EXPECT_EQ(20, centiseconds(self, "drv+0x100"));
-	EXPECT_EQ(30, centiseconds(self, "drv+0x200"));
-	EXPECT_EQ(40, centiseconds(self, "drv+0x300"));
+	EXPECT_EQ(40, centiseconds(self, "drv+0x180"));
 }
 
 TEST_F(gprof, keeps_large_counts_exact)
@@ -452,7 +460,7 @@ TEST_F(gprof, moves_firmware_that_has_no_room)
 	call(self, NONE, 0, 0x100, 1);
 
 	ASSERT_TRUE(run(self));
-	EXPECT_EQ(2, arc(self, "fw+0x100", "fw+0xfffffffffffffffe"));
+	EXPECT_EQ(2, arc(self, "fw+0x10f", "fw+0xfffffffffffffffe"));
 	EXPECT_TRUE(found(self, FINDING_WARNING, "no room"));
 }
 

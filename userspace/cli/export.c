@@ -14,21 +14,12 @@ struct job {
 	void (*write)(const struct export *export, FILE *out); /* NULL for JSON */
 };
 
-/* A linked program also chooses its build and names its functions, as it does elsewhere. */
-static void add_elf(struct job *job)
+static void read_dwarf(struct locator *locator, const struct elf_file *elf)
 {
-	struct debuginfo *file = append(job->locator.files, job->locator.file_count);
-	const char *error = debuginfo_open(file, optarg);
+	const char *error = debuginfo_open(append(locator->files, locator->file_count), elf);
 
-	if (!error && file->relocatable && !*file->id)
-		error = "it has no build id, so it is cut short or no module; give the whole .ko";
 	if (error)
-		die("cannot use --elf %s: %s", optarg, error);
-	if (file->relocatable)
-		return;
-	if (job->input.filter.elf)
-		usage_error("--elf takes any number of modules, but only one linked program");
-	input_option(&job->input, OPTION_ELF);
+		die("cannot use --elf %s: %s", elf->path, error);
 }
 
 static void choose_format(struct job *job, const char *format)
@@ -70,14 +61,16 @@ static void parse(struct job *job, int argc, char **argv)
 			job->sources.build_dir = optarg;
 		else if (option == 'r')
 			add_remap(&job->sources.remaps, optarg);
-		else if (option == OPTION_ELF)
-			add_elf(job);
 		else
 			input_option(&job->input, option);
 	}
 	choose_format(job, format);
 	if (job->write && (job->sources.build_dir || job->sources.remaps.count))
 		usage_error("--build-dir and --remap are for coverage, which only json holds");
+	if (job->input.filter.elf)
+		read_dwarf(&job->locator, job->input.filter.elf);
+	for (size_t i = 0; i < job->input.filter.module_count; i++)
+		read_dwarf(&job->locator, &job->input.modules[i]);
 }
 
 static bool convert_profile(struct job *job, struct export export, FILE *out)
@@ -93,9 +86,10 @@ static bool convert_profile(struct job *job, struct export export, FILE *out)
 		findings_add(
 			findings, FINDING_PARTIAL,
 			"there are no calls, samples or timers to export; record some with 'profbuf start --calls --samples'");
-	good = good && locator_bind(&job->locator, export.selection, &profile.graph, findings);
-	if (good)
+	if (good) {
+		locator_bind(&job->locator, export.selection, &profile.graph, findings);
 		job->write(&export, out);
+	}
 	profile_free(&profile);
 	return good;
 }
@@ -113,10 +107,10 @@ static bool convert_summary(struct job *job, struct export export, FILE *out)
 		findings_add(
 			findings, FINDING_PARTIAL,
 			"there is nothing to export; 'profbuf inspect' lists what the capture holds");
-	good = good &&
-	       locator_bind(&job->locator, export.selection, &summary.profile.graph, findings);
-	if (good)
+	if (good) {
+		locator_bind(&job->locator, export.selection, &summary.profile.graph, findings);
 		write_json(export_json(&export, &summary), out);
+	}
 	summary_free(&summary);
 	return good;
 }

@@ -9,6 +9,7 @@
 #include "lib/base/alloc.h"
 #include "lib/base/progress.h"
 #include "lib/log/captures.h"
+#include "lib/model/modules.h"
 #include "lib/stream/reader.h"
 
 static void add_id(struct words *words, const char *option)
@@ -20,14 +21,31 @@ static void add_id(struct words *words, const char *option)
 
 static void open_elf(struct input *input)
 {
-	const char *error;
+	struct filter *filter = &input->filter;
+	struct elf_file elf;
+	const char *error = elf_file_open(&elf, optarg);
 
-	if (input->filter.elf)
-		usage_error("--elf can be given only once");
-	error = elf_file_open(&input->elf, optarg);
 	if (error)
 		die("cannot use --elf %s: %s", optarg, error);
-	input->filter.elf = &input->elf;
+	if (elf.module) {
+		*append(input->modules, filter->module_count) = elf;
+		filter->modules = input->modules;
+		return;
+	}
+	if (filter->elf)
+		usage_error("--elf takes any number of modules, but only one linked program");
+	input->elf = elf;
+	filter->elf = &input->elf;
+}
+
+void input_need_program(const struct input *input)
+{
+	if (input->filter.module_count)
+		die("cannot use --elf %s: it is a module, and this needs a linked program",
+		    input->modules->path);
+	if (input->elf.debug_only)
+		die("cannot use --elf %s: it is only a debug file, and this needs the code and data too; give the stripped file that links to it",
+		    input->elf.path);
 }
 
 static void add_dump(struct input *input)
@@ -102,6 +120,7 @@ static void read_memory(struct input *input)
 	struct buffer stream = {};
 	struct reader reader;
 
+	input_need_program(input);
 	if (!input->filter.elf)
 		usage_error("--memory needs --elf, which says where the counters are");
 	if (!memory_capture(&input->memory, &input->elf, &stream, &input->findings))
@@ -128,7 +147,10 @@ void input_read(struct input *input, int argc, char **argv)
 
 void input_select(struct input *input)
 {
-	if (!selection_init(&input->selection, &input->capture, &input->filter, &input->findings))
+	const struct selection *selection = &input->selection;
+
+	if (!selection_init(&input->selection, &input->capture, &input->filter, &input->findings) ||
+	    !modules_all_used(&input->filter, &selection, 1, &input->findings))
 		give_up(input);
 }
 
@@ -147,6 +169,9 @@ int input_finish(struct input *input)
 	capture_free(&input->capture);
 	memory_free(&input->memory);
 	elf_file_close(&input->elf);
+	for (size_t i = 0; i < input->filter.module_count; i++)
+		elf_file_close(&input->modules[i]);
+	free(input->modules);
 	free(input->filter.images.list);
 	free(input->filter.builds.list);
 	free(input->filter.recordings.list);

@@ -15,6 +15,7 @@ struct input {
 	struct filter filter;
 	bool strict;
 	struct elf_file elf; /* open if the filter points to it */
+	struct elf_file *modules; /* the filter's */
 	struct memory memory;
 	struct capture capture;
 	struct selection selection;
@@ -38,7 +39,9 @@ enum input_option {
 #define STRICT_HELP "  --strict           exit with status 3 after a warning\n"
 
 #define ELF_OPTION { "elf", required_argument, NULL, OPTION_ELF }
-#define ELF_HELP "  --elf FILE         the firmware's ELF file: chooses its build and names its functions\n"
+#define ELF_HELP \
+	"  --elf FILE         the firmware's ELF file, which chooses its build and names its\n" \
+	"                     functions; or a stripped module's original .ko, once for each\n"
 
 #define MEMORY_OPTION { "memory", required_argument, NULL, OPTION_MEMORY }
 #define MEMORY_HELP \
@@ -65,6 +68,9 @@ void add_remap(struct remaps *remaps, char *text);
 
 /* Exits unless the @path of --build-dir is a folder. */
 void check_build_dir(const char *path);
+
+/* Exits if --elf named a module, or a debug file alone. */
+void input_need_program(const struct input *input);
 
 /* Handles one of the options above. */
 void input_option(struct input *input, int option);

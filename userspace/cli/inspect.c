@@ -238,6 +238,7 @@ static void parse_options(struct input *input, struct request *request, int argc
 			request->baud = parse_number("--baud", optarg, 1, UINT32_MAX);
 		input_option(input, option);
 	}
+	input_need_program(input);
 	if (request->baud && !input->filter.elf)
 		usage_error("--baud needs --elf");
 	if (!request->baud)

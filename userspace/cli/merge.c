@@ -41,7 +41,7 @@ static int run(int argc, char **argv)
 		else
 			input_option(&input, option);
 	}
-	if (input.filter.elf && !input.memory.count)
+	if ((input.filter.elf || input.filter.module_count) && !input.memory.count)
 		usage_error("--elf is only for --memory here: merge keeps every build");
 	check_output(path, form);
 

@@ -219,6 +219,8 @@ static void summarise_side(struct report *job, struct operand *side, bool label)
 
 static void read_sides(struct report *job, struct operand *sides, int argc, char **argv)
 {
+	const struct selection *selections[] = { &sides[BEFORE].selection,
+						 &sides[AFTER].selection };
 	bool labels = argc - optind > SIDES;
 
 	if (argc - optind < SIDES)
@@ -237,6 +239,10 @@ static void read_sides(struct report *job, struct operand *sides, int argc, char
 		input_read(&job->input, argc, argv);
 	for (int i = 0; i < SIDES; i++)
 		summarise_side(job, &sides[i], labels);
+	if (!modules_all_used(&job->input.filter, selections, SIDES, &job->input.findings)) {
+		input_finish(&job->input);
+		exit(EXIT_FAILED);
+	}
 }
 
 static void report_two(struct report *job, int argc, char **argv)

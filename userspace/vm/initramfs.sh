@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 #
 # Fills the guest's root folder, $guest, for run.sh.
-# shellcheck disable=SC2154 # run.sh sets guest, command, release, kdir, kernel_modules, triplet and sysroot
+# shellcheck disable=SC2154 # run.sh sets scratch, guest, command, release, kdir, kernel_modules, triplet and sysroot
 
 declare -A module_files added_modules
 
@@ -35,7 +35,7 @@ add_foreign_libraries() {
 }
 
 add_file() {
-	local path name
+	local path name module
 
 	[ -e "$1" ] || die "--file $1: no such file or folder"
 	path=$(realpath -s -- "$1")
@@ -44,18 +44,38 @@ add_file() {
 		die "--file $1: another --file has the name $name; rename one, or give their folders"
 	cp -RL "$path" "$guest/work/"
 	chmod -R u+w "$guest/work/$name"
+
+	# BusyBox's insmod reads gzip and xz, and goes by a file's contents and not by its name.
+	find "$guest/work/$name" -type f -name '*.ko.zst' -print0 | while IFS= read -rd '' module; do
+		unpack_module "$module" >"$scratch/module.ko"
+		cp "$scratch/module.ko" "$module"
+	done
 }
 
 is_module_file() {
 	[[ $1 == */* || $1 == *.ko || $1 == *.ko.* ]]
 }
 
+unpack_module() {
+	case $1 in
+	*.xz) need_programs xz:xz-utils && xz -dc ;;
+	*.zst) need_programs zstd:zstd && zstd -dc ;;
+	*.gz) gzip -dc ;;
+	*) cat ;;
+	esac <"$1" || die "$1 cannot be unpacked"
+}
+
+# module_field FIELD FILE: kmod is often built without some of Kbuild's three compressors
+module_field() {
+	[ -f "$2" ] || die "--module $2: no such file"
+	unpack_module "$2" >"$scratch/module.ko"
+	modinfo -F "$1" "$scratch/module.ko" 2>/dev/null | grep . || die "--module $2: not a kernel module"
+}
+
 release_of() {
 	local vermagic
 
-	[ -f "$1" ] || die "--module $1: no such file"
-	vermagic=$(modinfo -F vermagic -- "$1" 2>/dev/null) && [ "$vermagic" ] ||
-		die "--module $1: not a kernel module"
+	vermagic=$(module_field vermagic "$1") || exit
 	echo "${vermagic%% *}"
 }
 
@@ -68,20 +88,11 @@ name_module() {
 		return
 	fi
 	built_for=$(release_of "$1")
-	name=$(modinfo -F name -- "$1")
+	name=$(module_field name "$1")
 	[ "$built_for" = "$release" ] ||
 		die "$1 was built for $built_for, and the guest runs $release" \
 			"rebuild it against $kdir, or choose its kernel with --kernel"
 	module_files[$name]=$1
-}
-
-unpack_module() {
-	case $1 in
-	*.xz) xz -dc ;;
-	*.zst) zstd -dc ;;
-	*.gz) gzip -dc ;;
-	*) cat ;;
-	esac <"$1"
 }
 
 # add_module NAME: puts it on the list to load, after the modules that it needs

@@ -228,12 +228,12 @@ build=${tool%/*}
 [ -d "$here/../cli" ] || installed=yes build=$cache/build
 parse_options "${@:2}"
 need_programs cpio:cpio modinfo:kmod
-find_kernel
-need_programs "$qemu_program:$qemu_package"
-find_programs
 scratch=$(mktemp -d)
 guest=$scratch/root
 trap clean_up EXIT
+find_kernel
+need_programs "$qemu_program:$qemu_package"
+find_programs
 make_initramfs
 [ ! "${option[output]-}" ] || mkdir -p -- "${option[output]}"
 run_guest

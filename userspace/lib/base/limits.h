@@ -26,6 +26,7 @@
 #define MAX_SPLIT_FILES (1UL << 22)
 #define MAX_GMON_REPEATS (1UL << 20)
 #define MAX_CUMULATIVE_ENTRIES (1UL << 16) /* a sixteenth of firmware's largest table */
+#define MAX_UNPACKED_BYTES (1UL << 30)
 #define MAX_FINDING_BYTES (4UL << 20)
 
 /* Counters that were sent are always within this. */
@@ -46,6 +47,14 @@ static inline uint64_t allowed_function_visits(uint64_t bytes)
 static inline uint64_t allowed_names(uint64_t bytes)
 {
 	return (16 << 20) + 64 * bytes;
+}
+
+/* What a compressed ELF file may expand to. */
+static inline uint64_t allowed_unpacked(uint64_t bytes)
+{
+	uint64_t allowed = (64 << 20) + 256 * bytes;
+
+	return allowed < MAX_UNPACKED_BYTES ? allowed : MAX_UNPACKED_BYTES;
 }
 
 static inline uint64_t allowed_split_bytes(uint64_t bytes)

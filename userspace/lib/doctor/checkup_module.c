@@ -9,11 +9,20 @@
 #include "lib/base/alloc.h"
 #include "lib/base/files.h"
 #include "lib/doctor/checkup.h"
+#include "lib/elf/unpack.h"
 
 #define SIGNATURE_END "~Module signature appended~\n"
 
 /* The length leaves out the literal's own NUL, and takes in any that are written. */
 #define find(file, text) ((const char *)memmem((file)->data, (file)->size, text, sizeof(text) - 1))
+
+#ifdef TARGET_ONLY
+#define read_module read_file
+#define FILE_REMEDY "give the path of a .ko file; this small tool needs it decompressed"
+#else
+#define read_module(path, file) read_unpacked(path, file, &(bool){ false })
+#define FILE_REMEDY "give the path of a .ko file, which may be compressed"
+#endif
 
 static void check_instrumentation(struct checkup *checkup, const char *path,
 				  const struct buffer *file)
@@ -55,7 +64,7 @@ static void check_fit(struct checkup *checkup, const char *path, const struct bu
 void check_module_file(struct checkup *checkup, const char *path)
 {
 	struct buffer file = {};
-	const char *failure = read_file(path, &file), *vermagic = NULL;
+	const char *failure = read_module(path, &file), *vermagic = NULL;
 
 	buffer_add(&file, "", 1);
 	if (file.size > SELFMAG && !memcmp(file.data, ELFMAG, SELFMAG))
@@ -63,8 +72,7 @@ void check_module_file(struct checkup *checkup, const char *path)
 	if (failure || !vermagic) {
 		diagnose(checkup, "file", HEALTH_BAD, "%s: %s", path,
 			 failure ?: "not a kernel module");
-		prescribe(checkup,
-			  "give the path of a .ko file; decompress a .ko.xz or .ko.zst first");
+		prescribe(checkup, FILE_REMEDY);
 	} else {
 		check_instrumentation(checkup, path, &file);
 		check_fit(checkup, path, &file, strchr(vermagic, '=') + 1);

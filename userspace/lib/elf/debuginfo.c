@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <dwarf.h>
+#include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "lib/base/alloc.h"
+#include "lib/base/files.h"
+#include "lib/base/paths.h"
 #include "lib/elf/debuginfo.h"
+#include "lib/elf/unpack.h"
 #include "lib/stream/record.h"
 
 /* The linker moves the DWARF of a function that it discards to 0, or to 1. */
@@ -40,36 +45,99 @@ static int by_start(const void *a, const void *b)
 	return compare_numbers(x->start, y->start);
 }
 
-const char *debuginfo_open(struct debuginfo *info, const char *path)
+/* A debug file is named after the module as it was before Kbuild compressed it. */
+static char *unpacked_name(const struct elf_file *elf)
 {
-	/* Unlike the standard search for separate DWARF, this one never asks a server. */
+	const char *suffix = elf->packed ? strstr(path_base_name(elf->path), ".ko.") : NULL;
+
+	return must(suffix ? strndup(elf->path, suffix + strlen(".ko") - elf->path) :
+			     strdup(elf->path));
+}
+
+/* libdwfl reads the file itself if it can, for then it also finds .dwo files beside it. */
+static const char *start_session(struct debuginfo *info, const struct elf_file *elf)
+{
 	static const Dwfl_Callbacks callbacks = {
-		.find_debuginfo = dwfl_build_id_find_debuginfo,
+		.find_debuginfo = dwfl_standard_find_debuginfo,
 		.section_address = dwfl_offline_section_address,
 	};
-	const unsigned char *id = NULL;
-	Dwarf_Die *unit = NULL;
-	struct stat status;
-	GElf_Addr unused;
-	GElf_Ehdr header;
-	int size;
+	struct buffer image = {};
+	const char *error = unpack_sections(elf, &image);
+	const struct buffer *bytes = image.size ? &image : &elf->contents;
+	int fd = -1;
+	char *name;
 
-	*info = (struct debuginfo){ .path = path };
-	if (stat(path, &status))
-		return strerror(errno);
-	if (!S_ISREG(status.st_mode))
-		return "it is not a regular file";
+	if (!error && (image.size || elf->packed)) {
+		fd = memfd_create("elf", MFD_CLOEXEC);
+		if (fd < 0 || write_all(fd, bytes->data, bytes->size))
+			error = strerror(errno);
+	}
+	buffer_free(&image);
+	if (error)
+		return error;
+
+	/* The standard search would end by asking these servers. */
+	unsetenv("DEBUGINFOD_URLS");
+	name = unpacked_name(elf);
 	info->session = must(dwfl_begin(&callbacks));
-	info->module = dwfl_report_offline(info->session, "", path, -1);
-	if (!info->module || dwfl_report_end(info->session, NULL, NULL) ||
-	    !gelf_getehdr(dwfl_module_getelf(info->module, &unused), &header))
-		return dwfl_errmsg(-1);
-	info->relocatable = header.e_type == ET_REL;
-	size = dwfl_module_build_id(info->module, &id, &unused);
-	info->id = span_hex((struct span){ id, size > 0 ? size : 0 });
+	info->module = dwfl_report_offline(info->session, "", name, fd);
+	free(name);
+	return !info->module || dwfl_report_end(info->session, NULL, NULL) ? dwfl_errmsg(-1) : NULL;
+}
 
-	while ((unit = dwfl_module_nextcu(info->module, unit, &info->bias)))
-		dwarf_getfuncs(unit, add_ranges, info, 0);
+char *debuginfo_find_file(const struct elf_file *elf)
+{
+	struct debuginfo info = {};
+	const char *found = NULL;
+	char *path;
+
+	/* With neither a checksum nor an id to go by, libdwfl would take any file by its name. */
+	if ((elf->debug_link || elf->id_in_note) && !start_session(&info, elf)) {
+		dwfl_module_getdwarf(info.module, &info.bias);
+		dwfl_module_info(info.module, NULL, NULL, NULL, NULL, NULL, NULL, &found);
+	}
+	path = found ? realpath(found, NULL) : NULL;
+	debuginfo_close(&info);
+	return path;
+}
+
+static const char *text_of(Dwarf_Die *die, unsigned int name)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+const char *debuginfo_open(struct debuginfo *info, const struct elf_file *elf)
+{
+	const struct elf_file *holder = elf->debug ?: elf;
+	Dwarf_CU *unit = NULL;
+	Dwarf_Die top, split;
+	const char *error;
+	Dwarf *dwarf;
+	uint8_t type;
+
+	*info = (struct debuginfo){ .elf = elf };
+	if (!holder->has_dwarf)
+		return NULL;
+	error = start_session(info, holder);
+	if (error)
+		return error;
+	dwarf = dwfl_module_getdwarf(info->module, &info->bias);
+	if (!dwarf)
+		return dwfl_errmsg(-1);
+
+	while (!dwarf_get_units(dwarf, unit, &unit, NULL, &type, &top, &split)) {
+		if (type == DW_UT_compile)
+			dwarf_getfuncs(&top, add_ranges, info, 0);
+		else if (type == DW_UT_skeleton && split.addr)
+			dwarf_getfuncs(&split, add_ranges, info, 0);
+		else if (type == DW_UT_skeleton)
+			info->missing =
+				text_of(&top, DW_AT_dwo_name) ?: text_of(&top, DW_AT_GNU_dwo_name);
+	}
+	if (!dwarf_getalt(dwarf))
+		dwelf_dwarf_gnu_debugaltlink(dwarf, &info->missing, &(const void *){ NULL });
 	sort_array(info->ranges, info->range_count, by_start);
 	return NULL;
 }
@@ -78,7 +146,17 @@ void debuginfo_close(struct debuginfo *info)
 {
 	dwfl_end(info->session);
 	free(info->ranges);
-	free(info->id);
+}
+
+uint64_t debuginfo_section(const struct debuginfo *info, const struct elf_section *section)
+{
+	const struct elf_file *holder = info->elf->debug ?: info->elf;
+	size_t index = holder->sections[section - info->elf->sections].index;
+	GElf_Shdr header = {};
+	GElf_Addr bias = 0;
+
+	gelf_getshdr(elf_getscn(dwfl_module_getelf(info->module, &bias), index), &header);
+	return header.sh_addr + bias - info->bias;
 }
 
 /* GCC 12 for arm64 starts a function's DWARF after the room that it leaves for ftrace. */
@@ -116,13 +194,6 @@ static bool find_function(const struct debuginfo *info, uint64_t start, uint64_t
 	range = &info->ranges[low - 1];
 	*function = range->function;
 	return *address < range->end && (range->start > LAST_DISCARDED || range->start == start);
-}
-
-static const char *text_of(Dwarf_Die *die, unsigned int name)
-{
-	Dwarf_Attribute attribute;
-
-	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 }
 
 static uint64_t number_of(Dwarf_Die *die, unsigned int name)

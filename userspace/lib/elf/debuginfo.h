@@ -7,7 +7,8 @@
 #define PROFBUF_DEBUGINFO_H
 
 #include <elfutils/libdwfl.h>
-#include <stdbool.h>
+
+#include "lib/elf/elffile.h"
 
 struct source_line {
 	const char *function;
@@ -22,19 +23,24 @@ struct origin {
 };
 
 struct debuginfo {
-	const char *path;
-	char *id; /* the build id in hex; may be empty */
-	bool relocatable; /* as a Linux module is */
+	const struct elf_file *elf;
 	Dwfl *session;
 	Dwfl_Module *module;
 	Dwarf_Addr bias; /* libdwfl's addresses exceed the DWARF's by this */
 	struct code_range *ranges; /* by address; none if the file has no DWARF */
 	size_t range_count;
+	const char *missing; /* a .dwo file, or the one that dwz made, that was not found */
 };
 
-/* Returns NULL, or why @path cannot be used. @info must be closed either way. */
-const char *debuginfo_open(struct debuginfo *info, const char *path);
+/* The path of the separate debug file that fits @elf, which the caller frees, or NULL. */
+char *debuginfo_find_file(const struct elf_file *elf);
+
+/* Returns NULL, or why @elf cannot be used. @info must be closed either way, and before @elf. */
+const char *debuginfo_open(struct debuginfo *info, const struct elf_file *elf);
 void debuginfo_close(struct debuginfo *info);
+
+/* The address at which one of a module's @sections starts. */
+uint64_t debuginfo_section(const struct debuginfo *info, const struct elf_section *section);
 
 /*
  * Empty if the DWARF does not describe @address. @start is that of its function.

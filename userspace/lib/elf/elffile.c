@@ -5,7 +5,6 @@
 #include <zlib.h>
 
 #include "lib/base/alloc.h"
-#include "lib/base/files.h"
 #include "lib/elf/elffile.h"
 
 /* The sizes of a note's name and contents, and its type. */
@@ -60,18 +59,41 @@ static void find_bracketed_id(struct elf_file *elf)
 
 	elf->id_bracketed = size && find_build_id(elf, elf_file_bytes(elf, start->address, size),
 						  start->address, size);
+	elf->id_hidden = size && elf->debug_only && !elf->build_id.size;
 }
 
-static bool read_symbols(struct elf_file *elf, Elf_Scn *section, size_t strings)
+static int by_index(const void *key, const void *element)
+{
+	return compare_numbers(*(const size_t *)key, ((const struct elf_section *)element)->index);
+}
+
+/* A module's symbols count from the start of their sections. Returns false if it is not code. */
+static bool relocate(const struct elf_file *elf, struct elf_symbol *symbol, size_t index)
+{
+	const struct elf_section *section = NULL;
+
+	if (elf->section_count)
+		section = bsearch(&index, elf->sections, elf->section_count, sizeof(*section),
+				  by_index);
+	if (!section || symbol->address >= section->size)
+		return false;
+	symbol->address += section->address;
+	return true;
+}
+
+static bool read_symbols(struct elf_file *elf, Elf_Scn *section)
 {
 	Elf_Data *data = elf_getdata(section, NULL);
 	uint64_t name_bytes = 0;
 	const char *file = "";
+	GElf_Shdr header;
 	GElf_Sym raw;
 
+	if (!gelf_getshdr(section, &header))
+		return false;
 	for (int i = 0; data && gelf_getsym(data, i, &raw); i++) {
 		struct elf_symbol symbol = {
-			.name = elf_strptr(elf->handle, strings, raw.st_name),
+			.name = elf_strptr(elf->handle, header.sh_link, raw.st_name),
 			.file = GELF_ST_BIND(raw.st_info) == STB_LOCAL ? file : "",
 			.address = raw.st_value,
 			.size = raw.st_size,
@@ -89,39 +111,75 @@ static bool read_symbols(struct elf_file *elf, Elf_Scn *section, size_t strings)
 		if (symbol.type == STT_FILE)
 			file = symbol.name;
 		else if (*symbol.name && raw.st_shndx != SHN_UNDEF &&
-			 (raw.st_shndx != SHN_ABS || symbol.type == STT_FUNC))
+			 (raw.st_shndx != SHN_ABS || symbol.type == STT_FUNC) &&
+			 (!elf->module || relocate(elf, &symbol, raw.st_shndx)))
 			*append(elf->symbols, elf->symbol_count) = symbol;
 	}
 	return data;
 }
 
-static bool read_section(struct elf_file *elf, Elf_Scn *section, size_t names)
+static void read_details(struct elf_file *elf, const struct elf_section *section, uint32_t type)
 {
-	const uint8_t *data = NULL;
-	GElf_Shdr header;
-	const char *name;
+	const char *name = section->name;
+	const void *data = section->data;
 
-	if (!gelf_getshdr(section, &header))
+	if (type == SHT_NOTE && section->flags & SHF_ALLOC && !elf->build_id.size)
+		find_build_id(elf, data, section->address, section->size);
+	else if (!strcmp(name, ".debug_info") || !strcmp(name, ".zdebug_info"))
+		elf->has_dwarf = true;
+	else if (!strcmp(name, ".gnu_debuglink") && memchr(data, 0, section->size))
+		elf->debug_link = data;
+	else if (!strcmp(name, ".modinfo"))
+		elf->permanent =
+			!memmem(data, section->size, " mod_unload ", strlen(" mod_unload "));
+}
+
+static bool read_section(struct elf_file *elf, Elf_Scn *raw, size_t names, Elf_Scn **symbols)
+{
+	struct elf_section section;
+	GElf_Shdr header;
+
+	if (!gelf_getshdr(raw, &header))
 		return false;
 	if (header.sh_type == SHT_SYMTAB)
-		return read_symbols(elf, section, header.sh_link);
-	/* Thread-local sections overlap their neighbours. */
-	if ((header.sh_flags & (SHF_ALLOC | SHF_TLS)) != SHF_ALLOC || !header.sh_size)
-		return true;
+		*symbols = raw;
+	section = (struct elf_section){
+		.name = elf_strptr(elf->handle, names, header.sh_name),
+		.address = header.sh_addr,
+		.size = header.sh_size,
+		.flags = header.sh_flags,
+		.index = elf_ndxscn(raw),
+		.alignment = header.sh_addralign ?: 1,
+	};
+	if (elf->module && elf->section_count) {
+		const struct elf_section *last = &elf->sections[elf->section_count - 1];
 
-	name = elf_strptr(elf->handle, names, header.sh_name);
-	if (!name || header.sh_size > UINT64_MAX - header.sh_addr)
-		return false;
-	if (header.sh_type != SHT_NOBITS) {
-		if (header.sh_offset > elf->contents.size ||
-		    header.sh_size > elf->contents.size - header.sh_offset)
-			return false;
-		data = elf->contents.data + header.sh_offset;
+		section.address = last->address + last->size + 1;
+	} else if (elf->module) {
+		section.address = 0;
 	}
-	if (header.sh_type == SHT_NOTE && !elf->build_id.size)
-		find_build_id(elf, data, header.sh_addr, header.sh_size);
-	*append(elf->sections, elf->section_count) =
-		(struct elf_section){ name, header.sh_addr, header.sh_size, header.sh_flags, data };
+	if (!section.name || section.size >= UINT64_MAX - section.address)
+		return false;
+	if (header.sh_type != SHT_NOBITS && section.size) {
+		if (header.sh_offset > elf->contents.size ||
+		    section.size > elf->contents.size - header.sh_offset)
+			return false;
+		section.data = elf->contents.data + header.sh_offset;
+		read_details(elf, &section, header.sh_type);
+	}
+
+	/* Thread-local sections overlap their neighbours. A module's empty ones may be filled. */
+	if ((section.flags & (SHF_ALLOC | SHF_TLS)) == SHF_ALLOC &&
+	    (elf->module ? section.flags & SHF_EXECINSTR : section.size))
+		*append(elf->sections, elf->section_count) = section;
+	return true;
+}
+
+static bool lacks_contents(const struct elf_file *elf)
+{
+	for (size_t i = 0; i < elf->section_count; i++)
+		if (elf->sections[i].data && elf->sections[i].flags & SHF_EXECINSTR)
+			return false;
 	return true;
 }
 
@@ -154,6 +212,13 @@ static int by_section_address(const void *a, const void *b)
 	return compare_numbers(x->address, y->address);
 }
 
+/* module_init() and module_exit() give every module's functions the same second names. */
+static bool is_alias(const struct elf_symbol *symbol)
+{
+	return symbol->binding == STB_WEAK || !strcmp(symbol->name, "init_module") ||
+	       !strcmp(symbol->name, "cleanup_module");
+}
+
 /* Of the names for one address, the best comes first. */
 static int by_symbol_address(const void *a, const void *b)
 {
@@ -165,8 +230,8 @@ static int by_symbol_address(const void *a, const void *b)
 		return compare_numbers(y->size, x->size);
 	if (x->type != y->type)
 		return compare_numbers(y->type, x->type);
-	if ((x->binding == STB_WEAK) != (y->binding == STB_WEAK))
-		return x->binding == STB_WEAK ? 1 : -1;
+	if (is_alias(x) != is_alias(y))
+		return is_alias(x) ? 1 : -1;
 	return strcmp(x->name, y->name);
 }
 
@@ -211,24 +276,33 @@ static void find_functions(struct elf_file *elf)
 	elf->functions = list;
 }
 
-const char *elf_file_open(struct elf_file *elf, const char *path)
+static void use_symbols(struct elf_file *elf)
+{
+	find_bracketed_id(elf);
+	elf->identity.size = 0;
+	if (elf->build_id.size)
+		buffer_add(&elf->identity, elf->build_id.data, elf->build_id.size);
+	else
+		buffer_number(&elf->identity, crc32(0, elf->contents.data, elf->contents.size), 4);
+	free(elf->functions);
+	elf->function_count = 0;
+	find_functions(elf);
+}
+
+const char *elf_file_parse(struct elf_file *elf)
 {
 	static const char damaged[] = "it is cut short or damaged; link or copy it again";
-	Elf_Scn *section = NULL;
+	Elf_Scn *section = NULL, *symbols = NULL;
 	GElf_Ehdr header;
-	const char *error;
 	size_t names;
 
-	*elf = (struct elf_file){ .path = path };
-	error = read_file(path, &elf->contents);
-	if (error)
-		return error;
 	elf_version(EV_CURRENT);
 	elf->handle = elf_memory((char *)elf->contents.data, elf->contents.size);
 	if (!gelf_getehdr(elf->handle, &header))
 		return "it is not an ELF file; give the linker's output, not a .bin or .hex made from it";
-	if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
-		return "it is not a linked program; give the linker's output";
+	if (header.e_type != ET_EXEC && header.e_type != ET_DYN && header.e_type != ET_REL)
+		return "it is not a linked program or a module; give the linker's output";
+	elf->module = header.e_type == ET_REL;
 	elf->movable = header.e_type == ET_DYN;
 	elf->target = (struct target){
 		.machine = header.e_machine,
@@ -239,23 +313,48 @@ const char *elf_file_open(struct elf_file *elf, const char *path)
 	if (elf_getshdrstrndx(elf->handle, &names) || !sections_fit(elf))
 		return damaged;
 	while ((section = elf_nextscn(elf->handle, section)))
-		if (!read_section(elf, section, names))
+		if (!read_section(elf, section, names, &symbols))
 			return damaged;
-	if (!elf->section_count)
+	if (!elf->section_count || (symbols && !read_symbols(elf, symbols)))
 		return damaged;
-	if (!elf->symbol_count)
-		return "it has no symbols; give the file as it was before strip";
+	if (elf->module && !elf->build_id.size)
+		return "it has no build id, so it is not a linked program or a module; give the linker's output";
 	sort_array(elf->sections, elf->section_count, by_section_address);
-	find_bracketed_id(elf);
-	if (elf->build_id.size)
-		buffer_add(&elf->identity, elf->build_id.data, elf->build_id.size);
-	else
-		buffer_number(&elf->identity, crc32(0, elf->contents.data, elf->contents.size), 4);
-	find_functions(elf);
+	elf->id_in_note = elf->build_id.size;
+	elf->debug_only = lacks_contents(elf);
+	use_symbols(elf);
 	return NULL;
 }
 
-void elf_file_close(struct elf_file *elf)
+/* A module's made-up addresses agree only if its sections do. */
+static bool has_same_code(const struct elf_file *a, const struct elf_file *b)
+{
+	if (a->module != b->module || (a->module && a->section_count != b->section_count))
+		return false;
+	for (size_t i = 0; a->module && i < a->section_count; i++)
+		if (a->sections[i].size != b->sections[i].size)
+			return false;
+	return true;
+}
+
+const char *elf_file_adopt(struct elf_file *elf)
+{
+	struct elf_file *debug = elf->debug;
+
+	if (!has_same_code(elf, debug))
+		return "its debug file has other sections; make the two again, from one build";
+	if (!debug->symbol_count)
+		return NULL;
+	free(elf->symbols);
+	elf->symbols = debug->symbols;
+	elf->symbol_count = debug->symbol_count;
+	debug->symbols = NULL;
+	debug->symbol_count = 0;
+	use_symbols(elf);
+	return NULL;
+}
+
+static void release(struct elf_file *elf)
 {
 	elf_end(elf->handle);
 	buffer_free(&elf->contents);
@@ -263,5 +362,14 @@ void elf_file_close(struct elf_file *elf)
 	free(elf->sections);
 	free(elf->symbols);
 	free(elf->functions);
+}
+
+void elf_file_close(struct elf_file *elf)
+{
+	if (elf->debug)
+		release(elf->debug);
+	free(elf->debug);
+	free(elf->debug_path);
+	release(elf);
 	*elf = (struct elf_file){};
 }

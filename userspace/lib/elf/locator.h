@@ -17,11 +17,8 @@ struct locator {
 	size_t region_count;
 };
 
-/*
- * Finds each file's build: a module's by its id, and a linked program's as the
- * selection has it. Returns false if a file has none; @findings then says why.
- */
-bool locator_bind(struct locator *locator, const struct selection *selection,
+/* Finds where each file's code lies in the graph. */
+void locator_bind(struct locator *locator, const struct selection *selection,
 		  const struct call_graph *graph, struct findings *findings);
 void locator_free(struct locator *locator);
 

@@ -74,7 +74,7 @@ static void read_symbols(struct fold *fold, const struct build *build, struct cu
 	while (cursor->left) {
 		struct symbol *symbol = append(fold->symbols.list, fold->symbols.count);
 
-		symbol->start = read_place(cursor, build);
+		*symbol = (struct symbol){ .start = read_place(cursor, build) };
 		symbol->size = cursor_uint(cursor);
 		symbol->name = cursor_string(cursor);
 	}
@@ -89,6 +89,7 @@ static void add_elf_symbols(struct fold *fold, const struct build *build)
 			.start = code_place(build, PROFBUF_SECTION_TEXT, function->address),
 			.size = function->size,
 			.name = { (const uint8_t *)function->name, strlen(function->name) },
+			.from_file = true,
 		};
 	}
 }
@@ -337,11 +338,14 @@ void calls_fold(struct call_graph *graph, const struct selection *selection,
 	*graph = (struct call_graph){ .rate = choose_rate(selection, findings) };
 	for (size_t i = 0; i < selection->build_count; i++) {
 		const struct build *build = &selection->builds[i];
+		size_t first = fold.symbols.count;
 
 		if (build->elf)
 			add_elf_symbols(&fold, build);
 		for (size_t j = 0; j < build->record_count; j++)
 			read_record(&fold, build, build->records[j]);
+		if (build->module)
+			modules_place(build, &fold.symbols, first, &graph->placements);
 	}
 	if (graph->outside)
 		findings_add(findings, FINDING_NOTE,
@@ -366,6 +370,7 @@ void calls_free(struct call_graph *graph)
 	free(graph->functions);
 	free(graph->arcs);
 	free(graph->samples);
+	free(graph->placements.list);
 	*graph = (struct call_graph){ 0 };
 }
 
@@ -376,12 +381,15 @@ void calls_suggest_elf(const struct call_graph *graph, struct findings *findings
 	for (size_t i = 0; i < graph->function_count; i++) {
 		const struct build *build = graph->functions[i].start.build;
 
-		if (build && build != last && build->flags & PROFBUF_IMAGE_ELF_ADDRESSES &&
-		    !build->elf)
-			findings_add(
-				findings, FINDING_NOTE,
-				"%s: its calls and samples have only addresses; --elf with its ELF file would name them",
-				build->name);
+		if (!build || build == last || build->elf || build->module ||
+		    graph->functions[i].named)
+			continue;
+		findings_add(
+			findings, FINDING_NOTE,
+			build->flags & PROFBUF_IMAGE_ELF_ADDRESSES ?
+				"%s: its calls and samples have only addresses; --elf with its ELF file would name them" :
+				"%s: some of its code has no symbols; --elf with the .ko from before strip would name it",
+			build->name);
 		last = build;
 	}
 }

@@ -6,7 +6,7 @@
 #ifndef PROFBUF_CALLS_H
 #define PROFBUF_CALLS_H
 
-#include "lib/model/functions.h"
+#include "lib/model/modules.h"
 
 /* @caller and @callee index the graph's functions. */
 struct arc {
@@ -36,6 +36,7 @@ struct call_graph {
 	struct sample *samples; /* by function and offset */
 	size_t sample_count;
 	uint64_t outside; /* samples that an ELF file has no code for, which are left out */
+	struct placements placements; /* of the sections of the builds' modules */
 };
 
 /*
@@ -46,7 +47,7 @@ void calls_fold(struct call_graph *graph, const struct selection *selection,
 		struct findings *findings);
 void calls_free(struct call_graph *graph);
 
-/* Adds a note for each firmware whose functions have no names. */
+/* Adds a note for each image with code that an ELF file would name. */
 void calls_suggest_elf(const struct call_graph *graph, struct findings *findings);
 
 #endif

@@ -131,8 +131,10 @@ static void choose_among(struct candidate *list, size_t count, const struct elf_
 /* An image whose own record is lost has no id, flags or loads. */
 static bool could_be(const struct build *build, const struct elf_file *elf)
 {
-	if (*build->id || (build->target.machine && build->target.machine != elf->target.machine))
+	if (build->target.machine && build->target.machine != elf->target.machine)
 		return false;
+	if (*build->id)
+		return elf->id_hidden && is_firmware(build);
 	return is_firmware(build) ? !elf->id_bracketed : !build->loads;
 }
 
@@ -160,10 +162,16 @@ static void attach_elf(const struct candidate *list, size_t count, const struct 
 	guess->elf = elf;
 	guess->flags |= PROFBUF_IMAGE_ELF_ADDRESSES;
 	guess->target = elf->target;
-	findings_add(
-		findings, FINDING_WARNING,
-		"%s has no build id, so nothing shows that %s is the same build; link with --build-id and profbuf.ld",
-		guess->name, elf->path);
+	if (*guess->id)
+		findings_add(
+			findings, FINDING_WARNING,
+			"%s is a debug file without the build id, so nothing shows that it fits %s; give the stripped file that links to it",
+			elf->path, guess->name);
+	else
+		findings_add(
+			findings, FINDING_WARNING,
+			"%s has no build id, so nothing shows that %s is the same build; link with --build-id and profbuf.ld",
+			guess->name, elf->path);
 }
 
 void builds_choose(struct selection *selection, struct matcher *images, struct matcher *ids,

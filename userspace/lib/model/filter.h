@@ -25,6 +25,8 @@ struct filter {
 	bool intervals; /* they do so without labels too */
 	bool quiescent; /* the user says that no instrumented function was in progress */
 	const struct elf_file *elf; /* its build counts as the newest; may be NULL */
+	const struct elf_file *modules; /* each names the functions of its build */
+	size_t module_count;
 };
 
 /* The words of one kind in a filter, and which of them have matched. */

@@ -9,9 +9,6 @@
 /* ftrace's hook is at most this far into a function. */
 #define MAX_HOOK_OFFSET 16
 
-/* How far a function is taken to reach when only its start is known. */
-#define GUESSED_SIZE 4096
-
 struct function_list {
 	struct function *list;
 	size_t count;
@@ -43,6 +40,8 @@ static int symbol_compare(const void *left, const void *right)
 	const struct symbol *a = left, *b = right;
 	int order = place_compare(&a->start, &b->start);
 
+	if (!order)
+		order = a->from_file - b->from_file;
 	if (!order)
 		order = compare_numbers(a->size, b->size);
 	return order ? order : span_compare(b->name, a->name);
@@ -86,39 +85,19 @@ static void start_function(struct function_list *functions, struct symbol symbol
 	*append(functions->list, functions->count) = (struct function){
 		.start = symbol.start,
 		.size = symbol.size ? symbol.size : 1,
+		.named = symbol.name.size,
 		.name = symbol.name.size ? span_text(symbol.name) : place_name(&symbol.start),
 	};
 }
 
 /*
- * A stripped module has lost its static symbols, and the kernel stretches each
- * global one over the functions that follow it. An ELF file's table has them all.
+ * A call that enters a module's symbol far from its start shows that the symbol is stretched over
+ * functions that strip left nameless, as in the captures of release 0.1.0.
  */
-static void reach_in_symbol(struct function_list *functions, const struct mention *mention,
-			    const struct symbol *symbol)
+static bool is_stretched(const struct symbol *symbol, const struct mention *mention)
 {
-	uint64_t depth = mention->place.offset - symbol->start.offset;
-
-	if (mention->entry && depth > MAX_HOOK_OFFSET &&
-	    !(symbol->start.build->flags & PROFBUF_IMAGE_ELF_ADDRESSES))
-		start_function(functions, (struct symbol){ .start = mention->place,
-							   .size = symbol->size - depth });
-	else
-		start_function(functions, *symbol);
-}
-
-/* @next is the first symbol past the mention, or NULL. */
-static void reach_in_gap(struct function_list *functions, const struct mention *mention,
-			 const struct symbol *next)
-{
-	struct function *last = functions->count ? &functions->list[functions->count - 1] : NULL;
-
-	if (!mention->entry && last && covers(&last->start, last->size, &mention->place))
-		return;
-	start_function(functions, (struct symbol){ .start = mention->place,
-						   .size = mention->entry ? GUESSED_SIZE : 1 });
-	if (next)
-		end_before(&functions->list[functions->count - 1], &next->start);
+	return mention->entry && mention->place.offset - symbol->start.offset > MAX_HOOK_OFFSET &&
+	       !symbol->from_file && !(symbol->start.build->flags & PROFBUF_IMAGE_ELF_ADDRESSES);
 }
 
 static int name_compare(const void *left, const void *right)
@@ -186,17 +165,20 @@ struct function *functions_find(struct symbols *symbols, struct mention *mention
 	/* Places only rise, so each mention belongs to the latest function. */
 	for (size_t i = 0; i < mention_count; i++) {
 		const struct place *place = &order[i]->place;
-		const struct symbol *symbol;
+		struct symbol *symbol;
 
 		while (passed < symbols->count &&
 		       place_compare(&symbols->list[passed].start, place) <= 0)
 			passed++;
 		symbol = passed ? &symbols->list[passed - 1] : NULL;
+		if (symbol && covers(&symbol->start, symbol->size, place) &&
+		    is_stretched(symbol, order[i]))
+			symbol->size = place->offset - symbol->start.offset;
+		/* Where nameless code ends is not known, so each address of it stands alone. */
 		if (symbol && covers(&symbol->start, symbol->size, place))
-			reach_in_symbol(&functions, order[i], symbol);
+			start_function(&functions, *symbol);
 		else
-			reach_in_gap(&functions, order[i],
-				     passed < symbols->count ? &symbols->list[passed] : NULL);
+			start_function(&functions, (struct symbol){ .start = *place });
 		order[i]->function = functions.count - 1;
 	}
 	free(order);

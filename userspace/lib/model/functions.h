@@ -18,6 +18,7 @@ struct symbol {
 	struct place start;
 	uint64_t size;
 	struct span name;
+	bool from_file; /* and not from the capture */
 };
 
 /* In any order, and repeats do no harm. */
@@ -28,7 +29,8 @@ struct symbols {
 
 struct function {
 	struct place start;
-	uint64_t size; /* a guess, if no symbol starts here */
+	uint64_t size; /* 1 for an address that no symbol holds */
+	bool named; /* by a symbol, and not by its place */
 	char *name; /* unique in its graph, and may hold control characters */
 };
 

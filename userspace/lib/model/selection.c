@@ -8,12 +8,13 @@
 #include "lib/model/builds.h"
 #include "lib/model/deltas.h"
 #include "lib/model/losses.h"
+#include "lib/model/modules.h"
 
 struct selector {
 	struct selection *selection;
 	struct findings *findings;
 	struct matcher images, builds, recordings, labels;
-	const struct elf_file *elf;
+	const struct filter *filter;
 	bool totals; /* and not single intervals */
 	bool quiescent;
 };
@@ -28,7 +29,7 @@ static struct selector selector_init(struct selection *selection, const struct f
 		.builds = matcher_init(&filter->builds, true),
 		.recordings = matcher_init(&filter->recordings, true),
 		.labels = matcher_init(&filter->labels, false),
-		.elf = filter->elf,
+		.filter = filter,
 		.totals = !filter->intervals && !filter->labels.count,
 		.quiescent = filter->quiescent,
 	};
@@ -175,8 +176,9 @@ static bool arrange(struct selector *selector)
 			selection->build_count, MAX_IMAGES);
 		return false;
 	}
-	builds_choose(selection, &selector->images, &selector->builds, selector->elf,
+	builds_choose(selection, &selector->images, &selector->builds, selector->filter->elf,
 		      selector->findings);
+	modules_attach(selection, selector->filter);
 	for (size_t i = 0; i < selection->recording_count; i++) {
 		struct recording *recording = &selection->recordings[i];
 

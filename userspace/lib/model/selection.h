@@ -23,6 +23,7 @@ struct build {
 	bool profiled; /* so are its calls and samples */
 	bool can_tear; /* it has counters of the compiler's own, and not only the plugin's */
 	const struct elf_file *elf; /* the filter's, if that is this build */
+	const struct elf_file *module; /* likewise, from the filter's modules */
 
 	/*
 	 * In key order, and present even if the build is not chosen: its LAYOUT and
