@@ -162,14 +162,14 @@ static void use_capture(struct capture *capture, const struct elf_file *elf,
 void run_commands(const struct buffer *stream, const struct elf_file *elf)
 {
 	struct findings findings = {};
-	struct capture capture = {};
+	struct capture capture = { .spool_at = stream->size % 2 };
 	struct reader reader;
 
 	reader_init(&reader, &capture);
 	reader_feed(&reader, stream->data, stream->size);
 	reader_end_file(&reader, "input", &findings);
 	reader_end(&reader);
-	if (capture.count)
+	if (capture.arrivals)
 		use_capture(&capture, elf, &findings);
 	capture_free(&capture);
 	findings_free(&findings);

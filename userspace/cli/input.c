@@ -7,6 +7,7 @@
 
 #include "cli/input.h"
 #include "lib/base/alloc.h"
+#include "lib/base/limits.h"
 #include "lib/base/progress.h"
 #include "lib/log/captures.h"
 #include "lib/model/modules.h"
@@ -134,6 +135,8 @@ static void read_memory(struct input *input)
 
 void input_read(struct input *input, int argc, char **argv)
 {
+	if (!input->keeps_records)
+		input->capture.spool_at = MAX_MEMORY_BEFORE_SPOOL;
 	if (input->memory.count)
 		read_memory(input);
 	if (optind < argc)
@@ -141,7 +144,7 @@ void input_read(struct input *input, int argc, char **argv)
 	else if (!input->memory.count)
 		captures_read(&input->capture, (char *[]){ "-" }, 1, &input->findings);
 	progress_clear();
-	if (!input->capture.count)
+	if (!input->capture.arrivals)
 		give_up(input);
 }
 

@@ -14,6 +14,7 @@
 struct input {
 	struct filter filter;
 	bool strict;
+	bool keeps_records; /* the command needs all of them in memory at once */
 	struct elf_file elf; /* open if the filter points to it */
 	struct elf_file *modules; /* the filter's */
 	struct memory memory;

@@ -14,12 +14,9 @@ static uint32_t last_snapshot(const struct recording *recording)
 {
 	uint32_t last = 0;
 
-	for (size_t i = 0; i < recording->group_count; i++) {
-		const struct record *seal = recording->groups[i].sealed_by;
-
-		if (seal && seal->snapshot > last)
-			last = seal->snapshot;
-	}
+	for (size_t i = 0; i < recording->group_count; i++)
+		if (recording->groups[i].snapshot > last)
+			last = recording->groups[i].snapshot;
 	return last;
 }
 

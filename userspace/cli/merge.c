@@ -45,6 +45,7 @@ static int run(int argc, char **argv)
 		usage_error("--elf is only for --memory here: merge keeps every build");
 	check_output(path, form);
 
+	input.keeps_records = true;
 	input_read(&input, argc, argv);
 	judge_seals(&input.capture, &input.findings);
 	capture_write(&input.capture, &stream, form);

@@ -183,7 +183,7 @@ void captures_read(struct capture *capture, char **paths, size_t count, struct f
 	struct log_file *files = xcalloc(count, sizeof(*files));
 	struct log_file **order = xcalloc(count, element_size(order));
 	struct findings said = {};
-	bool empty = !capture->count;
+	bool empty = !capture->arrivals;
 
 	for (size_t i = 0; i < count; i++) {
 		files[i].path = paths[i];
@@ -191,7 +191,10 @@ void captures_read(struct capture *capture, char **paths, size_t count, struct f
 	}
 	read_files(capture, order, count, &said);
 	if (mend_order(files, order, count) && empty) {
+		uint64_t spool_at = capture->spool_at;
+
 		capture_free(capture);
+		capture->spool_at = spool_at;
 		findings_free(&said);
 		read_files(capture, order, count, &said);
 	}

@@ -2,17 +2,22 @@
 #include <stdlib.h>
 
 #include "lib/base/alloc.h"
+#include "lib/model/batch.h"
 #include "lib/model/builds.h"
 
 static void add_instance(struct selection *selection, const struct recording *recording,
 			 const struct slot *slot, const struct image *image)
 {
-	*append(selection->instances, selection->instance_count) = (struct instance){
+	struct instance *instance = append(selection->instances, selection->instance_count);
+
+	*instance = (struct instance){
 		.recording = recording,
 		.number = slot->record.key.image,
 		.arrival = slot->arrival,
 		.image = *image,
 	};
+	pool_keep(&selection->names, &instance->image.name);
+	pool_keep(&selection->names, &instance->image.build_id);
 }
 
 /*
@@ -54,6 +59,7 @@ static void find_instances(struct selection *selection, struct recording *record
 		    !record->key.part && image_parse(record, &image))
 			add_instance(selection, recording, slot, &image);
 	}
+	pool_keep(&selection->names, &recording->target.system);
 	if (selection->instance_count == before)
 		add_nameless_instance(selection, recording);
 }
@@ -92,11 +98,14 @@ static void gather_instances(struct selection *selection)
 	size_t count = selection->instance_count;
 	struct instance **sorted = xcalloc(count, sizeof(struct instance *));
 	struct build *build = NULL;
+	size_t builds = 0;
 
 	for (size_t i = 0; i < count; i++)
 		sorted[i] = &selection->instances[i];
 	sort_array(sorted, count, by_build);
-	selection->builds = xcalloc(count, sizeof(*selection->builds));
+	for (size_t i = 0; i < count; i++)
+		builds += !i || by_build(&sorted[i - 1], &sorted[i]);
+	selection->builds = xcalloc(builds, sizeof(*selection->builds));
 	for (size_t i = 0; i < count; i++) {
 		if (!build || by_build(&sorted[i - 1], &sorted[i])) {
 			build = &selection->builds[selection->build_count++];
@@ -109,7 +118,8 @@ static void gather_instances(struct selection *selection)
 
 void builds_find(struct selection *selection)
 {
-	for (size_t i = 0; i < selection->recording_count; i++)
-		find_instances(selection, &selection->recordings[i]);
+	for (struct batch batch = {}; batch_next(&batch, selection);)
+		for (size_t i = 0; i < batch.part.recording_count; i++)
+			find_instances(selection, &batch.part.recordings[i]);
 	gather_instances(selection);
 }

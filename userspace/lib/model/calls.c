@@ -3,10 +3,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "lib/base/alloc.h"
 #include "lib/base/limits.h"
 #include "lib/elf/elffile.h"
+#include "lib/model/batch.h"
 #include "lib/model/calls.h"
 #include "lib/model/ticks.h"
 
@@ -16,6 +18,8 @@ struct fold {
 	const struct selection *selection;
 	struct findings *findings;
 	struct symbols symbols;
+	struct symbols *recorded; /* the capture's symbols, for each build */
+	struct pool names; /* theirs, once their batch is gone */
 	struct mention *mentions;
 	size_t mention_count;
 };
@@ -69,10 +73,10 @@ static size_t mention(struct fold *fold, struct place place, bool entry)
 	return fold->mention_count - 1;
 }
 
-static void read_symbols(struct fold *fold, const struct build *build, struct cursor *cursor)
+static void read_symbols(struct symbols *symbols, const struct build *build, struct cursor *cursor)
 {
 	while (cursor->left) {
-		struct symbol *symbol = append(fold->symbols.list, fold->symbols.count);
+		struct symbol *symbol = append(symbols->list, symbols->count);
 
 		*symbol = (struct symbol){ .start = read_place(cursor, build) };
 		symbol->size = cursor_uint(cursor);
@@ -156,12 +160,13 @@ static void read_record(struct fold *fold, const struct build *build, const stru
 {
 	struct cursor cursor = record_cursor(record);
 	const struct call_graph graph = *fold->graph;
-	const struct fold before = *fold;
+	struct symbols *symbols = &fold->recorded[build - fold->selection->builds];
+	size_t symbol_count = symbols->count, mention_count = fold->mention_count;
 	const char *what;
 
 	if (record->key.type == PROFBUF_RECORD_SYMBOLS) {
 		what = "function names";
-		read_symbols(fold, build, &cursor);
+		read_symbols(symbols, build, &cursor);
 	} else if ((record->key.type == PROFBUF_RECORD_ARCS ||
 		    record->key.type == PROFBUF_RECORD_TIMES) &&
 		   build->profiled) {
@@ -176,8 +181,8 @@ static void read_record(struct fold *fold, const struct build *build, const stru
 	if (!cursor.bad)
 		return;
 
-	fold->symbols.count = before.symbols.count;
-	fold->mention_count = before.mention_count;
+	symbols->count = symbol_count;
+	fold->mention_count = mention_count;
 	fold->graph->arc_count = graph.arc_count;
 	fold->graph->sample_count = graph.sample_count;
 	fold->graph->outside = graph.outside;
@@ -196,23 +201,26 @@ static uint32_t sample_rate(const struct record *record)
 	return cursor.left ? rate : 0;
 }
 
+static void note_rates(const struct build *build, uint32_t *low, uint32_t *high)
+{
+	for (size_t i = 0; build->profiled && i < build->record_count; i++) {
+		uint32_t rate = sample_rate(build->records[i]);
+
+		if (rate && rate < *low)
+			*low = rate;
+		if (rate > *high)
+			*high = rate;
+	}
+}
+
 /* The highest rate, so that no sample is rounded away. */
 static uint32_t choose_rate(const struct selection *selection, struct findings *findings)
 {
 	uint32_t low = UINT32_MAX, high = 0;
 
-	for (size_t i = 0; i < selection->build_count; i++) {
-		const struct build *build = &selection->builds[i];
-
-		for (size_t j = 0; build->profiled && j < build->record_count; j++) {
-			uint32_t rate = sample_rate(build->records[j]);
-
-			if (rate && rate < low)
-				low = rate;
-			if (rate > high)
-				high = rate;
-		}
-	}
+	for (struct batch batch = {}; batch_next_by_build(&batch, selection);)
+		for (size_t i = 0; i < selection->build_count; i++)
+			note_rates(&selection->builds[i], &low, &high);
 	if (low < high)
 		findings_add(
 			findings, FINDING_WARNING,
@@ -230,7 +238,9 @@ static int arc_compare(const void *left, const void *right)
 		return compare_numbers(a->caller, b->caller);
 	if (a->site != b->site)
 		return compare_numbers(a->site, b->site);
-	return compare_numbers(a->callee, b->callee);
+	if (a->callee != b->callee)
+		return compare_numbers(a->callee, b->callee);
+	return a->timed - b->timed;
 }
 
 static int sample_compare(const void *left, const void *right)
@@ -257,16 +267,11 @@ static void drop_doubled_arcs(struct call_graph *graph)
 	free(timed);
 }
 
-static void resolve_arcs(struct call_graph *graph, const struct mention *mentions)
+static void add_up_arcs(struct call_graph *graph)
 {
 	struct arc *arcs = graph->arcs;
 	size_t last = 0;
 
-	for (size_t i = 0; i < graph->arc_count; i++) {
-		arcs[i].caller = mentions[arcs[i].caller].function;
-		arcs[i].callee = mentions[arcs[i].callee].function;
-	}
-	drop_doubled_arcs(graph);
 	qsort(arcs, graph->arc_count, sizeof(*arcs), arc_compare);
 	for (size_t i = 1; i < graph->arc_count; i++) {
 		if (arc_compare(&arcs[last], &arcs[i])) {
@@ -280,13 +285,11 @@ static void resolve_arcs(struct call_graph *graph, const struct mention *mention
 	graph->arc_count = last + 1;
 }
 
-static void resolve_samples(struct call_graph *graph, const struct mention *mentions)
+static void add_up_samples(struct call_graph *graph)
 {
 	struct sample *samples = graph->samples;
 	size_t last = 0;
 
-	for (size_t i = 0; i < graph->sample_count; i++)
-		samples[i].function = mentions[samples[i].function].function;
 	qsort(samples, graph->sample_count, sizeof(*samples), sample_compare);
 	for (size_t i = 1; i < graph->sample_count; i++) {
 		if (sample_compare(&samples[last], &samples[i]))
@@ -297,18 +300,71 @@ static void resolve_samples(struct call_graph *graph, const struct mention *ment
 	graph->sample_count = last + 1;
 }
 
+/* Replaces each index of a mention with its @function, and adds up what is then the same. */
+static void renumber(struct call_graph *graph, const struct mention *mentions)
+{
+	for (size_t i = 0; i < graph->arc_count; i++) {
+		graph->arcs[i].caller = mentions[graph->arcs[i].caller].function;
+		graph->arcs[i].callee = mentions[graph->arcs[i].callee].function;
+	}
+	for (size_t i = 0; i < graph->sample_count; i++)
+		graph->samples[i].function = mentions[graph->samples[i].function].function;
+	if (graph->arc_count)
+		add_up_arcs(graph);
+	if (graph->sample_count)
+		add_up_samples(graph);
+}
+
+/* Drops repeats, and leaves nothing that points into the batch. */
+static void condense(struct fold *fold)
+{
+	struct mention *distinct = mentions_distinct(fold->mentions, &fold->mention_count);
+
+	renumber(fold->graph, fold->mentions);
+	free(fold->mentions);
+	fold->mentions = distinct;
+	for (size_t i = 0; i < fold->selection->build_count; i++)
+		symbols_condense(&fold->recorded[i], &fold->names);
+}
+
+/* The last build that has a callee or a sample. There is one if there is any mention. */
+static const struct build *last_build(const struct fold *fold)
+{
+	const struct call_graph *graph = fold->graph;
+	const struct build *last = fold->selection->builds;
+
+	for (size_t i = 0; i < graph->arc_count; i++)
+		last = MAX(last, fold->mentions[graph->arcs[i].callee].place.build);
+	for (size_t i = 0; i < graph->sample_count; i++)
+		last = MAX(last, fold->mentions[graph->samples[i].function].place.build);
+	return last;
+}
+
 static void resolve(struct fold *fold)
 {
 	struct call_graph *graph = fold->graph;
 
-	/* The last mention is a callee or a sample, so it has a build. */
-	graph->target = fold->mentions[fold->mention_count - 1].place.build->target;
+	graph->target = last_build(fold)->target;
 	graph->functions = functions_find(&fold->symbols, fold->mentions, fold->mention_count,
 					  &graph->function_count);
-	if (graph->arc_count)
-		resolve_arcs(graph, fold->mentions);
-	if (graph->sample_count)
-		resolve_samples(graph, fold->mentions);
+	renumber(graph, fold->mentions);
+	drop_doubled_arcs(graph);
+}
+
+static void read_batches(struct fold *fold)
+{
+	const struct selection *selection = fold->selection;
+
+	for (struct batch batch = {}; batch_next_by_build(&batch, selection);) {
+		for (size_t i = 0; i < selection->build_count; i++) {
+			const struct build *build = &selection->builds[i];
+
+			for (size_t j = 0; j < build->record_count; j++)
+				read_record(fold, build, build->records[j]);
+		}
+		if (batch.fleeting)
+			condense(fold);
+	}
 }
 
 static size_t name_size(const struct function *function)
@@ -336,14 +392,17 @@ void calls_fold(struct call_graph *graph, const struct selection *selection,
 	struct fold fold = { .graph = graph, .selection = selection, .findings = findings };
 
 	*graph = (struct call_graph){ .rate = choose_rate(selection, findings) };
+	fold.recorded = xcalloc(selection->build_count, sizeof(*fold.recorded));
+	read_batches(&fold);
 	for (size_t i = 0; i < selection->build_count; i++) {
 		const struct build *build = &selection->builds[i];
 		size_t first = fold.symbols.count;
 
 		if (build->elf)
 			add_elf_symbols(&fold, build);
-		for (size_t j = 0; j < build->record_count; j++)
-			read_record(&fold, build, build->records[j]);
+		for (size_t j = 0; j < fold.recorded[i].count; j++)
+			*append(fold.symbols.list, fold.symbols.count) = fold.recorded[i].list[j];
+		free(fold.recorded[i].list);
 		if (build->module)
 			modules_place(build, &fold.symbols, first, &graph->placements);
 	}
@@ -353,13 +412,15 @@ void calls_fold(struct call_graph *graph, const struct selection *selection,
 			     graph->outside);
 	if (fold.mention_count)
 		resolve(&fold);
-	if (graph->function_count && !names_fit(graph, allowed_names(selection->capture->bytes))) {
+	if (graph->function_count && !names_fit(graph, allowed_names(selection->bytes))) {
 		findings_add(
 			findings, FINDING_PARTIAL,
 			"calls and samples are left out: their names are past the limit for a capture of this size; choose with --image");
 		calls_free(graph);
 	}
 	free(fold.mentions);
+	free(fold.recorded);
+	pool_free(&fold.names);
 	free(fold.symbols.list);
 }
 

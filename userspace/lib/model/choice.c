@@ -8,13 +8,15 @@
 #include "lib/base/alloc.h"
 #include "lib/base/limits.h"
 #include "lib/elf/elffile.h"
+#include "lib/model/batch.h"
 #include "lib/model/builds.h"
 
 struct candidate {
 	struct build *build;
 	bool accepted; /* by the filter */
-	struct span *paths; /* of a firmware's objects; sorted, with repeats */
+	struct span *paths; /* of a firmware's objects; sorted */
 	size_t path_count;
+	struct pool pool; /* holds them */
 };
 
 static bool is_firmware(const struct build *build)
@@ -44,7 +46,7 @@ static void note_paths(struct candidate *candidates, const struct selection *sel
 			continue;
 		candidate = &candidates[build - selection->builds];
 		path = cursor_string(&cursor);
-		if (path.size)
+		if (path.size && pool_keep(&candidate->pool, &path))
 			*append(candidate->paths, candidate->path_count) = path;
 	}
 }
@@ -180,17 +182,20 @@ void builds_choose(struct selection *selection, struct matcher *images, struct m
 	struct build *builds = selection->builds;
 	size_t count = selection->build_count;
 	struct candidate *list = xcalloc(count, sizeof(*list));
+	bool firmware = elf;
 
 	for (size_t i = 0; i < count; i++) {
+		firmware |= is_firmware(&builds[i]);
 		list[i].build = &builds[i];
 		list[i].accepted = matcher_accepts(images, builds[i].name) &&
 				   matcher_accepts(ids, builds[i].id);
 	}
 	if (elf)
 		attach_elf(list, count, elf, findings);
-	for (size_t i = 0; count > 1 && i < selection->recording_count; i++)
-		for (size_t j = 0; j < selection->recordings[i].group_count; j++)
-			note_paths(list, selection, &selection->recordings[i].groups[j]);
+	for (struct batch batch = {}; firmware && count > 1 && batch_next(&batch, selection);)
+		for (size_t i = 0; i < batch.part.recording_count; i++)
+			for (size_t j = 0; j < batch.part.recordings[i].group_count; j++)
+				note_paths(list, selection, &batch.part.recordings[i].groups[j]);
 
 	for (size_t start = 0, end = 1; start < count; end++) {
 		if (end < count && !strcmp(builds[end].name, builds[start].name))
@@ -198,8 +203,10 @@ void builds_choose(struct selection *selection, struct matcher *images, struct m
 		choose_among(list + start, end - start, elf, findings);
 		start = end;
 	}
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		free(list[i].paths);
+		pool_free(&list[i].pool);
+	}
 	free(list);
 }
 

@@ -57,6 +57,46 @@ static int mention_compare(const void *left, const void *right)
 	return order ? order : b->entry - a->entry;
 }
 
+static struct mention **sort_mentions(struct mention *mentions, size_t count)
+{
+	struct mention **order = xcalloc(count, sizeof(struct mention *));
+
+	for (size_t i = 0; i < count; i++)
+		order[i] = &mentions[i];
+	qsort(order, count, sizeof(struct mention *), mention_compare);
+	return order;
+}
+
+void symbols_condense(struct symbols *symbols, struct pool *names)
+{
+	struct symbol *list = symbols->list;
+	size_t kept = 0;
+
+	sort_array(list, symbols->count, symbol_compare);
+	for (size_t i = 0; i < symbols->count; i++) {
+		if (kept && !symbol_compare(&list[kept - 1], &list[i]))
+			continue;
+		list[kept] = list[i];
+		pool_keep(names, &list[kept++].name);
+	}
+	symbols->count = kept;
+}
+
+struct mention *mentions_distinct(struct mention *mentions, size_t *count)
+{
+	struct mention **order = sort_mentions(mentions, *count), *distinct = NULL;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < *count; i++) {
+		if (!i || mention_compare(&order[i - 1], &order[i]))
+			*append(distinct, kept) = *order[i];
+		order[i]->function = kept - 1;
+	}
+	free(order);
+	*count = kept;
+	return distinct;
+}
+
 static char *place_name(const struct place *place)
 {
 	if (!place->build)
@@ -152,15 +192,12 @@ static void tell_apart(const struct function_list *functions, enum suffix suffix
 struct function *functions_find(struct symbols *symbols, struct mention *mentions,
 				size_t mention_count, size_t *function_count)
 {
-	struct mention **order = xcalloc(mention_count, sizeof(struct mention *));
+	struct mention **order = sort_mentions(mentions, mention_count);
 	struct function_list functions = { 0 };
 	size_t passed = 0;
 
 	if (symbols->count)
 		qsort(symbols->list, symbols->count, sizeof(*symbols->list), symbol_compare);
-	for (size_t i = 0; i < mention_count; i++)
-		order[i] = &mentions[i];
-	qsort(order, mention_count, sizeof(struct mention *), mention_compare);
 
 	/* Places only rise, so each mention belongs to the latest function. */
 	for (size_t i = 0; i < mention_count; i++) {

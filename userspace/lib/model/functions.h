@@ -43,6 +43,15 @@ struct mention {
 
 int place_compare(const struct place *a, const struct place *b);
 
+/* Drops the repeats, and moves the names to @names. */
+void symbols_condense(struct symbols *symbols, struct pool *names);
+
+/*
+ * Returns the mentions without repeats, and their number in @count. The @function of each
+ * of @mentions becomes its index there.
+ */
+struct mention *mentions_distinct(struct mention *mentions, size_t *count);
+
 /*
  * Gives every mention a function, and returns those functions in order of place.
  * Sorts @symbols. The caller frees the array and each name.

@@ -5,6 +5,8 @@
 
 #include "lib/base/alloc.h"
 #include "lib/base/limits.h"
+#include "lib/model/batch.h"
+#include "lib/model/condense.h"
 #include "lib/model/objects.h"
 #include "lib/model/values.h"
 #include "lib/model/whole.h"
@@ -12,7 +14,8 @@
 /* An object as one image of one recording has it. With no runs, its counts are lost. */
 struct copy {
 	struct object object;
-	const struct instance *instance;
+	const struct instance *instance; /* the newest, once others have been added */
+	bool is_new; /* it points into the present batch */
 };
 
 /* An object that has lost a copy in a recording. Its other copies there would mislead. */
@@ -22,7 +25,7 @@ struct casualty {
 };
 
 struct gatherer {
-	const struct selection *selection;
+	const struct selection *selection; /* the present batch */
 	const struct remaps *remaps;
 	struct findings *findings;
 	struct copy *copies;
@@ -61,6 +64,7 @@ static void object_free(struct object *object)
 	free(object->name);
 	free(object->counts);
 	free(object->read);
+	object_sums_free(object->sums);
 }
 
 static void report(struct gatherer *gatherer, enum severity severity, const struct record *record,
@@ -161,7 +165,8 @@ static void add_copy(struct gatherer *gatherer, const struct record *const *reco
 {
 	const struct key *key = &records[0]->key;
 	struct copy copy = { .instance = selection_instance(gatherer->selection, key->recording,
-							    key->image) };
+							    key->image),
+			     .is_new = true };
 	struct object *object = &copy.object;
 
 	if (key->type != PROFBUF_RECORD_LAYOUT) {
@@ -250,6 +255,8 @@ static void withhold_casualties(struct gatherer *gatherer)
 	for (size_t i = 0; i < count; i++)
 		free(casualties[i].name);
 	free(casualties);
+	gatherer->casualties = NULL;
+	gatherer->casualty_count = 0;
 }
 
 static int by_name_newest_first(const void *a, const void *b)
@@ -277,38 +284,69 @@ static void report_mismatch(struct gatherer *gatherer, const struct object *newe
 		newest->layout.stamp == older->layout.stamp ? ", whose functions differ" : "");
 }
 
-/* Folds the copies of one object into the first, and frees the others. */
-static void combine(struct gatherer *gatherer, struct copy *copies, size_t count)
+static void absorb(struct object *object, const struct object *other)
 {
-	struct object *object = &copies->object;
-	struct span reported = {};
+	object->runs += other->runs;
+	object->sum_max += other->sum_max;
+	for (size_t i = 0; i < other->count_records; i++)
+		*append(object->counts, object->count_records) = other->counts[i];
+	for (size_t i = 0; i < other->read_records; i++)
+		*append(object->read, object->read_records) = other->read[i];
+	object->doubted |= other->doubted;
+	object->training |= other->training;
+}
 
-	for (size_t i = 0; i < count; i++) {
-		struct object *other = &copies[i].object;
+static int by_name_and_shape(const struct object *a, const struct object *b)
+{
+	return strcmp(a->name, b->name) ?: span_compare(a->layout.shape, b->layout.shape);
+}
 
-		other->sum_max =
-			other->runs *
-			gatherer->greatest[copies[i].instance - gatherer->selection->instances];
-		if (!i)
+static int by_shape_newest_first(const void *a, const void *b)
+{
+	const struct copy *x = a, *y = b;
+
+	return by_name_and_shape(&x->object, &y->object) ?: by_name_newest_first(a, b);
+}
+
+/* Leaves one copy for each shape of each object. Which shape wins is known only at the end. */
+static void add_up(struct gatherer *gatherer, bool fleeting)
+{
+	struct copy *copies = gatherer->copies;
+	size_t count = gatherer->copy_count;
+
+	gatherer->copy_count = 0;
+	for (size_t start = 0, end = 1; start < count; end++) {
+		struct copy *sum = &copies[start];
+
+		if (end < count && !by_name_and_shape(&sum->object, &copies[end].object))
 			continue;
-		if (!span_compare(object->layout.shape, other->layout.shape)) {
-			object->runs += other->runs;
-			object->sum_max += other->sum_max;
-			for (size_t j = 0; j < other->count_records; j++)
-				*append(object->counts, object->count_records) = other->counts[j];
-			for (size_t j = 0; j < other->read_records; j++)
-				*append(object->read, object->read_records) = other->read[j];
-			object->doubted |= other->doubted;
-			object->training |= other->training;
-		} else if (span_compare(reported, other->layout.shape)) {
-			reported = other->layout.shape;
-			report_mismatch(gatherer, object, other);
-		}
-		object_free(other);
+		for (size_t i = start + 1; i < end; i++)
+			absorb(&sum->object, &copies[i].object);
+		if (fleeting && (sum->is_new || end > start + 1))
+			object_condense(&sum->object);
+		for (size_t i = start + 1; i < end; i++)
+			object_free(&copies[i].object);
+		sum->is_new = false;
+		copies[gatherer->copy_count++] = *sum;
+		start = end;
 	}
 }
 
-/* The copies are sorted, and none has been decoded yet. Those that combine count once. */
+static void set_sum_max(struct gatherer *gatherer)
+{
+	struct copy *copies = gatherer->copies;
+
+	for (size_t i = 0; i < gatherer->copy_count; i++)
+		if (copies[i].is_new && copies[i].object.runs)
+			note_greatest(gatherer, &copies[i]);
+	for (size_t i = 0; i < gatherer->copy_count; i++)
+		if (copies[i].is_new && copies[i].object.runs)
+			copies[i].object.sum_max =
+				gatherer->greatest[copies[i].instance -
+						   gatherer->selection->instances];
+}
+
+/* The copies are sorted, and no new one has been decoded yet. Those that combine count once. */
 static bool is_within_limits(const struct gatherer *gatherer)
 {
 	uint64_t allowed, counters = 0;
@@ -318,8 +356,7 @@ static bool is_within_limits(const struct gatherer *gatherer)
 	for (size_t i = 0; i < gatherer->copy_count; i++) {
 		const struct object *object = &gatherer->copies[i].object;
 
-		if (!object->runs || (last && !strcmp(last->name, object->name) &&
-				      !span_compare(last->layout.shape, object->layout.shape)))
+		if (!object->runs || (last && !by_name_and_shape(last, object)))
 			continue;
 		last = object;
 		objects++;
@@ -327,7 +364,7 @@ static bool is_within_limits(const struct gatherer *gatherer)
 	}
 	if (!objects)
 		return true;
-	allowed = allowed_counters(gatherer->selection->capture->bytes);
+	allowed = allowed_counters(gatherer->selection->bytes);
 	if (objects > MAX_OBJECTS)
 		findings_add(gatherer->findings, FINDING_PARTIAL,
 			     "%zu objects are past the limit of %lu; choose with --image", objects,
@@ -340,45 +377,59 @@ static bool is_within_limits(const struct gatherer *gatherer)
 	return objects <= MAX_OBJECTS && counters <= allowed;
 }
 
+/* Returns false, with no copy left, once the objects are past a limit. */
+static bool gather_batch(struct gatherer *gatherer, const struct batch *batch)
+{
+	const struct selection *part = &batch->part;
+
+	gatherer->selection = part;
+	for (size_t i = 0; i < part->build_count; i++)
+		if (part->builds[i].chosen)
+			gather_build(gatherer, &part->builds[i]);
+	for (size_t i = 0; i < part->orphan_count; i++)
+		report(gatherer, FINDING_PARTIAL, part->orphans[i],
+		       "the record of its image is lost");
+	withhold_casualties(gatherer);
+	sort_array(gatherer->copies, gatherer->copy_count, by_shape_newest_first);
+	if (!is_within_limits(gatherer)) {
+		while (gatherer->copy_count)
+			object_free(&gatherer->copies[--gatherer->copy_count].object);
+		return false;
+	}
+	set_sum_max(gatherer);
+	add_up(gatherer, batch->fleeting);
+	return true;
+}
+
 void objects_init(struct objects *objects, const struct selection *selection,
 		  const struct remaps *remaps, struct findings *findings)
 {
 	struct gatherer gatherer = {
-		.selection = selection,
 		.remaps = remaps,
 		.findings = findings,
 		.greatest = xcalloc(selection->instance_count, sizeof(uint64_t)),
 	};
 	struct copy *copies;
+	bool within = true;
 
-	for (size_t i = 0; i < selection->build_count; i++)
-		if (selection->builds[i].chosen)
-			gather_build(&gatherer, &selection->builds[i]);
-	for (size_t i = 0; i < selection->orphan_count; i++)
-		report(&gatherer, FINDING_PARTIAL, selection->orphans[i],
-		       "the record of its image is lost");
-	withhold_casualties(&gatherer);
+	for (struct batch batch = {}; batch_next_by_build(&batch, selection);)
+		within = within && gather_batch(&gatherer, &batch);
 	copies = gatherer.copies;
 	sort_array(copies, gatherer.copy_count, by_name_newest_first);
-	if (!is_within_limits(&gatherer))
-		while (gatherer.copy_count)
-			object_free(&copies[--gatherer.copy_count].object);
-	for (size_t i = 0; i < gatherer.copy_count; i++)
-		if (copies[i].object.runs)
-			note_greatest(&gatherer, &copies[i]);
 
 	*objects = (struct objects){};
-	for (size_t start = 0, end = 1; start < gatherer.copy_count; end++) {
-		struct object *object = &copies[start].object;
+	for (size_t i = 0; i < gatherer.copy_count;) {
+		struct object *object = &copies[i++].object;
 
-		if (end < gatherer.copy_count && !strcmp(object->name, copies[end].object.name))
-			continue;
-		combine(&gatherer, copies + start, end - start);
+		for (; i < gatherer.copy_count && !strcmp(object->name, copies[i].object.name);
+		     i++) {
+			report_mismatch(&gatherer, object, &copies[i].object);
+			object_free(&copies[i].object);
+		}
 		if (object->runs)
 			*append(objects->list, objects->count) = *object;
 		else
 			object_free(object);
-		start = end;
 	}
 	free(copies);
 	free(gatherer.greatest);

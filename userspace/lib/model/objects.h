@@ -23,6 +23,7 @@ struct object {
 	size_t read_records;
 	bool doubted; /* @counts may lack something */
 	bool training; /* it is for -fprofile-use, which corrects counts that are not whole */
+	struct object_sums *sums; /* see condense.h; may be NULL */
 };
 
 struct objects {

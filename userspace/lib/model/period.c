@@ -3,15 +3,17 @@
 #include "lib/model/ticks.h"
 
 /* The stream does not say when a recording began, so the first load stands in for that. */
-static uint64_t first_load(const struct selection *selection, const struct recording *recording)
+static uint64_t first_load(const struct selection *selection, const struct recording *recording,
+			   size_t *next)
 {
 	uint64_t first = 0;
 
-	for (size_t i = 0; i < selection->instance_count; i++) {
-		const struct instance *instance = &selection->instances[i];
+	for (; *next < selection->instance_count; ++*next) {
+		const struct instance *instance = &selection->instances[*next];
 
-		if (instance->recording == recording && instance->image.time &&
-		    (!first || instance->image.time < first))
+		if (instance->recording != recording)
+			break;
+		if (instance->image.time && (!first || instance->image.time < first))
 			first = instance->image.time;
 	}
 	return first;
@@ -41,9 +43,10 @@ static void add_recording(struct period *period, const struct recording *recordi
 struct period selection_period(const struct selection *selection)
 {
 	struct period period = {};
+	size_t next = 0;
 
 	for (size_t i = 0; i < selection->recording_count; i++)
 		add_recording(&period, &selection->recordings[i],
-			      first_load(selection, &selection->recordings[i]));
+			      first_load(selection, &selection->recordings[i], &next));
 	return period;
 }

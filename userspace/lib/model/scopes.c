@@ -4,6 +4,7 @@
 
 #include "lib/base/alloc.h"
 #include "lib/base/paths.h"
+#include "lib/model/batch.h"
 #include "lib/model/scopes.h"
 #include "lib/model/ticks.h"
 
@@ -105,15 +106,9 @@ static void drop_idle(struct scopes *scopes)
 	scopes->count = kept;
 }
 
-void scopes_init(struct scopes *scopes, const struct selection *selection,
-		 struct findings *findings)
+static void combine(struct scopes *scopes)
 {
 	size_t kept = 0;
-
-	*scopes = (struct scopes){};
-	for (size_t i = 0; i < selection->build_count; i++)
-		if (selection->builds[i].profiled)
-			gather(scopes, &selection->builds[i], findings);
 
 	sort_array(scopes->list, scopes->count, scope_compare);
 	for (size_t i = 0; i < scopes->count; i++) {
@@ -123,6 +118,18 @@ void scopes_init(struct scopes *scopes, const struct selection *selection,
 			scopes->list[kept++] = scopes->list[i];
 	}
 	scopes->count = kept;
+}
+
+void scopes_init(struct scopes *scopes, const struct selection *selection,
+		 struct findings *findings)
+{
+	*scopes = (struct scopes){};
+	for (struct batch batch = {}; batch_next_by_build(&batch, selection);) {
+		for (size_t i = 0; i < selection->build_count; i++)
+			if (selection->builds[i].profiled)
+				gather(scopes, &selection->builds[i], findings);
+		combine(scopes);
+	}
 	drop_idle(scopes);
 }
 

@@ -5,6 +5,7 @@
 
 #include "lib/base/alloc.h"
 #include "lib/base/limits.h"
+#include "lib/model/batch.h"
 #include "lib/model/builds.h"
 #include "lib/model/deltas.h"
 #include "lib/model/losses.h"
@@ -87,8 +88,44 @@ static void add_recording(struct selector *selector, struct slot *const *slots, 
 		free(recording.groups);
 }
 
-static bool is_wanted(const struct selector *selector, const struct group *group,
-		      const struct record *record)
+static void add_spooled(void *context, struct capture *capture)
+{
+	struct selector *selector = context;
+	struct selection *selection = selector->selection;
+	struct selection alone = { .capture = capture, .recording_count = 1 };
+	size_t index = selection->recording_count;
+
+	selection->bytes += capture->bytes;
+	add_recording(selector, capture->slots, capture->count);
+	if (selection->recording_count == index)
+		return;
+	alone.recordings = &selection->recordings[index];
+	deltas_find(&alone, selector->totals, selector->findings);
+	batch_store(selection, alone.recordings, capture);
+	capture_free(&alone.deltas);
+}
+
+static void add_recordings(struct selector *selector, struct capture *capture)
+{
+	struct selection *selection = selector->selection;
+
+	if (spool_size(capture)) {
+		/* A batch costs some work for each object so far, so it must not be small. */
+		selection->batch_size = capture->spool_at / 4;
+		spool_visit(capture, add_spooled, selector);
+		return;
+	}
+	selection->bytes = capture->bytes;
+	capture_sort(capture);
+	for (size_t start = 0, size; start < capture->count; start += size) {
+		size = capture_recording_size(capture, start);
+		add_recording(selector, capture->slots + start, size);
+	}
+	deltas_find(selection, selector->totals, selector->findings);
+}
+
+bool selection_wants(const struct selection *selection, const struct group *group,
+		     const struct record *record)
 {
 	uint32_t type = record->key.type;
 
@@ -96,14 +133,14 @@ static bool is_wanted(const struct selector *selector, const struct group *group
 		return true;
 	if (!group_holds(group, record))
 		return false;
-	if (selector->totals)
+	if (selection->totals)
 		return !(record->flags & PROFBUF_HEAD_DETAIL);
 	/* What the whole recording lost may be missing from any interval. */
 	return group->chosen || (!group->interval && type == PROFBUF_RECORD_LOSSES);
 }
 
 /* Returns whether the group gave a chosen build counters that can tear. */
-static bool distribute_group(struct selector *selector, const struct group *group)
+static bool survey_group(struct selector *selector, const struct group *group)
 {
 	struct selection *selection = selector->selection;
 	bool counters = false;
@@ -113,18 +150,16 @@ static bool distribute_group(struct selector *selector, const struct group *grou
 		uint32_t type = record->key.type;
 		struct build *build;
 
-		if (!is_wanted(selector, group, record))
+		if (!selection_wants(selection, group, record))
 			continue;
 		build = selection_build(selection, record->key.recording, record->key.image);
 		if (type == PROFBUF_RECORD_LOSSES && (!build || build->chosen))
 			losses_add(&selection->losses, &selection->loss_count, record,
 				   selector->findings);
-		if (!build) {
-			if (type == PROFBUF_RECORD_LAYOUT)
-				*append(selection->orphans, selection->orphan_count) = record;
+		if (!build)
 			continue;
-		}
-		*append(build->records, build->record_count) = record;
+		build->has_figures |= type != PROFBUF_RECORD_SYMBOLS &&
+				      type != PROFBUF_RECORD_IMAGE && type != PROFBUF_RECORD_LOSSES;
 		build->can_tear |= type == PROFBUF_RECORD_LAYOUT && layout_can_tear(record);
 		counters |= (type == PROFBUF_RECORD_COUNTS || type == PROFBUF_RECORD_HELD) &&
 			    build->chosen && build->can_tear;
@@ -132,12 +167,12 @@ static bool distribute_group(struct selector *selector, const struct group *grou
 	return counters;
 }
 
-static void distribute(struct selector *selector, struct recording *recording)
+static void survey_recording(struct selector *selector, struct recording *recording)
 {
 	recording->consistent = true;
 	for (size_t i = 0; i < recording->group_count; i++) {
 		const struct group *group = &recording->groups[i];
-		bool counters = distribute_group(selector, group);
+		bool counters = survey_group(selector, group);
 		uint64_t flags = group->seal.flags;
 
 		if (!group->chosen || !group->sealed_by || (flags & PROFBUF_SEAL_CONSISTENT))
@@ -179,12 +214,14 @@ static bool arrange(struct selector *selector)
 	builds_choose(selection, &selector->images, &selector->builds, selector->filter->elf,
 		      selector->findings);
 	modules_attach(selection, selector->filter);
-	for (size_t i = 0; i < selection->recording_count; i++) {
-		struct recording *recording = &selection->recordings[i];
+	for (struct batch batch = {}; batch_next(&batch, selection);) {
+		for (size_t i = 0; i < batch.part.recording_count; i++) {
+			struct recording *recording = &batch.part.recordings[i];
 
-		if (!selector->totals)
-			recording->verdict = worst_chosen(recording);
-		distribute(selector, recording);
+			if (!selector->totals)
+				recording->verdict = worst_chosen(recording);
+			survey_recording(selector, recording);
+		}
 	}
 	losses_finish(selection->losses, &selection->loss_count, selector->findings);
 	return true;
@@ -197,12 +234,7 @@ bool selection_init(struct selection *selection, struct capture *capture,
 	bool arranged;
 
 	*selection = (struct selection){ .capture = capture };
-	capture_sort(capture);
-	for (size_t start = 0, size; start < capture->count; start += size) {
-		size = capture_recording_size(capture, start);
-		add_recording(&selector, capture->slots + start, size);
-	}
-	deltas_find(selection, selector.totals, findings);
+	add_recordings(&selector, capture);
 	arranged = arrange(&selector);
 	return selector_finish(&selector, findings) && arranged &&
 	       (!filter->elf || builds_have_elf(selection, filter->elf, findings));
@@ -247,7 +279,9 @@ void selection_narrow(struct selection *part, const struct selection *whole,
 	struct recording *recording = NULL;
 	struct findings unmatched = {};
 
-	*part = (struct selection){ .capture = whole->capture };
+	*part = (struct selection){ .capture = whole->capture,
+				    .bytes = whole->bytes,
+				    .batch_size = whole->batch_size };
 	for (size_t i = 0; i < count; i++) {
 		if (!recording || recording->id != intervals[i].recording->id)
 			recording = add_bare(part, intervals[i].recording);
@@ -267,14 +301,13 @@ void selection_free(struct selection *selection)
 	for (size_t i = 0; i < selection->build_count; i++) {
 		free(selection->builds[i].name);
 		free(selection->builds[i].id);
-		free(selection->builds[i].records);
 	}
 	free(selection->recordings);
 	free(selection->builds);
 	free(selection->instances);
-	free(selection->orphans);
 	free(selection->losses);
 	capture_free(&selection->deltas);
+	pool_free(&selection->names);
 }
 
 static int find_instance(const void *a, const void *b)

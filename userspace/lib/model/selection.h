@@ -2,12 +2,14 @@
 /*
  * The part of a capture that a command works on, arranged by build. It points
  * into the capture, which must stay unchanged while the selection lives.
+ * Records, and so the slots and seals of groups, are reached only through batch.h.
  */
 #ifndef PROFBUF_SELECTION_H
 #define PROFBUF_SELECTION_H
 
 #include "lib/model/filter.h"
 #include "lib/stream/groups.h"
+#include "lib/stream/pool.h"
 
 /* One build of one image, across the selected recordings. */
 struct build {
@@ -22,12 +24,13 @@ struct build {
 	bool chosen; /* its counts are wanted */
 	bool profiled; /* so are its calls and samples */
 	bool can_tear; /* it has counters of the compiler's own, and not only the plugin's */
+	bool has_figures; /* and is not only named, as an image that callers are in is */
 	const struct elf_file *elf; /* the filter's, if that is this build */
 	const struct elf_file *module; /* likewise, from the filter's modules */
 
 	/*
-	 * In key order, and present even if the build is not chosen: its LAYOUT and
-	 * SYMBOLS records, and the other records that count towards the result.
+	 * Those of the present batch that selection_wants(), in key order, even if
+	 * the build is not chosen.
 	 */
 	const struct record **records;
 	size_t record_count;
@@ -62,6 +65,9 @@ struct instance {
 struct selection {
 	const struct capture *capture;
 	struct capture deltas; /* what groups hold in place of cumulative records */
+	uint64_t bytes; /* of the payloads of the capture's distinct records */
+	uint64_t batch_size; /* in the spool; at least that of the largest recording */
+	struct pool names; /* for the spans of recordings, groups and instances */
 	bool totals; /* and not single intervals */
 	bool quiescent; /* as in the filter */
 	struct recording *recordings; /* by id */
@@ -70,7 +76,7 @@ struct selection {
 	size_t build_count;
 	struct instance *instances; /* by recording, then image number */
 	size_t instance_count;
-	const struct record **orphans; /* LAYOUT records whose IMAGE is lost */
+	const struct record **orphans; /* in a batch: LAYOUT records whose IMAGE is lost */
 	size_t orphan_count;
 	struct loss *losses; /* summed by cause and detail */
 	size_t loss_count;
@@ -96,6 +102,10 @@ struct interval *selection_intervals(const struct selection *selection, size_t *
 void selection_narrow(struct selection *part, const struct selection *whole,
 		      const struct filter *filter, const struct interval *intervals, size_t count,
 		      struct findings *findings);
+
+/* Whether a record of @group is a LAYOUT, SYMBOLS, or another that counts towards the result. */
+bool selection_wants(const struct selection *selection, const struct group *group,
+		     const struct record *record);
 
 /* What an image number means in a recording, or NULL. */
 struct instance *selection_instance(const struct selection *selection, uint64_t recording,

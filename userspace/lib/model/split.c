@@ -6,6 +6,7 @@
 #include "lib/base/alloc.h"
 #include "lib/base/limits.h"
 #include "lib/base/paths.h"
+#include "lib/model/batch.h"
 #include "lib/model/layout.h"
 #include "lib/model/split.h"
 
@@ -63,14 +64,27 @@ static void add_group(struct demand *demand, const struct selection *selection,
 	free(previous);
 }
 
+static void add_recording(struct demand *sum, struct demand *shared,
+			  const struct selection *selection, const struct recording *recording)
+{
+	for (size_t i = 0; i < recording->group_count; i++) {
+		const struct group *group = &recording->groups[i];
+
+		if (!group->interval)
+			add_group(&shared[recording - selection->recordings], selection, group);
+		else if (group->chosen)
+			add_group(sum, selection, group);
+	}
+}
+
 /* Interval 0 describes the images, and goes into each label that the recording has. */
 static struct demand measure(const struct labels *labels, const struct selection *selection)
 {
 	struct demand *shared = xcalloc(selection->recording_count, sizeof(*shared)), sum = {};
 
-	for (size_t i = 0; i < selection->recording_count; i++)
-		if (!selection->recordings[i].groups->interval)
-			add_group(&shared[i], selection, selection->recordings[i].groups);
+	for (struct batch batch = {}; batch_next(&batch, selection);)
+		for (size_t i = 0; i < batch.part.recording_count; i++)
+			add_recording(&sum, shared, selection, &batch.part.recordings[i]);
 	for (size_t i = 0; i < labels->count; i++) {
 		const struct interval *intervals = labels->list[i].intervals;
 
@@ -78,7 +92,6 @@ static struct demand measure(const struct labels *labels, const struct selection
 		for (size_t j = 0; j < labels->list[i].count; j++) {
 			const struct recording *recording = intervals[j].recording;
 
-			add_group(&sum, selection, intervals[j].group);
 			if (j && recording == intervals[j - 1].recording)
 				continue;
 			sum.files += shared[recording - selection->recordings].files;
@@ -93,7 +106,7 @@ bool split_is_within_limits(const struct labels *labels, const struct selection 
 			    struct findings *findings)
 {
 	struct demand demand = measure(labels, selection);
-	uint64_t allowed = allowed_split_bytes(selection->capture->bytes);
+	uint64_t allowed = allowed_split_bytes(selection->bytes);
 	uint64_t bytes = demand.bytes + BLOCK_SIZE * demand.files;
 
 	if (demand.files <= MAX_SPLIT_FILES && bytes <= allowed)

@@ -208,6 +208,16 @@ static void note_held(const struct record *held, bool *lacking)
 		lacking[cursor_uint(&cursor)] = true;
 }
 
+bool *whole_held(const struct object *object)
+{
+	bool *held = xcalloc(object->layout.entry_count, sizeof(*held));
+
+	for (size_t i = 0; i < object->read_records; i++)
+		if (object->read[i]->key.type == PROFBUF_RECORD_HELD)
+			note_held(object->read[i], held);
+	return held;
+}
+
 static void note_differing(const struct object *object, bool *lacking)
 {
 	const struct layout *layout = &object->layout;
@@ -236,10 +246,7 @@ bool *whole_lacking(const struct object *object)
 
 	if (!object->doubted)
 		return NULL;
-	lacking = xcalloc(object->layout.entry_count, sizeof(*lacking));
-	for (size_t i = 0; i < object->read_records; i++)
-		if (object->read[i]->key.type == PROFBUF_RECORD_HELD)
-			note_held(object->read[i], lacking);
+	lacking = whole_held(object);
 	note_differing(object, lacking);
 	for (size_t i = 0; i < object->layout.entry_count; i++)
 		if (lacking[i])

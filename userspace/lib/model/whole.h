@@ -18,6 +18,9 @@ bool held_fits(const struct record *held, const struct layout *layout);
 void whole_choose(struct object *object, const struct selection *selection,
 		  const struct recording *recording, struct findings *findings);
 
+/* For each entry of the layout, whether a HELD record names it. The caller frees the list. */
+bool *whole_held(const struct object *object);
+
 /*
  * For each entry of the layout, whether the object's counts lack any of that function's.
  * The caller frees the list. NULL means that they lack none.

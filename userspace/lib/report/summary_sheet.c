@@ -265,17 +265,6 @@ void sheet_add_summary(struct sheet *sheet, const struct summary *summary,
 		add_losses(sheet, summary->selection);
 }
 
-/* A capture also names the images that its callers are in. */
-static bool has_figures(const struct build *build)
-{
-	for (size_t i = 0; build->chosen && i < build->record_count; i++)
-		if (build->records[i]->key.type != PROFBUF_RECORD_SYMBOLS &&
-		    build->records[i]->key.type != PROFBUF_RECORD_IMAGE &&
-		    build->records[i]->key.type != PROFBUF_RECORD_LOSSES)
-			return true;
-	return false;
-}
-
 char *summary_title(const struct summary *summary, const struct words *labels)
 {
 	const struct selection *selection = summary->selection;
@@ -284,7 +273,8 @@ char *summary_title(const struct summary *summary, const struct words *labels)
 	FILE *out = must(open_memstream(&title, &size));
 
 	for (size_t i = 0; i < selection->build_count; i++)
-		if (has_figures(&selection->builds[i]) && images++ < TITLE_IMAGES)
+		if (selection->builds[i].chosen && selection->builds[i].has_figures &&
+		    images++ < TITLE_IMAGES)
 			fprintf(out, "%s%s", images > 1 ? ", " : "", selection->builds[i].name);
 	if (images > TITLE_IMAGES)
 		fprintf(out, " and %zu more", images - TITLE_IMAGES);

@@ -5,6 +5,7 @@
 #include "lib/base/alloc.h"
 #include "lib/stream/capture.h"
 #include "lib/stream/proofs.h"
+#include "lib/stream/spool.h"
 
 #define FIRST_INDEX_SIZE 16
 #define BLOCK_SLOTS 64
@@ -160,7 +161,7 @@ enum capture_change capture_add(struct capture *capture, const struct record *re
 
 	if (!slot) {
 		slot = new_slot(capture);
-		slot->arrival = capture->count;
+		slot->arrival = capture->arrivals++;
 		slot->anonymous = anonymous;
 		store(capture, &slot->record, record);
 		entry->slot = slot;
@@ -245,5 +246,6 @@ void capture_free(struct capture *capture)
 		free_records(capture->proofs);
 	free(capture->proofs);
 	free_records(capture);
+	spool_free(capture->spool);
 	*capture = (struct capture){};
 }

@@ -8,6 +8,9 @@
 
 #include "lib/stream/frame.h"
 
+/* A slot, its entry in the index and the allocator's share */
+#define SLOT_MEMORY 192
+
 struct slot {
 	struct record record;
 	uint64_t arrival; /* grows with the place where the key first appeared */
@@ -21,6 +24,9 @@ struct capture {
 	size_t count;
 	uint64_t bytes; /* of the payloads held */
 	struct capture *proofs; /* see proofs.h; may be NULL */
+	uint64_t spool_at; /* see spool.h; 0 keeps every recording in memory */
+	struct spool *spool;
+	uint64_t arrivals; /* for the next new key */
 
 	/* private: */
 	struct slot_block *blocks; /* the newest */

@@ -56,19 +56,25 @@ static enum verdict compare_with_seal(const struct group *group)
 	return tally.newer ? VERDICT_UNFINISHED : VERDICT_PATCHED;
 }
 
+const struct record *seal_find(struct slot *const *slots, size_t count, struct seal *seal)
+{
+	for (size_t i = 0; i < count; i++) {
+		const struct record *record = &slots[i]->record;
+
+		if (record->key.type == PROFBUF_RECORD_SEAL && seal_parse(record, seal))
+			return record;
+	}
+	*seal = (struct seal){};
+	return NULL;
+}
+
 static enum verdict judge(struct group *group)
 {
-	for (size_t i = 0; i < group->count && !group->sealed_by; i++) {
-		const struct record *record = &group->slots[i]->record;
-
-		if (record->key.type == PROFBUF_RECORD_SEAL && seal_parse(record, &group->seal))
-			group->sealed_by = record;
-	}
-	if (!group->sealed_by) {
-		group->seal = (struct seal){};
+	group->sealed_by = seal_find(group->slots, group->count, &group->seal);
+	if (!group->sealed_by)
 		return VERDICT_LOST;
-	}
 
+	group->snapshot = group->sealed_by->snapshot;
 	group->own_snapshot = group->seal.flags & PROFBUF_SEAL_CLOSED;
 	if (group->own_snapshot && compare_with_seal(group) == VERDICT_COMPLETE)
 		return VERDICT_COMPLETE;

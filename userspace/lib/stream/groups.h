@@ -6,7 +6,7 @@
 #define PROFBUF_GROUPS_H
 
 #include "lib/base/findings.h"
-#include "lib/stream/capture.h"
+#include "lib/stream/spool.h"
 
 /* From best to worst. */
 enum verdict {
@@ -22,6 +22,9 @@ struct group {
 	size_t count;
 	const struct record *sealed_by; /* NULL if it has no seal, and @seal is then zero */
 	struct seal seal;
+	uint32_t snapshot; /* of that seal, or 0 */
+	struct stretch
+		stored; /* where model/batch.c finds its records, if they are not in memory */
 	bool own_snapshot; /* only the records with the seal's snapshot number belong */
 	bool unclosed; /* a later interval has begun, but the seal is still that of a dump */
 	bool cumulative; /* an interval of firmware whose marks keep the counts */
@@ -37,6 +40,9 @@ struct group {
  */
 enum verdict groups_judge(struct slot *const *slots, size_t count, bool totals,
 			  struct group **groups, size_t *group_count, struct findings *findings);
+
+/* The first of @slots that is a well-formed seal, or NULL. @seal is then zero. */
+const struct record *seal_find(struct slot *const *slots, size_t count, struct seal *seal);
 
 /* How many intervals the target has folded into the totals, and these groups lack. */
 uint32_t groups_folded(const struct group *groups, size_t count);

@@ -39,7 +39,7 @@ static bool needs_proof(const struct capture *capture, const struct record *reco
 	return !layout || layout_can_tear(layout);
 }
 
-static void keep(struct capture *capture, const struct record *record)
+void proofs_keep(struct capture *capture, const struct record *record)
 {
 	if (!capture->proofs)
 		capture->proofs = xcalloc(1, sizeof(*capture->proofs));
@@ -57,7 +57,7 @@ void proofs_note(struct capture *capture, const struct record *record)
 	    seal.flags & PROFBUF_SEAL_CONSISTENT) {
 		renamed = *record;
 		renamed.key = seal_key(record, record->key.interval);
-		keep(capture, &renamed);
+		proofs_keep(capture, &renamed);
 	}
 	if (record_plain_type(record) != PROFBUF_RECORD_COUNTS || !capture->proofs)
 		return;
@@ -67,7 +67,7 @@ void proofs_note(struct capture *capture, const struct record *record)
 	if (other->snapshot < record->snapshot)
 		record = other;
 	if (proving_seal(capture, record))
-		keep(capture, record);
+		proofs_keep(capture, record);
 }
 
 const struct record *proofs_find(const struct capture *capture, const struct record *counts)

@@ -11,6 +11,9 @@
 /* Call this before @record is added to @capture. */
 void proofs_note(struct capture *capture, const struct record *record);
 
+/* Adds a record that proofs_note() had kept in another capture. */
+void proofs_keep(struct capture *capture, const struct record *record);
+
 /* @counts if its snapshot was consistent, else the last COUNTS with its key that was, or NULL. */
 const struct record *proofs_find(const struct capture *capture, const struct record *counts);
 

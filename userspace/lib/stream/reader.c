@@ -3,15 +3,13 @@
 #include <string.h>
 
 #include "lib/base/limits.h"
-#include "lib/stream/proofs.h"
 #include "lib/stream/reader.h"
+#include "lib/stream/spool.h"
 
 static void add_batch(struct reader *reader)
 {
-	for (size_t i = 0; i < reader->waiting; i++) {
-		proofs_note(reader->capture, &reader->batch[i]);
-		capture_add(reader->capture, &reader->batch[i], false);
-	}
+	for (size_t i = 0; i < reader->waiting; i++)
+		spool_take(reader->capture, &reader->batch[i], false);
 	reader->waiting = 0;
 }
 
@@ -34,8 +32,7 @@ static void keep(struct reader *reader, const struct record *record, bool anonym
 		return;
 	}
 	add_batch(reader);
-	proofs_note(reader->capture, record);
-	capture_add(reader->capture, record, anonymous);
+	spool_take(reader->capture, record, anonymous);
 }
 
 static bool file_continues(const struct file_ends *after, const struct file_ends *before)
@@ -123,6 +120,8 @@ const char *reader_refusal(const struct reader *reader)
 		return "it has the lines of two targets that have no recording id, which cannot be told apart; give each target an id, or a log of its own";
 	if (reader->capture->count > MAX_RECORDS || reader->capture->bytes > MAX_RECORD_BYTES)
 		return "the input is past the limit of 2^24 records or 4 GiB; give fewer captures at a time";
+	if (spool_size(reader->capture) > MAX_SPOOL_BYTES)
+		return "the input is past the limit of 64 GiB in a temporary file; give fewer captures at a time";
 	return NULL;
 }
 

@@ -7,9 +7,6 @@
 #include "lib/base/message.h"
 #include "lib/stream/recordings.h"
 
-/* A slot, its entry in the index and the allocator's share */
-#define SLOT_MEMORY 192
-
 /* The parts under which @owners keeps an id's images. */
 enum {
 	FIRST_OWNER,
