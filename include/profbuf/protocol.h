@@ -18,7 +18,7 @@
 #define PROFBUF_REPLY_ACK "ack "
 
 /* Of any of these lines, with its newline */
-#define PROFBUF_MAX_LINE 256
+#define PROFBUF_MAX_PROTOCOL_LINE 256
 
 /* A name is 1 to PROFBUF_MAX_NAME of these characters, and starts with neither '.' nor '-'. */
 #define PROFBUF_MAX_NAME 64

@@ -30,7 +30,7 @@ struct board {
 	uint64_t sent, acked;
 	uint64_t awaited; /* the end of the oldest update that has no ack, or 0 */
 	double awaited_since;
-	char line[PROFBUF_MAX_LINE];
+	char line[PROFBUF_MAX_PROTOCOL_LINE];
 	size_t line_size;
 };
 
@@ -124,7 +124,7 @@ static void take_reply(struct board *board, const char *line)
 
 static void read_replies(int milliseconds)
 {
-	char block[PROFBUF_MAX_LINE];
+	char block[PROFBUF_MAX_PROTOCOL_LINE];
 
 	poll(links, board_count, milliseconds);
 	for (struct board *board = boards; board < boards + board_count; board++) {

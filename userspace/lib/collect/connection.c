@@ -108,7 +108,7 @@ static void drop(struct connection *connection, const char *reason)
 	if (!connection->silent)
 		evbuffer_add_printf(bufferevent_get_output(connection->socket),
 				    PROFBUF_REPLY_ERROR "%.*s\n",
-				    (int)(PROFBUF_MAX_LINE - sizeof(PROFBUF_REPLY_ERROR)), reason);
+				    (int)(PROFBUF_MAX_PROTOCOL_LINE - sizeof(PROFBUF_REPLY_ERROR)), reason);
 	end_input(connection);
 	start_closing(connection);
 }
@@ -151,7 +151,7 @@ static bool greet(struct connection *connection, struct evbuffer *input)
 	struct hello hello;
 	char *name;
 
-	size = size < PROFBUF_MAX_LINE ? size : PROFBUF_MAX_LINE;
+	size = size < PROFBUF_MAX_PROTOCOL_LINE ? size : PROFBUF_MAX_PROTOCOL_LINE;
 	if (!hello_parse(&hello, (struct span){ evbuffer_pullup(input, size), size },
 			 &connection->peer))
 		return false;

@@ -55,7 +55,7 @@ bool hello_parse(struct hello *hello, struct span start, const struct address *p
 	}
 	if (!newline) {
 		hello->problem = NAME_RULE;
-		return start.size == PROFBUF_MAX_LINE;
+		return start.size == PROFBUF_MAX_PROTOCOL_LINE;
 	}
 	hello->size = newline + 1 - start.data;
 	hello->problem = take_name(hello, (struct span){ start.data, hello->size - 1 });

@@ -11,10 +11,10 @@
 struct hello {
 	const char *problem; /* why the sender is refused, or NULL */
 	size_t size; /* of the hello line; 0 for a raw stream */
-	char name[PROFBUF_MAX_LINE]; /* valid, unless there is a problem */
+	char name[PROFBUF_MAX_PROTOCOL_LINE]; /* valid, unless there is a problem */
 };
 
-/* @start is at most PROFBUF_MAX_LINE bytes. Returns false if it takes more to tell. */
+/* @start is at most PROFBUF_MAX_PROTOCOL_LINE bytes. Returns false if it takes more to tell. */
 bool hello_parse(struct hello *hello, struct span start, const struct address *peer);
 
 #endif

@@ -143,7 +143,7 @@ static void on_readable(struct bufferevent *channel, void *context)
 		size_t size;
 		char *line = evbuffer_readln(input, &size, EVBUFFER_EOL_CRLF);
 
-		if ((line ? size : evbuffer_get_length(input)) >= PROFBUF_MAX_LINE)
+		if ((line ? size : evbuffer_get_length(input)) >= PROFBUF_MAX_PROTOCOL_LINE)
 			fail(uplink, "what answers there is not 'profbuf collect'");
 		else if (line)
 			take_reply(uplink, line);
