@@ -25,8 +25,10 @@ modules=() files=() qemu_args=()
 cmdline="loglevel=5 printk.time=1 oops=panic panic=-1 no_timer_check"
 cmdline+=" cryptomgr.notests" # they take a sixth of an emulated boot
 
+# Unicode has more control characters, and others that hide or reorder text.
 printable() {
-	LC_ALL=C tr -d '\r' | LC_ALL=C tr '\000-\010\013-\037\177' '?'
+	LC_ALL=C tr -d '\r' | LC_ALL=C tr '\000-\010\013-\037\177' '?' |
+		LC_ALL=C sed -E 's/\xc2[\x80-\x9f]|\xd8\x9c|\xe2\x80[\x8b-\x8f\xaa-\xae]|\xe2\x81[\xa0-\xaf]|\xef\xbb\xbf/?/g'
 }
 
 die() {

@@ -6,11 +6,31 @@
 #include <wchar.h>
 #include <wctype.h>
 
+#include "lib/base/alloc.h"
 #include "lib/base/message.h"
 
 #define ESCAPE_COLUMNS 4
 
 void (*before_line)(void);
+
+/* Unicode's category Cf. The C library calls these printable, but they hide or reorder text. */
+static bool is_format_character(wchar_t character)
+{
+	static const wchar_t ranges[][2] = {
+		{ 0xad, 0xad },	      { 0x600, 0x605 },	    { 0x61c, 0x61c },
+		{ 0x6dd, 0x6dd },     { 0x70f, 0x70f },	    { 0x890, 0x891 },
+		{ 0x8e2, 0x8e2 },     { 0x180e, 0x180e },   { 0x200b, 0x200f },
+		{ 0x202a, 0x202e },   { 0x2060, 0x206f },   { 0xfeff, 0xfeff },
+		{ 0xfff9, 0xfffb },   { 0x110bd, 0x110bd }, { 0x110cd, 0x110cd },
+		{ 0x13430, 0x1343f }, { 0x1bca0, 0x1bca3 }, { 0x1d173, 0x1d17a },
+		{ 0xe0001, 0xe007f },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(ranges) && character >= ranges[i][0]; i++)
+		if (character <= ranges[i][1])
+			return true;
+	return false;
+}
 
 int put_fitted(FILE *out, const char *text, int columns)
 {
@@ -22,7 +42,7 @@ int put_fitted(FILE *out, const char *text, int columns)
 		wchar_t character;
 		size_t size = mbrtowc(&character, text, left, &state);
 		int width = size <= left && iswprint(character) ? wcwidth(character) : -1;
-		bool plain = width >= 0;
+		bool plain = width >= 0 && !is_format_character(character);
 
 		if (!plain) {
 			size = 1;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Text for people. Names come from captures and command lines, so control
- * characters, and bytes that are no character in the locale, appear as \xNN.
+ * Text for people. Names come from captures and command lines, so control and
+ * format characters, and bytes that are no character in the locale, appear as \xNN.
  */
 #ifndef PROFBUF_MESSAGE_H
 #define PROFBUF_MESSAGE_H
