@@ -63,22 +63,18 @@ static void parse_options(struct request *request, int argc, char **argv)
 		usage_error("--key and --insecure exclude each other");
 }
 
-/* A target in an initramfs is often called "(none)". */
-static const char *default_name(void)
-{
-	static struct utsname system;
-
-	return !uname(&system) && name_is_valid(system.nodename) ? system.nodename : "target";
-}
-
 static void prepare_for_collector(struct request *request)
 {
 	struct destination *to = &request->settings.to;
 
 	if (to->speed)
 		usage_error("--baud is for a serial device, and %s is a collector", to->text);
-	if (!to->name)
-		to->name = default_name();
+	if (!to->name) {
+		struct utsname system;
+
+		uname(&system);
+		to->name = name_of_host(system.nodename);
+	}
 	if (!name_is_valid(to->name))
 		usage_error("--name '%s': " NAME_RULE, to->name);
 	if (request->key)

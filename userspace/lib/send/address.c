@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "lib/base/alloc.h"
 #include "lib/send/address.h"
@@ -80,4 +81,23 @@ bool name_is_valid(const char *name)
 	size_t size = strspn(name, PROFBUF_NAME_CHARACTERS);
 
 	return size && size <= PROFBUF_MAX_NAME && !name[size] && *name != '.' && *name != '-';
+}
+
+char *name_of_host(const char *host)
+{
+	char *name;
+
+	/* A target in an initramfs often has no name. */
+	if (!*host || !strcmp(host, "(none)"))
+		host = "target";
+	if (name_is_valid(host))
+		return must(strdup(host));
+
+	/* The checksum keeps apart the names that differ only in what is replaced or cut. */
+	name = xasprintf("%.*s-%08lx", PROFBUF_MAX_NAME - (int)strlen("-12345678"), host,
+			 crc32(0, (const Bytef *)host, strlen(host)));
+	for (char *at = name; *at; at++)
+		if (!strchr(PROFBUF_NAME_CHARACTERS, *at) || (at == name && strchr(".-", *at)))
+			*at = '_';
+	return name;
 }

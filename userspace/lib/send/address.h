@@ -37,4 +37,7 @@ char *address_text(const struct address *address);
 /* Whether a sender may have this name, which is then safe as part of a file's. */
 bool name_is_valid(const char *name);
 
+/* A valid name for the sender with this host name. The caller frees it. */
+char *name_of_host(const char *host);
+
 #endif
