@@ -20,6 +20,8 @@ static struct difference_set subtract(const struct source *source, const struct 
 			point.hit &= ~other->points[at].hit;
 		if (!point.hit)
 			continue;
+		set.places = grow(set.places, set.count, sizeof(*set.places));
+		set.places[set.count] = i;
 		*append(set.points, set.count) = point;
 		set.counts[point.kind] += __builtin_popcount(point.hit);
 	}
@@ -190,7 +192,9 @@ void comparison_free(struct comparison *comparison)
 {
 	for (size_t i = 0; i < comparison->file_count; i++) {
 		free(comparison->files[i].gained.points);
+		free(comparison->files[i].gained.places);
 		free(comparison->files[i].lost.points);
+		free(comparison->files[i].lost.places);
 	}
 	free(comparison->files);
 	free_changes(&comparison->functions);

@@ -16,6 +16,7 @@ enum side {
 /* The points that ran on one side only. */
 struct difference_set {
 	struct point *points; /* in their source's order, and with its names */
+	size_t *places; /* the index of each among all points of its source */
 	size_t count;
 	uint64_t counts[POINT_KINDS];
 };

@@ -27,12 +27,6 @@ static void add_coverage(struct sheet *sheet, const struct comparison *compariso
 	}
 }
 
-/* Whether @next is the line of code after @point. Both are in one source's array. */
-static bool follows(const struct point *point, const struct point *next)
-{
-	return next == point + 1 && next->kind == POINT_LINE;
-}
-
 /* Such as "lines 3-7, 12", of the lines from @at on. Returns where it stopped. */
 static size_t add_ranges(struct table *table, const struct difference_set *set, size_t at)
 {
@@ -43,7 +37,8 @@ static size_t add_ranges(struct table *table, const struct difference_set *set, 
 	for (int i = 0; i < RANGES_IN_A_ROW && at < lines; i++, at++) {
 		size_t first = at;
 
-		while (at + 1 < lines && follows(&set->points[at], &set->points[at + 1]))
+		/* A range may pass over lines that hold no code, and over no others. */
+		while (at + 1 < lines && set->places[at + 1] == set->places[at] + 1)
 			at++;
 		fprintf(out, "%s %" PRIu32, i ? "," : "lines", set->points[first].line);
 		if (at > first)
