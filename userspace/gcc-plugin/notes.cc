@@ -229,13 +229,73 @@ static void write_sums(writer &out, const std::string &bit_sets)
 	put_record(out.bytes, PROFBUF_TAG_SUMS, body);
 }
 
-/* The stamp is a hash of the file, so a build that changes nothing keeps it. */
+/* Appends the true path of the source that is named at @at, and returns the offset after it. */
+static size_t put_source(std::string &meaning, const std::string &body, size_t at)
+{
+	size_t size = word_at(body, at) * LENGTH_UNIT;
+	std::string name = body.substr(at + WORD, size).c_str();
+	char *real = realpath(name.c_str(), NULL);
+
+	meaning += real ? real : name;
+	meaning += '\0';
+	free(real);
+	return at + WORD + size;
+}
+
+/* A function's number and first checksum follow from how its source's path was spelt. */
+static std::string function_meaning(const std::string &body)
+{
+	size_t source = 4 * WORD + word_at(body, 3 * WORD) * LENGTH_UNIT + WORD;
+	std::string meaning = body.substr(2 * WORD, source - 2 * WORD);
+	size_t rest = put_source(meaning, body, source);
+
+	return meaning + body.substr(rest);
+}
+
+/* After the block's number, each word is a line, or 0 before a source's name. */
+static std::string lines_meaning(const std::string &body)
+{
+	std::string meaning = body.substr(0, WORD);
+
+	for (size_t at = WORD; at < body.size();) {
+		meaning += body.substr(at, WORD);
+		at = word_at(body, at) ? at + WORD : put_source(meaning, body, at + WORD);
+	}
+	return meaning;
+}
+
+/* Each bit set starts with its function's number. */
+static std::string sums_meaning(std::string body)
+{
+	for (size_t i = 0; i < word_at(body, 2 * WORD); i++)
+		body.replace((3 + 4 * i) * WORD, WORD, WORD, '\0');
+	return body;
+}
+
+/*
+ * The stamp is a hash of what the file says, so a build that changes nothing keeps it. So does
+ * one from another folder, as when two modules each link ../lib/core.o, and one .gcno is left.
+ */
 static uint32_t set_stamp(std::string &bytes)
 {
 	uint32_t stamp = counting;
 
-	for (size_t at = STAMP_OFFSET + WORD; at < bytes.size(); at++)
-		stamp = crc32_byte(stamp, bytes[at]);
+	for (size_t at = object_notes.header.size(); at < bytes.size();) {
+		unsigned int tag = word_at(bytes, at);
+		std::string body =
+			bytes.substr(at + 2 * WORD, word_at(bytes, at + WORD) * LENGTH_UNIT);
+
+		at += 2 * WORD + body.size();
+		if (tag == PROFBUF_TAG_FUNCTION)
+			body = function_meaning(body);
+		else if (tag == PROFBUF_TAG_LINES)
+			body = lines_meaning(body);
+		else if (tag == PROFBUF_TAG_SUMS)
+			body = sums_meaning(body);
+		put_words(body, { tag });
+		for (char byte : body)
+			stamp = crc32_byte(stamp, byte);
+	}
 	memcpy(&bytes[STAMP_OFFSET], &stamp, WORD);
 	return stamp;
 }
