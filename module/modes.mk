@@ -2,7 +2,9 @@
 #
 # What the makefiles for Kbuild and for firmware share about things to build in.
 
-profbuf-top := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))..)
+# $(call profbuf-folder,PATH) is absolute, unless that has a space, at which make would split it.
+profbuf-folder = $(if $(word 2,$(abspath $1)),$1,$(abspath $1))
+profbuf-top := $(call profbuf-folder,$(dir $(lastword $(MAKEFILE_LIST)))..)
 
 # $(call profbuf-on,NAME...) is empty unless one of those PROFBUF_* variables is y.
 profbuf-on = $(filter y,$(foreach name,$1,$(PROFBUF_$(name))))
@@ -26,8 +28,11 @@ PROFBUF_PLUGINS ?= $(profbuf-top)/build/plugins
 # The GCC plugin's path. It is built if need be. Where none can be had, this is empty, and says
 # once what that costs: $(call profbuf-plugin,CONSEQUENCE).
 profbuf-plugin = $(eval profbuf-plugin := $(shell \
-	if said=$$(sh $(profbuf-top)/userspace/gcc-plugin/find.sh $(PROFBUF_PLUGINS) $(CC)); \
+	if said=$$(sh $(profbuf-top)/userspace/gcc-plugin/find.sh \
+		$(call profbuf-quote-whole,$(PROFBUF_PLUGINS)) $(CC)); \
 	then echo "$$said"; else echo "profbuf: $1, for lack of the GCC plugin: $$said" >&2; fi))$(profbuf-plugin)
+
+profbuf-plugin-flag = -fplugin=$(call profbuf-quote-whole,$(profbuf-plugin))
 
 # A profile-guided build keeps GCC's own counters, on the flow graph that -fprofile-use expects.
 profbuf-is-direct = $(strip $(if $(call profbuf-on,PGO_GENERATE)$(PROFBUF_PGO_USE),, \
@@ -35,7 +40,7 @@ profbuf-is-direct = $(strip $(if $(call profbuf-on,PGO_GENERATE)$(PROFBUF_PGO_US
 
 # $(call profbuf-direct-flags,KIND) has the plugin count, with that kind of counter.
 profbuf-direct-flags = -ftest-coverage -fprofile-abs-path -fno-lto \
-	-fplugin=$(profbuf-plugin) -fplugin-arg-profbuf-count=$1
+	$(profbuf-plugin-flag) -fplugin-arg-profbuf-count=$1
 
 # GCC optimises a little before it places its own counters. A call that it inlines then goes
 # uncounted, and a jump that it threads reaches a line without taking any of the line's branches.

@@ -6,12 +6,14 @@
 # -fprofile-generate also sets what -fprofile-use needs in order to see the same flow graph.
 profbuf-pgo-generate-flags = $(call profbuf-needs-gcc,11,a profile-guided build)-fprofile-generate \
 	$(if $(call profbuf-plugin,value profiles are left out), \
-	-fplugin=$(profbuf-plugin) -fplugin-arg-profbuf-values -DPROFBUF_VALUES, \
+	$(profbuf-plugin-flag) -fplugin-arg-profbuf-values -DPROFBUF_VALUES, \
 	-fno-profile-values -DPROFBUF_TRAINING)
 
 # GCC's working folder is the shell's, which may be named through a link, and not CURDIR.
 profbuf-pwd = $(eval profbuf-pwd := $(shell pwd))$(profbuf-pwd)
-profbuf-pgo-root = $(PROFBUF_PGO_USE)/gcda
+profbuf-pgo-root = $(if $(word 2,$(PROFBUF_PGO_USE))$(word 2,$(profbuf-pwd)), \
+	$(error profbuf: make cannot use a profile where a path has a space; \
+		rename '$(if $(word 2,$(PROFBUF_PGO_USE)),$(PROFBUF_PGO_USE),$(profbuf-pwd))'))$(PROFBUF_PGO_USE)/gcda
 profbuf-pgo-file = $(profbuf-pgo-root)$(if $(filter /%,$@),,$(profbuf-pwd)/)$(basename $@).gcda
 
 # Given a relative output, GCC looks for one file whose name is the whole path with

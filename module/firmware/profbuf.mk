@@ -25,11 +25,20 @@
 # PROFBUF_LDFLAGS	for the link: a build id, and the way to profbuf.ld
 
 profbuf-goal := $(.DEFAULT_GOAL)
-profbuf-module := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))/..)
-profbuf-include := $(abspath $(profbuf-module)/../include)
+profbuf-module := $(dir $(lastword $(MAKEFILE_LIST)))..
+ifeq ($(wildcard $(profbuf-module)/firmware/profbuf.ld),)
+$(error profbuf: make splits the path of profbuf.mk at a space; \
+	include it by a relative path that has none, or through a link)
+endif
 include $(profbuf-module)/glob.mk
 include $(profbuf-module)/modes.mk
 include $(profbuf-module)/pgo.mk
+profbuf-module := $(profbuf-top)/module
+profbuf-include := $(profbuf-top)/include
+
+ifneq ($(word 2,$(PROFBUF_PORT))$(word 2,$(PROFBUF_OUT)),)
+$(error profbuf: make splits PROFBUF_PORT and PROFBUF_OUT at a space; give relative paths that have none)
+endif
 
 ifndef PROFBUF_PORT
 profbuf-machine := $(shell $(CC) $(CFLAGS) -dumpmachine)
