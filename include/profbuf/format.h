@@ -136,4 +136,7 @@ enum profbuf_loss {
 	PROFBUF_LOSS_UNHOOKED = 12,
 };
 
+/* The detail of a total loss of which each interval also has its own share. */
+#define PROFBUF_DIVIDED_LOSS 1
+
 #endif

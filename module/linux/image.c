@@ -233,6 +233,7 @@ void profbuf_recording_restart(void)
 	}
 	recording->snapshot = 0;
 	memset(recording->losses, 0, sizeof(recording->losses));
+	memset(recording->marked_losses, 0, sizeof(recording->marked_losses));
 	/* What could not be started is missing from the new recording too. */
 	recording->losses[PROFBUF_LOSS_UNRECORDED] = recording->unstarted_globs;
 	for_each_load(load) {

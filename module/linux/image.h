@@ -58,6 +58,7 @@ struct profbuf_image {
  * @resetting: a reset is under way, so a panic has nothing whole to print
  * @rearranging: the images' trees are being changed, so a panic must not walk them
  * @losses: indexed by enum profbuf_loss
+ * @marked_losses: those at the last mark
  */
 struct profbuf_recording {
 	u64 id;
@@ -69,6 +70,7 @@ struct profbuf_recording {
 	bool resetting;
 	bool rearranging;
 	u64 losses[PROFBUF_LOSS_UNENDED + 1];
+	u64 marked_losses[PROFBUF_LOSS_UNENDED + 1];
 };
 
 /*

@@ -103,6 +103,8 @@ void profbuf_intervals_finish_mark(void)
 		profbuf_scopes_mark(&image->scopes);
 		profbuf_sites_mark(&image->sites);
 	}
+	memcpy(profbuf_recording.marked_losses, profbuf_recording.losses,
+	       sizeof(profbuf_recording.losses));
 	smp_store_release(&marked, last); /* for a panic */
 }
 

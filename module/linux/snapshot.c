@@ -62,15 +62,24 @@ static void put_target(struct profbuf_encoder *enc)
 	profbuf_record_end(enc);
 }
 
-/* A record for each cause, so that an update resends only those that grew. */
-static void put_loss(struct profbuf_encoder *enc, u32 image, u32 cause, u64 count)
+/* What was left out, or could not be hooked, is missing from every later interval too. */
+static bool is_divided(u32 cause)
 {
+	return cause != PROFBUF_LOSS_OBJECTS && cause != PROFBUF_LOSS_UNRECORDED &&
+	       cause != PROFBUF_LOSS_UNHOOKED;
+}
+
+/* A record for each cause, so that an update resends only those that grew. */
+static void put_loss(struct profbuf_encoder *enc, u32 image, u32 interval, u32 cause, u64 count)
+{
+	unsigned int flags = interval ? PROFBUF_DETAIL : 0;
+
 	if (!count)
 		return;
-	profbuf_record_begin(enc, PROFBUF_RECORD_LOSSES, image, 0, cause);
+	profbuf_record_begin(enc, PROFBUF_RECORD_LOSSES | flags, image, interval, cause);
 	profbuf_put_uint(enc, cause);
 	profbuf_put_uint(enc, count);
-	profbuf_put_uint(enc, 0);
+	profbuf_put_uint(enc, !interval && is_divided(cause) ? PROFBUF_DIVIDED_LOSS : 0);
 	profbuf_record_end(enc);
 }
 
@@ -83,13 +92,20 @@ static void put_image(struct profbuf_encoder *enc, const struct profbuf_image *i
 	profbuf_put_uint(enc, image->time);
 	profbuf_put_uint(enc, image->loads);
 	profbuf_record_end(enc);
-	put_loss(enc, image->number, PROFBUF_LOSS_UNHOOKED, image->unhooked);
+	put_loss(enc, image->number, 0, PROFBUF_LOSS_UNHOOKED, image->unhooked);
 }
 
-static void put_losses(struct profbuf_encoder *enc)
+static void put_losses(struct profbuf_encoder *enc, u32 interval)
 {
-	for (u32 cause = 0; cause < ARRAY_SIZE(profbuf_recording.losses); cause++)
-		put_loss(enc, 0, cause, profbuf_recording.losses[cause]);
+	const u64 *marked = profbuf_recording.marked_losses;
+	const u64 *losses = profbuf_recording.losses;
+
+	for (u32 cause = 0; cause < ARRAY_SIZE(profbuf_recording.losses); cause++) {
+		if (!interval)
+			put_loss(enc, 0, 0, cause, losses[cause]);
+		else if (is_divided(cause))
+			put_loss(enc, 0, interval, cause, losses[cause] - marked[cause]);
+	}
 }
 
 /* The closed intervals that a snapshot names in its seal, and the last that it leaves out. */
@@ -131,6 +147,7 @@ void profbuf_snapshot_put_interval(struct profbuf_encoder *enc, u32 interval, co
 		if (!profbuf_recording.rearranging)
 			profbuf_sites_put(enc, &image->sites, image->number, interval);
 	}
+	put_losses(enc, interval);
 	put_seal(enc, interval, label, flags | PROFBUF_SEAL_CLOSED, (struct interval_range){});
 }
 
@@ -152,7 +169,7 @@ static void put_snapshot(struct profbuf_encoder *enc, unsigned int flags,
 		if (!profbuf_recording.rearranging)
 			profbuf_sites_put(enc, &image->sites, image->number, 0);
 	}
-	put_losses(enc);
+	put_losses(enc, 0);
 	profbuf_intervals_put(enc, range.after);
 	put_seal(enc, 0, "", flags, range);
 }

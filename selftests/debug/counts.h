@@ -192,7 +192,8 @@ static inline void take_record(void *context, const struct record *record)
 		counts->records++;
 		counts->digest += record->hash;
 	}
-	while (type == PROFBUF_RECORD_LOSSES && loss_next(&cursor, &loss)) {
+	while (type == PROFBUF_RECORD_LOSSES && !record->key.interval &&
+	       loss_next(&cursor, &loss)) {
 		if (loss.cause > PROFBUF_LOSS_UNENDED)
 			errx(1, "a loss has the unknown cause %" PRIu64, loss.cause);
 		counts->lost[loss.cause] += loss.count;
