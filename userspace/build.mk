@@ -39,8 +39,8 @@ lib-sources := $(call lib,*)
 cli-sources := $(wildcard userspace/cli/*.c)
 tool-sources := $(lib-sources) $(cli-sources)
 target-lib-sources := $(call lib,base stream send doctor)
-target-sources = $(addprefix userspace/cli/,cli.c device.c doctor.c main.c mark.c reset.c run.c save.c \
-	shipped.c snapshot.c start.c status.c stop.c stream.c) $(target-lib-sources)
+target-sources = $(addprefix userspace/cli/,child.c cli.c device.c doctor.c main.c mark.c reset.c run.c \
+	save.c shipped.c snapshot.c start.c status.c stop.c stream.c) $(target-lib-sources)
 
 # TOP=n leaves "top", and with it ncurses, out of the tool for a target.
 ifeq ($(TOP),n)

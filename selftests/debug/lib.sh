@@ -36,7 +36,7 @@ examine() {
 		attempt program sh -c 'cd debug && $2'
 		guest_examine
 	}"
-	boot --timeout "$1" --file "$kernel_out/debug" "${@:3}"
+	boot_seconds=$1 boot --file "$kernel_out/debug" "${@:3}"
 	cp program.txt "$kernel_out/$(basename "$0" .sh).txt"
 }
 

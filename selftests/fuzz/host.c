@@ -22,7 +22,8 @@
 #define FEW_LABELS 2
 
 /* Where seeds.sh leaves the .gcno files. No path in an input leads anywhere else. */
-static const struct source_options sources = { .build_dir = "tree" };
+static struct build_dir tree = { .path = "tree" };
+static const struct source_options sources = { .build_dirs = { &tree, 1 } };
 
 static struct buffer exact_copy(const uint8_t *data, size_t size)
 {

@@ -17,7 +17,8 @@ static void check_hello(const uint8_t *data, size_t size)
 		.v6 = { .sin6_family = AF_INET6, .sin6_addr = IN6ADDR_LOOPBACK_INIT },
 		.size = sizeof(peer.v6),
 	};
-	struct span start = { data, size < PROFBUF_MAX_PROTOCOL_LINE ? size : PROFBUF_MAX_PROTOCOL_LINE };
+	struct span start = { data,
+			      size < PROFBUF_MAX_PROTOCOL_LINE ? size : PROFBUF_MAX_PROTOCOL_LINE };
 	struct hello hello;
 
 	if (!hello_parse(&hello, start, &peer)) {

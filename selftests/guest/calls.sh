@@ -73,7 +73,7 @@ in_guest() {
 
 	profbuf stop
 	rmmod nls_ascii nls_cp437
-	profbuf start --calls nls_ascii nls_cp437
+	profbuf start --calls nls-ascii /lib/modules/nls_cp437.ko
 	insmod /lib/modules/nls_ascii.ko
 	sleep 1 # for its init text to be freed, and used again
 	insmod /lib/modules/nls_cp437.ko

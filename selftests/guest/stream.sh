@@ -36,7 +36,7 @@ obey() {
 
 setup() {
 	local folder=${KERNEL%/*} name vm port=0 nic=user,model=virtio-net-pci,restrict=on
-	local uart=isa-serial,index=1 tty=/dev/ttyS1
+	local uart=isa-serial,index=1 tty=/dev/ttyS1 guest_seconds=$((500 * ${SLOWDOWN:-1}))
 
 	# shellcheck source=Documentation/samples/fat/prepare.sh
 	source "$root/Documentation/samples/fat/prepare.sh" "${folder##*/}" run
@@ -53,7 +53,7 @@ setup() {
 	done
 	mkfifo orders
 	! kernel_has ARM64 || uart=pci-serial tty=/dev/ttyS0
-	profbuf vm "${guest[@]}" --timeout $((500 * ${SLOWDOWN:-1})) -o .. --module virtio_net \
+	profbuf vm "${guest[@]}" -o .. --module virtio_net \
 		--file "$root/selftests/stream/target.sh" --file "$pbtest_coverage/pbtest.ko" \
 		--file lab.key --file other.key --qemu-arg -nic --qemu-arg "$nic" \
 		--qemu-arg -chardev --qemu-arg file,id=line,path=../serial.pbuf \

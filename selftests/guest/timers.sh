@@ -53,6 +53,16 @@ guest_lifetimes() {
 	keep lifetimes
 }
 
+guest_losses() {
+	profbuf reset
+	for label in first second; do
+		guest_do forget overflow
+		profbuf mark $label
+	done
+	profbuf mark calm
+	keep losses
+}
+
 in_guest() {
 	if [ "$(nproc)" = 1 ]; then
 		for name in spins_alone interrupted sleeper; do
@@ -65,6 +75,7 @@ in_guest() {
 	for name in migrate overflow death scopes; do
 		guest_alone $name
 	done
+	guest_losses
 	guest_lifetimes
 	profbuf reset
 	insmod pbtime.ko
@@ -135,6 +146,15 @@ test_overflow_is_counted() {
 	report "$shared/overflow.pbuf"
 	expect_timed_callers descend descend=99 overflow=1
 	expect_losses $((2 + 100 - 64)) 0
+}
+
+test_a_label_has_only_its_own_losses() {
+	report "$shared/losses.pbuf"
+	expect_losses $((2 * (2 + 100 - 64))) 0
+	report --label second "$shared/losses.pbuf"
+	expect_losses $((2 + 100 - 64)) 0
+	report --label calm "$shared/losses.pbuf"
+	expect_losses 0 0
 }
 
 test_a_task_dies_mid_call() {

@@ -148,7 +148,10 @@ test_a_capture_matches_its_build() {
 	expect_exit 0 profbuf check "$shared/one.pbuf" --build-dir moved
 	expect_match stderr 'warning: .*/main.gcno is missing from moved'
 	expect_exit 3 profbuf check --strict "$shared/one.pbuf" --build-dir moved
-	expect_exit 1 profbuf check out
+	expect_exit 0 profbuf check --strict out
+	mkdir alone
+	cp "out/gcda$shared/tree/main.gcda" alone
+	expect_exit 1 profbuf check alone
 	expect_exit 1 profbuf check out --build-dir nowhere
 	expect_exit 2 profbuf check --build-dir
 }

@@ -45,6 +45,14 @@ test_headers_compile_alone() {
 	done
 }
 
+test_headers_compile_together() {
+	(cd "$shared/moved/include" && find . -name '*.h' -printf '#include <%P>\n') | sort >all.c
+	expect_match all.c protocol.h
+	# Warnings in a folder that -I names are not hidden, as those in a system's are.
+	gcc -I"$shared/moved/include" -Wall -Werror -fsyntax-only all.c
+	tac all.c | gcc -I"$shared/moved/include" -Wall -Werror -fsyntax-only -x c -
+}
+
 test_cmake_and_pkg_config_find_the_library() {
 	echo '#include <profbuf/profbuf.h>' >main.c
 	cat >CMakeLists.txt <<-'EOF'

@@ -155,8 +155,11 @@ test_nothing_is_written_outside_the_folder() {
 
 	expect_exit 1 profbuf extract -o $out paths
 	expect_match stderr 'through.gcda: a file or a symbolic link is in the way'
+	expect_equal "the files after a failure" "$(find $out/gcda -type f)" ""
+	rm $out/gcda/link
+	expect_exit 0 profbuf extract -o $out paths
 	expect_equal "the files" "$(cd $out && find gcda -type f | sort | xargs)" \
-		"gcda/b/dot.gcda gcda/root.gcda gcda/up.gcda"
+		"gcda/b/dot.gcda gcda/link/through.gcda gcda/root.gcda gcda/up.gcda"
 	expect_exit 0 profbuf extract --split -o $out paths
 	expect_equal "the labels" "$(cd $out && echo */label)" "___up/label _root/label"
 	rm -r $out/_root
@@ -244,8 +247,7 @@ test_full_disk_leaves_the_old_folder() {
 
 	# One run would remove the files as stale, and the other would replace them.
 	cramped profbuf extract -o out both --remap /src=/new
-	expect_match stderr 'out is incomplete, and keeps the files of earlier runs'
-	rmdir out/gcda/new
+	expect_match stderr 'nothing was written'
 	diff -r before out
 	find out before -name '*.gcda' -exec truncate -s 1 {} +
 	cramped profbuf extract -o out both

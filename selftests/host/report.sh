@@ -46,9 +46,6 @@ test_coverage_is_lcovs() {
 	report --json "$shared/three.pbuf" |
 		jq -r '("lines", "functions", "branches") as $kind |
 			.coverage[$kind] | "\($kind) \(.hit) \(.total)"' | diff expected -
-
-	expect_exit 3 report --strict --include '*/elsewhere/*' "$shared/three.pbuf"
-	expect_match stderr 'no source matches --include'
 }
 
 test_counters_stand_in_for_a_missing_or_stale_gcno() {

@@ -59,7 +59,7 @@ test_refuses_bad_input() {
 	expect_match stderr 'not a kernel module'
 	expect_exit 1 vm --module absent -- true
 	expect_match stderr 'has no module absent'
-	expect_exit 1 vm --kernel text.ko -- true
+	expect_exit 1 profbuf vm --kernel text.ko -- true
 	expect_match stderr 'not an x86 bzImage'
 	expect_exit 1 vm --memory plenty -- true
 	expect_match stderr 'QEMU ended'

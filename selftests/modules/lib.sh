@@ -56,7 +56,7 @@ boot() {
 	local helpers
 
 	mapfile -t helpers < <(compgen -A function guest_)
-	profbuf vm --kernel "$KERNEL" --timeout $((300 * ${SLOWDOWN:-1})) -o . "$@" -- \
+	profbuf vm --kernel "$KERNEL" --timeout "${boot_seconds:-$((300 * ${SLOWDOWN:-1}))}" -o . "$@" -- \
 		sh -ec "$(declare -f act keep attempt in_guest "${helpers[@]}"); in_guest"
 }
 

@@ -31,7 +31,8 @@ send() {
 	local name=$1
 
 	shift
-	profbuf stream --timeout 1m "$@" >"/tmp/$name.stdout" 2>"out/$name.log" &
+	case $* in *--timeout*) ;; *) set -- --timeout 1m "$@" ;; esac
+	profbuf stream "$@" >"/tmp/$name.stdout" 2>"out/$name.log" &
 	echo $! >"/tmp/$name.pid"
 }
 

@@ -129,6 +129,36 @@ TEST_F(meaning, detail_is_not_added_to_totals_and_equal_labels_combine)
 	EXPECT_TRUE(SAYS("lacks 1 of its intervals 1 to 4"));
 }
 
+static void send_loss(struct sender *sender, uint32_t cause, uint64_t count, uint64_t detail)
+{
+	put_uints(sender, cause, count, detail);
+	send_record(sender, PROFBUF_RECORD_LOSSES, 0, cause);
+}
+
+TEST_F(meaning, a_label_has_only_its_own_losses)
+{
+	struct sender *sender = &self->sender;
+
+	sender->flags = PROFBUF_HEAD_DETAIL;
+	sender->interval = 1;
+	send_loss(sender, PROFBUF_LOSS_CALLS, 3, 0);
+	send_interval(sender, 1, 200, "x");
+	send_interval(sender, 2, 300, "y");
+	sender->flags = 0;
+	sender->interval = 0;
+	send_loss(sender, PROFBUF_LOSS_CALLS, 10, PROFBUF_DIVIDED_LOSS);
+	send_loss(sender, PROFBUF_LOSS_SAMPLES, 7, 0);
+	send_totals(sender, 1000, false, 2);
+	READ(NULL);
+	EXPECT_TRUE(SAYS("10 calls dropped;"));
+	EXPECT_TRUE(SAYS("7 samples dropped;"));
+	READ("x");
+	EXPECT_TRUE(SAYS("3 calls dropped;"));
+	READ("y");
+	EXPECT_FALSE(SAYS("calls dropped"));
+	EXPECT_TRUE(SAYS("7 samples dropped (in the whole recording);"));
+}
+
 TEST_F(meaning, firmware_intervals_add_up_and_bit_sets_are_joined)
 {
 	send_layouts(&self->sender);

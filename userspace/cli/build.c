@@ -7,8 +7,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/child.h"
 #include "cli/cli.h"
 #include "lib/base/alloc.h"
+#include "lib/base/files.h"
 
 enum variable {
 	MAKEFILES,
@@ -22,6 +24,7 @@ enum variable {
 	PER_CPU,
 	INCLUDE,
 	EXCLUDE,
+	MATCHES,
 	VARIABLES
 };
 
@@ -79,6 +82,7 @@ static const struct setting {
 	[PER_CPU] = { "PROFBUF_PER_CPU", "per-cpu" },
 	[INCLUDE] = { "PROFBUF_INCLUDE", "include", .take = add_word },
 	[EXCLUDE] = { "PROFBUF_EXCLUDE", "exclude", .take = add_word },
+	[MATCHES] = { .name = "PROFBUF_MATCHES" },
 };
 
 static int print_flags(void)
@@ -96,7 +100,7 @@ static int print_flags(void)
 	return EXIT_DONE;
 }
 
-static _Noreturn void run_build(char **command)
+static void export_variables(void)
 {
 	const char *inherited = getenv(settings[MAKEFILES].name);
 
@@ -106,8 +110,49 @@ static _Noreturn void run_build(char **command)
 		if (values[i] && setenv(settings[i].name, values[i], 1))
 			die("cannot set %s: %s", settings[i].name, strerror(errno));
 	}
-	execvp(command[0], command);
-	die("cannot run %s: %s", command[0], strerror(errno));
+}
+
+/* @matches is what module/glob.mk has noted. */
+static bool all_matched(enum variable variable, const struct buffer *matches)
+{
+	char *list = values[variable], *glob;
+	bool all = true;
+
+	while ((glob = strsep(&list, " "))) {
+		char *line = xasprintf("\n%s\n", glob);
+
+		if (!memmem(matches->data, matches->size, line, strlen(line))) {
+			message("no source file of this build matches --%s '%s'",
+				settings[variable].option, glob);
+			all = false;
+		}
+		free(line);
+	}
+	return all;
+}
+
+static int run_with_globs(char **command)
+{
+	char *path = xasprintf("%s/profbuf-XXXXXX", getenv("TMPDIR") ?: P_tmpdir);
+	struct buffer matches = {};
+	bool matched = true;
+	int fd = mkstemp(path), status;
+
+	if (fd < 0)
+		die("cannot make %s: %s", path, strerror(errno));
+	close(fd);
+	values[MATCHES] = path;
+	export_variables();
+	status = child_run(command);
+
+	/* A command such as "make clean" looks at no source. */
+	if (!status && !read_file(path, &matches) && matches.size) {
+		matched = all_matched(INCLUDE, &matches);
+		matched &= all_matched(EXCLUDE, &matches);
+	}
+	unlink(path);
+	buffer_free(&matches);
+	return matched ? child_pass_on(status) : EXIT_FAILED;
 }
 
 static void list_options(struct option *option)
@@ -151,7 +196,11 @@ static int run(int argc, char **argv)
 	add_path(MAKEFILES, data_file("module/kbuild/profbuf.mk"));
 	if (print)
 		return print_flags();
-	run_build(argv + optind);
+	if (values[INCLUDE] || values[EXCLUDE])
+		return run_with_globs(argv + optind);
+	export_variables();
+	execvp(argv[optind], argv + optind);
+	die("cannot run %s: %s", argv[optind], strerror(errno));
 }
 
 const struct command build_command = {
@@ -179,8 +228,10 @@ const struct command build_command = {
 		"  --exclude GLOB  leave out source files that match; may be repeated\n"
 		"  --print-flags   print arguments for make that do the same, quoted for a shell\n"
 		"\n"
-		"A glob matches a file's whole path, or its end from any folder on.\n"
+		"A glob matches a file's whole path, or its end from any folder on. One that\n"
+		"matches no file is an error.\n"
 		"\n"
 		"  profbuf build --coverage -- make -C /lib/modules/$(uname -r)/build M=$PWD\n",
+	.repeatable = "include exclude ",
 	.run = run,
 };

@@ -14,7 +14,6 @@
 
 struct check {
 	struct input input;
-	struct remaps remaps;
 	struct gcno_finder finder;
 	struct buffer gcda;
 	json_t *json; /* the list of objects, with --json */
@@ -114,9 +113,7 @@ static bool load_gcno(struct check *job, const char *path, uint32_t stamp)
 
 	finder->unmatched += status != GCNO_FOUND;
 	if (!finder->readable) {
-		findings_add(&job->input.findings, FINDING_WARNING, "%s is missing%s%s", path,
-			     finder->build_dir ? " from " : ": ",
-			     finder->build_dir ?: finder->problem);
+		gcno_report_missing(finder, path, &job->input.findings);
 		return false;
 	}
 	if (status != GCNO_FOUND)
@@ -168,7 +165,7 @@ static void check_captures(struct check *job, int argc, char **argv)
 
 	input_read(input, argc, argv);
 	input_select(input);
-	objects_init(&objects, &input->selection, &job->remaps, &input->findings);
+	objects_init(&objects, &input->selection, &job->input.remaps, &input->findings);
 	if (!objects.count)
 		findings_add(&input->findings, FINDING_WARNING,
 			     "the capture holds no counters; use 'profbuf build --coverage'");
@@ -197,9 +194,9 @@ static void check_file(struct check *job, const char *path)
 		return;
 	}
 	/* The folders above the current one may be part of the path under --build-dir. */
-	whole = job->finder.build_dir ? realpath(path, NULL) : NULL;
+	whole = job->finder.build_dirs.count ? realpath(path, NULL) : NULL;
 	origin = whole ?: (char *)path;
-	origin = path_remap((struct span){ (uint8_t *)origin, strlen(origin) }, &job->remaps);
+	origin = path_remap((struct span){ (uint8_t *)origin, strlen(origin) }, &job->input.remaps);
 	check_gcda(job, path, origin);
 	free(origin);
 	free(whole);
@@ -249,13 +246,10 @@ static void check_folder(struct check *job, char *path)
 static void parse_options(struct check *job, int argc, char **argv)
 {
 	enum {
-		OPTION_REMAP = OPTION_OWN,
-		OPTION_BUILD_DIR,
-		OPTION_JSON
+		OPTION_JSON = OPTION_OWN
 	};
 	static const struct option options[] = {
-		{ "build-dir", required_argument, NULL, OPTION_BUILD_DIR },
-		{ "remap", required_argument, NULL, OPTION_REMAP },
+		TREE_OPTIONS,
 		{ "json", no_argument, NULL, OPTION_JSON },
 		ELF_OPTION,
 		MEMORY_OPTION,
@@ -263,25 +257,20 @@ static void parse_options(struct check *job, int argc, char **argv)
 		STRICT_OPTION,
 		{},
 	};
-	int option, error;
+	int option;
 
 	while ((option = next_option(argc, argv, "", options)) != -1) {
-		if (option == OPTION_BUILD_DIR)
-			job->finder.build_dir = optarg;
-		else if (option == OPTION_REMAP)
-			add_remap(&job->remaps, optarg);
-		else if (option == OPTION_JSON)
+		if (option == OPTION_JSON)
 			job->json = job->json ?: must(json_array());
 		else
 			input_option(&job->input, option);
 	}
-	error = job->finder.build_dir ? folder_error(job->finder.build_dir) : 0;
-	if (error)
-		die("cannot use --build-dir %s: %s", job->finder.build_dir, strerror(error));
+	job->finder.build_dirs = job->input.build_dirs;
 }
 
 static void check_operands(struct check *job, int argc, char **argv)
 {
+	const struct filter *filter = &job->input.filter;
 	char **files = xcalloc(argc, sizeof(*files));
 	int file_count = 0, end = optind;
 
@@ -293,6 +282,9 @@ static void check_operands(struct check *job, int argc, char **argv)
 	}
 	if (end > optind || !file_count || job->input.memory.count)
 		check_captures(job, end, argv);
+	else if (filter->images.count || filter->builds.count || filter->recordings.count ||
+		 filter->labels.count || filter->elf)
+		usage_error("--image, --build, --recording, --label and --elf need a capture");
 	for (int i = 0; i < file_count; i++) {
 		if (folder_error(files[i]))
 			check_file(job, files[i]);
@@ -327,6 +319,7 @@ static int run(int argc, char **argv)
 
 	parse_options(&job, argc, argv);
 	check_operands(&job, argc, argv);
+	job.failed |= !input_tree_matched(&job.input);
 	if (job.finder.unmatched)
 		findings_add(&job.input.findings, FINDING_NOTE,
 			     "rebuild and run again, or give the matching tree with --build-dir");
@@ -337,7 +330,6 @@ static int run(int argc, char **argv)
 	status = input_finish(&job.input);
 	gcno_finder_free(&job.finder);
 	buffer_free(&job.gcda);
-	free(job.remaps.list);
 	if (!job.objects)
 		message("nothing was checked");
 	return job.failed || !job.objects ? EXIT_FAILED : status;
@@ -354,8 +346,7 @@ const struct command check_command = {
 		"function that differs. A folder stands for the .gcda files under it. The default is\n"
 		"a capture on standard input.\n"
 		"\n"
-		"  --build-dir DIR    look for .gcno files under DIR, not at each object's own path\n"
-		"  --remap OLD=NEW    replace the leading folders OLD of object paths; can be repeated\n"
+		TREE_HELP
 		"  --json             print the result as JSON\n"
 		ELF_HELP
 		MEMORY_HELP
@@ -363,6 +354,7 @@ const struct command check_command = {
 		STRICT_HELP
 		"\n"
 		"Exit status: 0 all match, 1 failed, 2 wrong usage, 3 something differs or is damaged.\n",
+	.repeatable = INPUT_REPEATABLE,
 	.run = run,
 };
 /* clang-format on */

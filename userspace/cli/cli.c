@@ -49,6 +49,36 @@ static _Noreturn void refuse_long_option(const char *word, const struct option *
 	usage_error("%s has no option %s", this_command->name, word);
 }
 
+static bool is_repeatable(const char *name)
+{
+	size_t length = strlen(name);
+
+	for (const char *at = this_command->repeatable; at && *at; at = strchr(at, ' ') + 1)
+		if (!strncmp(at, name, length) && at[length] == ' ')
+			return true;
+	return false;
+}
+
+/* A second value would silently take the place of the first. */
+static void refuse_second_value(int letter, const struct option *option)
+{
+	static struct given {
+		int letter;
+		const char *value;
+	} * given;
+	static size_t count;
+
+	while (option->name && option->val != letter)
+		option++;
+	if (!option->name || !option->has_arg || is_repeatable(option->name))
+		return;
+	for (size_t i = 0; i < count; i++)
+		if (given[i].letter == letter && strcmp(given[i].value, optarg) != 0)
+			usage_error("--%s takes one value, and was given '%s' and '%s'",
+				    option->name, given[i].value, optarg);
+	*append(given, count) = (struct given){ letter, optarg };
+}
+
 int next_option(int argc, char **argv, const char *letters, const struct option *options)
 {
 	bool in_order = letters[0] == '+';
@@ -62,8 +92,10 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 		usage_error("-%c needs a value", optopt);
 	if (option == ':')
 		usage_error("%s needs a value", word);
-	if (option != '?')
+	if (option != '?') {
+		refuse_second_value(option, options);
 		return option;
+	}
 
 	if (optopt == 'h' || !strcmp(word, "--help")) {
 		fputs(this_command->help, stdout);

@@ -24,12 +24,14 @@ enum exit_status {
  * @name: what the user types
  * @summary: its line in "profbuf --help"
  * @help: all of "profbuf NAME --help"
+ * @repeatable: the long options that may be given several values, each followed by a space
  * @run: takes the arguments from the command's name on, and returns the exit status
  */
 struct command {
 	const char *name;
 	const char *summary;
 	const char *help;
+	const char *repeatable;
 	int (*run)(int argc, char **argv);
 };
 
@@ -58,8 +60,8 @@ extern const struct command vm_command;
 extern const struct command *this_command;
 
 /*
- * getopt_long() for the running command. It answers --help, and an unknown or
- * incomplete option, by itself and exits.
+ * getopt_long() for the running command. It answers --help, and an unknown,
+ * incomplete or wrongly repeated option, by itself and exits.
  */
 int next_option(int argc, char **argv, const char *letters, const struct option *options);
 

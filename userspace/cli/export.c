@@ -9,7 +9,6 @@
 struct job {
 	struct input input;
 	struct locator locator;
-	struct source_options sources;
 	const char *path;
 	void (*write)(const struct export *export, FILE *out); /* NULL for JSON */
 };
@@ -41,8 +40,7 @@ static void parse(struct job *job, int argc, char **argv)
 	static const struct option options[] = {
 		{ "format", required_argument, NULL, 'f' },
 		{ "output", required_argument, NULL, 'o' },
-		{ "build-dir", required_argument, NULL, 'b' },
-		{ "remap", required_argument, NULL, 'r' },
+		TREE_OPTIONS,
 		ELF_OPTION,
 		MEMORY_OPTION,
 		FILTER_OPTIONS,
@@ -57,15 +55,11 @@ static void parse(struct job *job, int argc, char **argv)
 			format = optarg;
 		else if (option == 'o')
 			job->path = optarg;
-		else if (option == 'b')
-			job->sources.build_dir = optarg;
-		else if (option == 'r')
-			add_remap(&job->sources.remaps, optarg);
 		else
 			input_option(&job->input, option);
 	}
 	choose_format(job, format);
-	if (job->write && (job->sources.build_dir || job->sources.remaps.count))
+	if (job->write && (job->input.build_dirs.count || job->input.remaps.count))
 		usage_error("--build-dir and --remap are for coverage, which only json holds");
 	if (job->input.filter.elf)
 		read_dwarf(&job->locator, job->input.filter.elf);
@@ -97,16 +91,19 @@ static bool convert_profile(struct job *job, struct export export, FILE *out)
 static bool convert_summary(struct job *job, struct export export, FILE *out)
 {
 	struct findings *findings = &job->input.findings;
+	const struct source_options sources = { .remaps = job->input.remaps,
+						.build_dirs = job->input.build_dirs };
 	struct summary summary;
 	bool good;
 
-	summary_init(&summary, export.selection, &job->sources, findings);
+	summary_init(&summary, export.selection, &sources, findings);
 	export.profile = &summary.profile;
 	good = !summary_is_empty(&summary);
 	if (!good)
 		findings_add(
 			findings, FINDING_PARTIAL,
 			"there is nothing to export; 'profbuf inspect' lists what the capture holds");
+	good = good && input_tree_matched(&job->input);
 	if (good) {
 		locator_bind(&job->locator, export.selection, &summary.profile.graph, findings);
 		write_json(export_json(&export, &summary), out);
@@ -137,7 +134,6 @@ static int run(int argc, char **argv)
 	if (ferror(out) || fclose(out))
 		die("the export does not fit in memory; choose less with --image");
 	locator_free(&job.locator);
-	free(job.sources.remaps.list);
 	status = input_finish(&job.input);
 	if (good)
 		write_output(job.path, &(struct buffer){ .data = (uint8_t *)bytes, .size = size });
@@ -164,6 +160,7 @@ const struct command export_command = {
 		"  --remap OLD=NEW    for json: replace the leading folders OLD of object paths\n"
 		FILTER_HELP
 		STRICT_HELP,
+	.repeatable = INPUT_REPEATABLE,
 	.run = run,
 };
 /* clang-format on */

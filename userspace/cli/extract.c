@@ -17,7 +17,6 @@
 
 struct extraction {
 	struct input input;
-	struct remaps remaps;
 	struct gcno_finder finder;
 	const char *folder;
 	bool in_place;
@@ -25,7 +24,11 @@ struct extraction {
 	const struct selection *selection; /* the input's, or one label's part of it */
 	const char *subfolder; /* that label's, or NULL */
 	struct output *output; /* opened late, so that a failure leaves the folder as it was */
+	struct replacement *beside; /* the files of --in-place */
+	size_t beside_count;
 	struct buffer gcda;
+	size_t paired; /* objects of @selection that were written with their .gcno */
+	size_t apart; /* objects that were written in another folder, for lack of it */
 	size_t objects; /* written */
 	size_t labels; /* written */
 	uint64_t repeats; /* for gmon_encode() */
@@ -58,17 +61,15 @@ static bool write_output(struct extraction *job, const char *prefix, const char 
 	return write_shared(job, prefix, name, NULL, contents);
 }
 
-static bool write_in_place(struct extraction *job)
+static void write_in_place(struct extraction *job)
 {
 	const char *gcno = job->finder.path;
-	char *path = xasprintf("%.*s.gcda", (int)(strrchr(gcno, '.') - gcno), gcno);
-	int error = replace_file(path, job->gcda.data, job->gcda.size);
 
-	if (error)
-		message("cannot write %s: %s", path, strerror(-error));
-	job->failed |= error != 0;
-	free(path);
-	return !error;
+	*append(job->beside, job->beside_count) = (struct replacement){
+		xasprintf("%.*s.gcda", (int)(strrchr(gcno, '.') - gcno), gcno), job->gcda
+	};
+	job->gcda = (struct buffer){};
+	job->objects++;
 }
 
 static void write_gcno(struct extraction *job, const char *name)
@@ -77,7 +78,8 @@ static void write_gcno(struct extraction *job, const char *name)
 	write_shared(job, "gcda/", name, job->finder.path, &job->finder.contents);
 }
 
-static void write_object(struct extraction *job, const struct object *object, const char *gcno_path,
+/* Returns false, having written nothing, for an object that has a .gcda but no .gcno. */
+static bool write_object(struct extraction *job, const struct object *object, const char *gcno_path,
 			 const char *gcno_name)
 {
 	struct findings *findings = &job->input.findings;
@@ -86,43 +88,71 @@ static void write_object(struct extraction *job, const struct object *object, co
 
 	if (for_gcov && !gcda_make(&job->gcda, object, &job->finder, findings)) {
 		findings_add(findings, FINDING_PARTIAL, "%s is not written", object->path);
-		return;
+		return true;
 	}
 	has_gcno = layout_is_direct(&object->layout) ||
 		   gcno_require(&job->finder, gcno_path, object->layout.stamp, findings);
 	if (job->in_place) {
-		job->objects += has_gcno && write_in_place(job);
-	} else if (write_output(job, "gcda/", object->name, &job->gcda)) {
-		job->objects++;
-		if (has_gcno && for_gcov)
-			write_gcno(job, gcno_name);
+		if (has_gcno)
+			write_in_place(job);
+		return true;
 	}
+	/* -fprofile-use needs no .gcno. */
+	if (!has_gcno && !object->training)
+		return false;
+	job->objects += write_output(job, "gcda/", object->name, &job->gcda);
+	if (has_gcno && for_gcov) {
+		write_gcno(job, gcno_name);
+		job->paired++;
+	}
+	return true;
 }
 
-static void extract_object(struct extraction *job, const struct object *object)
+/* lcov stops at a .gcda with no .gcno, so such a file must not lie among those that have one. */
+static void write_unpaired(struct extraction *job, const struct object *object)
+{
+	if (!gcda_make(&job->gcda, object, &job->finder, &job->input.findings))
+		return;
+	if (job->paired)
+		job->apart += write_output(job, "no-gcno/", object->name, &job->gcda);
+	else
+		job->objects += write_output(job, "gcda/", object->name, &job->gcda);
+}
+
+/* Returns false if the object is left to write_unpaired(). */
+static bool extract_object(struct extraction *job, const struct object *object)
 {
 	char *gcno_path = path_to_gcno(object->path), *gcno_name = path_to_gcno(object->name);
+	bool done = true;
 
 	if (gcno_path && gcno_name)
-		write_object(job, object, gcno_path, gcno_name);
+		done = write_object(job, object, gcno_path, gcno_name);
 	else
 		findings_add(&job->input.findings, FINDING_PARTIAL,
 			     "'%s' is not written, because it is not the name of a .gcda file",
 			     object->path);
 	free(gcno_path);
 	free(gcno_name);
+	return done;
 }
 
 static void extract_objects(struct extraction *job)
 {
 	struct objects objects;
+	bool *done;
 
-	objects_init(&objects, job->selection, &job->remaps, &job->input.findings);
+	objects_init(&objects, job->selection, &job->input.remaps, &job->input.findings);
+	done = xcalloc(objects.count, sizeof(*done));
+	job->paired = 0;
 	for (size_t i = 0; i < objects.count; i++) {
 		progress("writing object %zu of %zu%s%s", i + 1, objects.count,
 			 job->subfolder ? " in " : "", job->subfolder ?: "");
-		extract_object(job, &objects.list[i]);
+		done[i] = extract_object(job, &objects.list[i]);
 	}
+	for (size_t i = 0; i < objects.count; i++)
+		if (!done[i])
+			write_unpaired(job, &objects.list[i]);
+	free(done);
 	objects_free(&objects);
 }
 
@@ -198,18 +228,38 @@ static void extract(struct extraction *job)
 	buffer_free(&job->gcda);
 }
 
+static void commit(struct extraction *job)
+{
+	const char *culprit;
+	int error = 0;
+
+	job->failed = job->failed || !input_tree_matched(&job->input);
+	if (!job->failed)
+		error = replace_files(job->beside, job->beside_count, &culprit);
+	if (error)
+		message("cannot write %s: %s", culprit, write_problem(error));
+	job->failed |= error != 0;
+	if (job->output && job->failed)
+		output_discard(job->output);
+	else if (job->output)
+		job->failed = !output_commit(job->output);
+
+	for (size_t i = 0; i < job->beside_count; i++) {
+		free(job->beside[i].path);
+		buffer_free(&job->beside[i].contents);
+	}
+	free(job->beside);
+}
+
 static void parse_options(struct extraction *job, int argc, char **argv)
 {
 	enum {
-		OPTION_REMAP = OPTION_OWN,
-		OPTION_BUILD_DIR,
-		OPTION_SPLIT,
+		OPTION_SPLIT = OPTION_OWN,
 		OPTION_IN_PLACE
 	};
 	static const struct option options[] = {
 		{ "output", required_argument, NULL, 'o' },
-		{ "remap", required_argument, NULL, OPTION_REMAP },
-		{ "build-dir", required_argument, NULL, OPTION_BUILD_DIR },
+		TREE_OPTIONS,
 		{ "in-place", no_argument, NULL, OPTION_IN_PLACE },
 		{ "split", no_argument, NULL, OPTION_SPLIT },
 		ELF_OPTION,
@@ -223,10 +273,6 @@ static void parse_options(struct extraction *job, int argc, char **argv)
 	while ((option = next_option(argc, argv, "o:", options)) != -1) {
 		if (option == 'o')
 			job->folder = optarg;
-		else if (option == OPTION_REMAP)
-			add_remap(&job->remaps, optarg);
-		else if (option == OPTION_BUILD_DIR)
-			job->finder.build_dir = optarg;
 		else if (option == OPTION_IN_PLACE)
 			job->in_place = true;
 		else if (option == OPTION_SPLIT)
@@ -238,8 +284,7 @@ static void parse_options(struct extraction *job, int argc, char **argv)
 		usage_error("-o needs the name of a folder");
 	if (job->in_place && job->input.filter.intervals)
 		usage_error("--in-place has room for one result; use --label in place of --split");
-	if (job->finder.build_dir)
-		check_build_dir(job->finder.build_dir);
+	job->finder.build_dirs = job->input.build_dirs;
 }
 
 static void summarise(const struct extraction *job)
@@ -255,6 +300,9 @@ static void summarise(const struct extraction *job)
 		message("wrote %zu .gcda file%s in the build tree", job->objects, plural);
 	else if (job->objects)
 		message("wrote %zu .gcda file%s under %s/gcda", job->objects, plural, job->folder);
+	if (job->apart)
+		message("wrote %zu more under %s/no-gcno, out of lcov's way", job->apart,
+			job->folder);
 	if (job->gmon)
 		message("wrote %s/gmon.out and %s/symbols.elf", job->folder, job->folder);
 }
@@ -269,16 +317,15 @@ static int run(int argc, char **argv)
 	input_read(&job.input, argc, argv);
 	input_select(&job.input);
 	extract(&job);
-	if (job.output && !output_close(job.output))
-		job.failed = true;
+	commit(&job);
 
-	explained =
-		job.failed || job.finder.unmatched || job.input.findings.worst == FINDING_PARTIAL;
+	explained = job.finder.unmatched || job.input.findings.worst == FINDING_PARTIAL;
 	status = input_finish(&job.input);
-	free(job.remaps.list);
+	if (job.failed)
+		die("nothing was written");
 	summarise(&job);
 	if (job.objects || job.gmon || job.labels)
-		return job.failed ? EXIT_FAILED : status;
+		return status;
 	if (explained)
 		die("nothing was written");
 	message("nothing was written: the capture holds no counters, calls or samples");
@@ -298,14 +345,14 @@ const struct command extract_command = {
 		"  -o, --output DIR   where to write (default: profbuf-out)\n"
 		"  --split            write these for each label, in DIR/<label as an lcov test name>\n"
 		"  --in-place         write each .gcda beside the .gcno whose stamp matches\n"
-		"  --build-dir DIR    look for .gcno files in a tree that has moved to DIR\n"
-		"  --remap OLD=NEW    replace the leading folders OLD of object paths; can be repeated\n"
+		TREE_HELP
 		ELF_HELP
 		MEMORY_HELP
 		FILTER_HELP
 		STRICT_HELP
 		"\n"
 		"Exit status: 0 done, 1 failed, 2 wrong usage, 3 partial (the rest is named).\n",
+	.repeatable = INPUT_REPEATABLE,
 	.run = run,
 };
 /* clang-format on */

@@ -4,9 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "cli/input.h"
 #include "lib/base/alloc.h"
+#include "lib/base/files.h"
 #include "lib/base/limits.h"
 #include "lib/base/progress.h"
 #include "lib/log/captures.h"
@@ -64,28 +66,30 @@ static void add_dump(struct input *input)
 		usage_error("--memory takes FILE@ADDRESS, such as ram.bin@0x20000000, not '%s'",
 			    optarg);
 	*at = 0;
+	protect_path(optarg);
 	error = memory_add(&input->memory, optarg, address);
 	if (error)
 		die("cannot use --memory %s: %s", optarg, error);
 }
 
-void add_remap(struct remaps *remaps, char *text)
+static void add_remap(struct remaps *remaps, char *text)
 {
 	char *equals = strchr(text, '=');
 
 	if (!equals || equals == text)
 		usage_error("--remap takes OLD=NEW, not '%s'", text);
 	*equals = 0;
-	*append(remaps->list, remaps->count) = (struct remap){ text, equals + 1 };
+	*append(remaps->list, remaps->count) = (struct remap){ .from = text, .to = equals + 1 };
 }
 
-void check_build_dir(const char *path)
+static void add_build_dir(struct build_dirs *dirs, const char *path)
 {
 	struct stat status;
 	int error = stat(path, &status) ? errno : 0;
 
 	if (error || !S_ISDIR(status.st_mode))
 		die("cannot use --build-dir %s: %s", path, strerror(error ? error : ENOTDIR));
+	*append(dirs->list, dirs->count) = (struct build_dir){ .path = path };
 }
 
 void input_option(struct input *input, int option)
@@ -108,9 +112,13 @@ void input_option(struct input *input, int option)
 		open_elf(input);
 	else if (option == OPTION_MEMORY)
 		add_dump(input);
+	else if (option == OPTION_REMAP)
+		add_remap(&input->remaps, optarg);
+	else if (option == OPTION_BUILD_DIR)
+		add_build_dir(&input->build_dirs, optarg);
 }
 
-static _Noreturn void give_up(struct input *input)
+void input_give_up(struct input *input)
 {
 	input_finish(input);
 	exit(EXIT_FAILED);
@@ -125,7 +133,7 @@ static void read_memory(struct input *input)
 	if (!input->filter.elf)
 		usage_error("--memory needs --elf, which says where the counters are");
 	if (!memory_capture(&input->memory, &input->elf, &stream, &input->findings))
-		give_up(input);
+		input_give_up(input);
 	reader_init(&reader, &input->capture);
 	reader_feed(&reader, stream.data, stream.size);
 	reader_end_file(&reader, input->memory.dumps->path, &input->findings);
@@ -133,8 +141,27 @@ static void read_memory(struct input *input)
 	buffer_free(&stream);
 }
 
+static void protect_captures(const struct input *input, int argc, char **argv)
+{
+	if (optind == argc && !input->memory.count)
+		protect_fd(STDIN_FILENO);
+	for (int i = optind; i < argc; i++) {
+		if (strcmp(argv[i], "-") != 0)
+			protect_path(argv[i]);
+		else
+			protect_fd(STDIN_FILENO);
+	}
+}
+
 void input_read(struct input *input, int argc, char **argv)
 {
+	struct stat status;
+
+	if (!input->may_be_output)
+		protect_captures(input, argc, argv);
+	/* With ">", the shell has emptied the file already, and reading it says so. */
+	if (!fstat(STDOUT_FILENO, &status) && status.st_size && is_protected(&status))
+		die("cannot write to standard output: %s", write_problem(-EPROTECTED));
 	if (!input->keeps_records)
 		input->capture.spool_at = MAX_MEMORY_BEFORE_SPOOL;
 	if (input->memory.count)
@@ -145,7 +172,7 @@ void input_read(struct input *input, int argc, char **argv)
 		captures_read(&input->capture, (char *[]){ "-" }, 1, &input->findings);
 	progress_clear();
 	if (!input->capture.arrivals)
-		give_up(input);
+		input_give_up(input);
 }
 
 void input_select(struct input *input)
@@ -154,7 +181,31 @@ void input_select(struct input *input)
 
 	if (!selection_init(&input->selection, &input->capture, &input->filter, &input->findings) ||
 	    !modules_all_used(&input->filter, &selection, 1, &input->findings))
-		give_up(input);
+		input_give_up(input);
+}
+
+bool input_tree_matched(struct input *input)
+{
+	bool matched = true, searched = false, used = false;
+
+	for (size_t i = 0; i < input->remaps.count; i++) {
+		if (input->remaps.list[i].used)
+			continue;
+		findings_add(
+			&input->findings, FINDING_PARTIAL,
+			"no object's path starts with '%s' of --remap; 'profbuf inspect --objects' lists them",
+			input->remaps.list[i].from);
+		matched = false;
+	}
+	for (size_t i = 0; i < input->build_dirs.count; i++) {
+		searched |= input->build_dirs.list[i].searched;
+		used |= input->build_dirs.list[i].used;
+	}
+	if (searched && !used)
+		findings_add(
+			&input->findings, FINDING_PARTIAL,
+			"--build-dir holds the .gcno of no object; give the tree that was built");
+	return matched && searched == used;
 }
 
 int input_finish(struct input *input)
@@ -179,5 +230,7 @@ int input_finish(struct input *input)
 	free(input->filter.builds.list);
 	free(input->filter.recordings.list);
 	free(input->filter.labels.list);
+	free(input->remaps.list);
+	free(input->build_dirs.list);
 	return partial ? EXIT_PARTIAL : EXIT_DONE;
 }

@@ -107,8 +107,8 @@ static void print_survey(const struct survey *survey, bool objects)
 			   layout->stamp, layout->value_count, survey->hit[i]);
 	}
 	for (size_t i = 0; i < selection->loss_count; i++)
-		printf("%s: %" PRIu64 "\n", loss_name(selection->losses[i].cause),
-		       selection->losses[i].count);
+		printf("%s%s: %" PRIu64 "\n", loss_name(selection->losses[i].cause),
+		       loss_extent(&selection->losses[i]), selection->losses[i].count);
 }
 
 /* clang-format off */
@@ -292,6 +292,7 @@ const struct command inspect_command = {
 		MEMORY_HELP
 		FILTER_HELP
 		STRICT_HELP,
+	.repeatable = INPUT_REPEATABLE,
 	.run = run,
 };
 /* clang-format on */

@@ -44,8 +44,9 @@ static inline json_t *finding_json(const struct finding *finding)
 
 static inline json_t *loss_json(const struct loss *loss)
 {
-	return json_pack("{so ss so}", "cause", count_json(loss->cause), "what",
-			 loss_name(loss->cause), "count", count_json(loss->count));
+	return json_pack("{so ss so sb}", "cause", count_json(loss->cause), "what",
+			 loss_name(loss->cause), "count", count_json(loss->count), "undivided",
+			 loss->undivided);
 }
 
 /* Prints @json as ASCII, which no terminal acts on, and releases it. */

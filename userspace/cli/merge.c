@@ -29,7 +29,7 @@ static int run(int argc, char **argv)
 	};
 	enum profbuf_form form = PROFBUF_BINARY;
 	struct buffer stream = {};
-	struct input input = {};
+	struct input input = { .may_be_output = true };
 	const char *path = "-";
 	int option, status;
 
@@ -69,6 +69,7 @@ const struct command merge_command = {
 		"  --elf FILE         the firmware's ELF file, for --memory\n"
 		MEMORY_HELP
 		STRICT_HELP,
+	.repeatable = INPUT_REPEATABLE,
 	.run = run,
 };
 /* clang-format on */

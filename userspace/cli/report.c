@@ -7,6 +7,7 @@
 #include "cli/input.h"
 #include "cli/report_json.h"
 #include "cli/save.h"
+#include "lib/base/names.h"
 #include "lib/report/comparison_sheet.h"
 #include "lib/report/page.h"
 
@@ -32,15 +33,15 @@ struct operand {
 	struct summary summary;
 };
 
-static void set_extent(struct report *job, size_t limit, const char *pattern)
+static void set_extent(struct report *job, size_t limit, struct words functions)
 {
 	job->extent = job->html ? page_extent : terminal_extent;
-	job->extent.pattern = pattern;
+	job->extent.functions = functions;
 	if (limit)
 		job->extent.rows = limit;
-	if (limit || pattern)
+	if (limit || functions.count)
 		job->extent.detailed = SIZE_MAX;
-	if (limit == SIZE_MAX || pattern)
+	if (limit == SIZE_MAX || functions.count)
 		job->extent.neighbours = SIZE_MAX;
 }
 
@@ -52,9 +53,7 @@ static void parse_options(struct report *job, int argc, char **argv)
 		OPTION_DIFF,
 		OPTION_ALL,
 		OPTION_FUNCTION,
-		OPTION_INCLUDE,
-		OPTION_REMAP,
-		OPTION_BUILD_DIR
+		OPTION_INCLUDE
 	};
 	static const struct option options[] = {
 		{ "output", required_argument, NULL, 'o' },
@@ -65,8 +64,7 @@ static void parse_options(struct report *job, int argc, char **argv)
 		{ "all", no_argument, NULL, OPTION_ALL },
 		{ "function", required_argument, NULL, OPTION_FUNCTION },
 		{ "include", required_argument, NULL, OPTION_INCLUDE },
-		{ "remap", required_argument, NULL, OPTION_REMAP },
-		{ "build-dir", required_argument, NULL, OPTION_BUILD_DIR },
+		TREE_OPTIONS,
 		ELF_OPTION,
 		MEMORY_OPTION,
 		FILTER_OPTIONS,
@@ -74,7 +72,8 @@ static void parse_options(struct report *job, int argc, char **argv)
 		{},
 	};
 	struct words *patterns = &job->sources.patterns;
-	const char *function = NULL;
+	struct words functions = {};
+	bool all = false;
 	size_t limit = 0;
 	int option;
 
@@ -90,27 +89,25 @@ static void parse_options(struct report *job, int argc, char **argv)
 		else if (option == OPTION_DIFF)
 			job->diff = true;
 		else if (option == OPTION_ALL)
-			limit = SIZE_MAX;
+			all = true;
 		else if (option == OPTION_FUNCTION)
-			function = optarg;
+			*append(functions.list, functions.count) = optarg;
 		else if (option == OPTION_INCLUDE)
 			*append(patterns->list, patterns->count) = optarg;
-		else if (option == OPTION_REMAP)
-			add_remap(&job->sources.remaps, optarg);
-		else if (option == OPTION_BUILD_DIR)
-			job->sources.build_dir = optarg;
 		else
 			input_option(&job->input, option);
 	}
+	if (all && limit)
+		usage_error("give --all or --limit, not both");
 	if (job->json && job->html)
 		usage_error("give --json or --html, not both");
-	if (job->json && (function || (limit && limit != SIZE_MAX)))
+	if (job->json && (functions.count || limit))
 		usage_error("--json prints everything, so it takes neither --limit nor --function");
 	if (job->html && !job->output && isatty(STDOUT_FILENO))
 		usage_error("--html writes a page; name it with -o FILE");
-	if (job->sources.build_dir)
-		check_build_dir(job->sources.build_dir);
-	set_extent(job, limit, function);
+	job->sources.remaps = job->input.remaps;
+	job->sources.build_dirs = job->input.build_dirs;
+	set_extent(job, all ? SIZE_MAX : limit, functions);
 }
 
 /* A file is written in one piece, so that a failure leaves an old one as it was. */
@@ -159,6 +156,54 @@ static _Noreturn void give_up_empty(struct report *job)
 	die("load a module built with 'profbuf build --coverage' after profbuf.ko, or use 'profbuf start'");
 }
 
+static bool has_source(const struct summary *summary, const char *word)
+{
+	for (size_t i = 0; i < summary->sources.count; i++)
+		if (means_file(word, summary->sources.list[i].path))
+			return true;
+	return false;
+}
+
+static bool has_function(const struct summary *summary, const char *word)
+{
+	for (size_t i = 0; i < summary->count; i++)
+		if (means_function(word, summary->functions[i].name, summary->functions[i].image))
+			return true;
+	for (size_t i = 0; i < summary->profile.scopes.count; i++)
+		if (means_function(word, summary->timers[i]->name, summary->timers[i]->build->name))
+			return true;
+	return false;
+}
+
+/* Exits unless each option matches something in @a or in @b. */
+static void require_matches(struct report *job, const struct summary *a, const struct summary *b)
+{
+	const struct {
+		const char *noun;
+		const struct words *words;
+		bool (*has)(const struct summary *summary, const char *word);
+	} kinds[] = {
+		{ "source", &job->sources.patterns, has_source },
+		{ "recorded function or timer", &job->extent.functions, has_function },
+	};
+	bool matched = input_tree_matched(&job->input);
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		for (size_t k = 0; k < kinds[i].words->count; k++) {
+			const char *word = kinds[i].words->list[k];
+
+			if (kinds[i].has(a, word) || kinds[i].has(b, word))
+				continue;
+			findings_add(&job->input.findings, FINDING_PARTIAL,
+				     "no %s matches '%s'; 'profbuf report --all' lists them",
+				     kinds[i].noun, word);
+			matched = false;
+		}
+	}
+	if (!matched)
+		input_give_up(&job->input);
+}
+
 static void report_one(struct report *job, int argc, char **argv)
 {
 	struct input *input = &job->input;
@@ -168,6 +213,7 @@ static void report_one(struct report *job, int argc, char **argv)
 	input_read(input, argc, argv);
 	input_select(input);
 	summary_init(&summary, &input->selection, &job->sources, &input->findings);
+	require_matches(job, &summary, &summary);
 	if (summary_is_empty(&summary))
 		give_up_empty(job);
 	open_output(job);
@@ -211,10 +257,8 @@ static void summarise_side(struct report *job, struct operand *side, bool label)
 	if (findings.worst > input->findings.worst)
 		input->findings.worst = findings.worst;
 	findings_free(&findings);
-	if (!matched) {
-		input_finish(input);
-		exit(EXIT_FAILED);
-	}
+	if (!matched)
+		input_give_up(input);
 }
 
 static void read_sides(struct report *job, struct operand *sides, int argc, char **argv)
@@ -239,10 +283,8 @@ static void read_sides(struct report *job, struct operand *sides, int argc, char
 		input_read(&job->input, argc, argv);
 	for (int i = 0; i < SIDES; i++)
 		summarise_side(job, &sides[i], labels);
-	if (!modules_all_used(&job->input.filter, selections, SIDES, &job->input.findings)) {
-		input_finish(&job->input);
-		exit(EXIT_FAILED);
-	}
+	if (!modules_all_used(&job->input.filter, selections, SIDES, &job->input.findings))
+		input_give_up(&job->input);
 }
 
 static void report_two(struct report *job, int argc, char **argv)
@@ -253,6 +295,7 @@ static void report_two(struct report *job, int argc, char **argv)
 	struct sheet sheet = {};
 
 	read_sides(job, sides, argc, argv);
+	require_matches(job, &sides[BEFORE].summary, &sides[AFTER].summary);
 	if (summary_is_empty(&sides[BEFORE].summary) && summary_is_empty(&sides[AFTER].summary))
 		give_up_empty(job);
 	comparison_init(&comparison, &sides[BEFORE].summary, &sides[AFTER].summary, findings);
@@ -282,7 +325,7 @@ static int run(int argc, char **argv)
 	else
 		report_one(&job, argc, argv);
 	close_output(&job);
-	free(job.sources.remaps.list);
+	free(job.extent.functions.list);
 	free(job.sources.patterns.list);
 	return input_finish(&job.input);
 }
@@ -304,16 +347,17 @@ const struct command report_command = {
 		"  -o, --output FILE  write there, in place of standard output\n"
 		"  -n, --limit N      N rows in each table (default: 15, or 2000 in a page)\n"
 		"  --all              every row, caller and callee\n"
-		"  --function PATTERN only these functions and timers, with all callers and callees\n"
-		"  --include PATTERN  coverage of only these sources, such as '*/fat/*'; can be repeated\n"
-		"  --build-dir DIR    look for .gcno files in a tree that has moved to DIR\n"
-		"  --remap OLD=NEW    replace the leading folders OLD of object paths; can be repeated\n"
+		"  --function PATTERN only these functions and timers, with all callers and callees;\n"
+		"                     NAME@IMAGE means one image's; can be repeated\n"
+		"  --include PATTERN  coverage of only these sources, such as 'fat/*'; can be repeated\n"
+		TREE_HELP
 		ELF_HELP
 		MEMORY_HELP
 		FILTER_HELP
 		STRICT_HELP
 		"\n"
 		"Exit status: 0 done, 1 failed, 2 wrong usage, 3 partial (the rest is named).\n",
+	.repeatable = INPUT_REPEATABLE "function include ",
 	.run = run,
 };
 /* clang-format on */

@@ -16,7 +16,7 @@ void check_output(const char *path, enum profbuf_form form)
 		usage_error("a binary capture is not for a terminal; name a file, or give --text");
 }
 
-/* A file is replaced whole, so it may be an input too. A pipe or a device is written to. */
+/* A file is replaced whole. A pipe or a device is written to. */
 static int write_to(const char *path, const struct buffer *stream)
 {
 	struct stat status;
@@ -45,5 +45,5 @@ void write_output(const char *path, const struct buffer *stream)
 
 	if (error)
 		die("cannot write %s: %s", strcmp(path, "-") != 0 ? path : "to standard output",
-		    strerror(-error));
+		    write_problem(error));
 }

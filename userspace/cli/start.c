@@ -8,6 +8,7 @@
 
 #include "cli/cli.h"
 #include "cli/device.h"
+#include "lib/base/names.h"
 
 struct request {
 	struct profbuf_start start;
@@ -27,6 +28,27 @@ static void add_name(struct request *request, const char *text, __u32 flags)
 	name = &request->names[request->start.nr_names++];
 	name->flags = flags;
 	memcpy(name->name, text, length + 1);
+}
+
+static void add_image(struct request *request, const char *word)
+{
+	char *name = image_name(word);
+
+	add_name(request, name, 0);
+	free(name);
+}
+
+/* A report writes NAME@IMAGE where two images have a function of one name. */
+static void add_glob(struct request *request, char *word)
+{
+	char *at = strrchr(word, '@');
+
+	if (at && at[1] && strncmp(at + 1, "vmlinux", strlen("vmlinux")) != 0)
+		usage_error("--functions is for built-in code; for '%s', start the whole module",
+			    word);
+	if (at)
+		*at = 0;
+	add_name(request, word, PROFBUF_NAME_GLOB);
 }
 
 static void parse_arguments(struct request *request, int argc, char **argv)
@@ -49,10 +71,10 @@ static void parse_arguments(struct request *request, int argc, char **argv)
 		else if (option == 'r')
 			start->rate = parse_number("--rate", optarg, 1, PROFBUF_MAX_RATE);
 		else
-			add_name(request, optarg, PROFBUF_NAME_GLOB);
+			add_glob(request, optarg);
 	}
 	for (int i = optind; i < argc; i++)
-		add_name(request, argv[i], 0);
+		add_image(request, argv[i]);
 
 	if (!start->nr_names)
 		usage_error("name a module, vmlinux, or built-in functions with --functions");
@@ -97,8 +119,8 @@ const struct command start_command = {
 	.summary = "record calls and samples, with no rebuild",
 	.help = "usage: profbuf start [--calls] [--samples] [--rate HZ] [--functions GLOB]... [IMAGE]...\n"
 		"\n"
-		"Adds to what is being recorded. An IMAGE is a module's name, or vmlinux for\n"
-		"built-in code. A module that is not loaded is awaited: it is recorded from\n"
+		"Adds to what is being recorded. An IMAGE is a module's name or file, or vmlinux\n"
+		"for built-in code. A module that is not loaded is awaited: it is recorded from\n"
 		"the moment it loads, its init function included.\n"
 		"\n"
 		"  --calls           count each caller's calls of each function\n"
@@ -108,5 +130,6 @@ const struct command start_command = {
 		"\n"
 		"Coverage needs no start: a module from 'profbuf build --coverage' counts from\n"
 		"the moment it loads.\n",
+	.repeatable = "functions ",
 	.run = run,
 };

@@ -113,5 +113,6 @@ const struct command vm_command = {
 		"  --kvm             use KVM instead of emulation\n"
 		"  --qemu-arg ARG    pass one more argument to QEMU\n\n"
 		"--module, --file, --append and --qemu-arg can be repeated.\n",
+	.repeatable = "module file append qemu-arg ",
 	.run = run,
 };

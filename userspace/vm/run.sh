@@ -87,6 +87,9 @@ need_built() {
 	elif [ ! "${installed-}" ]; then
 		return 0 # but an installation may have been upgraded since
 	fi
+	[[ $build$kdir != *[[:space:]]* ]] ||
+		die "make cannot build in '$build' against '$kdir', because of a space" \
+			"set XDG_CACHE_HOME, or give --kernel, so that neither path has one"
 	choose_cross_variables
 	set -- "$1" "$2" "KDIR=$kdir" "${cross[@]}"
 	MAKEFLAGS='' make -s -C "$here/../.." O="$build" "${@:2}" >&2 ||
@@ -178,6 +181,17 @@ reached_init() {
 	grep -aq 'init: the kernel has booted' "$scratch/console"
 }
 
+spare_inputs() {
+	local input output
+
+	for input in "${files[@]}" "${modules[@]}"; do
+		for output in "${option[output]}"/{capture.pbuf,console.log}; do
+			[ ! "$input" -ef "$output" ] ||
+				die "cannot write $output: it is an input of this command; give -o another folder"
+		done
+	done
+}
+
 keep_results() {
 	local folder=${option[output]}
 
@@ -229,6 +243,7 @@ build=${tool%/*}
 # An installation cannot be written to, and has no source of the tool.
 [ -d "$here/../cli" ] || installed=yes build=$cache/build
 parse_options "${@:2}"
+[ ! "${option[output]-}" ] || spare_inputs
 need_programs cpio:cpio modinfo:kmod
 scratch=$(mktemp -d)
 guest=$scratch/root

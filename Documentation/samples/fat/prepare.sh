@@ -25,4 +25,4 @@ make_fat=(make -s -j"$(nproc)" -C "$kernel/build" M="$PWD/fat" \
 profbuf build "$mode" -- "${make_fat[@]}"
 
 guest=(--kernel "$kernel/vmlinuz" --module fat/fat.ko --module fat/vfat.ko
-	--module loop --module nls_ascii --module nls_cp437 --file "$here/workload.sh" --timeout 600)
+	--module loop --module nls_ascii --module nls_cp437 --file "$here/workload.sh" --timeout "${guest_seconds:-600}")

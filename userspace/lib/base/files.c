@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 
 #include "lib/base/alloc.h"
 #include "lib/base/files.h"
+#include "lib/base/paths.h"
 
 #define MAX_READ (1L << 30)
 
@@ -78,24 +80,109 @@ int create_file(int folder, const char *name, const void *data, size_t size)
 	return error;
 }
 
-int replace_file(const char *path, const void *data, size_t size)
-{
-	const char *slash = strrchr(path, '/');
-	uint64_t unique;
-	char *draft;
-	int error;
+struct identity {
+	uint64_t device, inode;
+};
 
+static void *inputs; /* a tree of those */
+
+static int by_identity(const void *a, const void *b)
+{
+	return memcmp(a, b, sizeof(struct identity));
+}
+
+bool is_protected(const struct stat *status)
+{
+	return tfind(&(struct identity){ status->st_dev, status->st_ino }, &inputs, by_identity);
+}
+
+static void protect(const struct stat *status)
+{
+	struct identity *identity;
+
+	if (!S_ISREG(status->st_mode) || is_protected(status))
+		return;
+	identity = xcalloc(1, sizeof(*identity));
+	*identity = (struct identity){ status->st_dev, status->st_ino };
+	must(tsearch(identity, &inputs, by_identity));
+}
+
+void protect_path(const char *path)
+{
+	struct stat status;
+
+	if (!stat(path, &status))
+		protect(&status);
+}
+
+void protect_fd(int fd)
+{
+	struct stat status;
+
+	if (!fstat(fd, &status))
+		protect(&status);
+}
+
+const char *write_problem(int error)
+{
+	if (error == -EPROTECTED)
+		return "it is an input of this command; choose another place for the output";
+	return strerror(-error);
+}
+
+sigset_t hold_signals(void)
+{
+	sigset_t all, before;
+
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &before);
+	return before;
+}
+
+/* Writes the new contents beside the file. The caller frees @draft, which may be NULL. */
+static int write_draft(const struct replacement *file, char **draft)
+{
+	int folder_length = (int)(path_base_name(file->path) - file->path);
+	struct stat status;
+	uint64_t unique;
+
+	if (!lstat(file->path, &status) && (is_protected(&status) || S_ISDIR(status.st_mode)))
+		return S_ISDIR(status.st_mode) ? -EISDIR : -EPROTECTED;
 	if (getentropy(&unique, sizeof(unique)))
 		return -errno;
-	draft = xasprintf("%.*s.profbuf-%016" PRIx64, slash ? (int)(slash + 1 - path) : 0, path,
-			  unique);
-	error = create_file(AT_FDCWD, draft, data, size);
-	if (!error && rename(draft, path)) {
-		error = -errno;
-		unlink(draft);
+	*draft = xasprintf("%.*s.profbuf-%016" PRIx64, folder_length, file->path, unique);
+	return create_file(AT_FDCWD, *draft, file->contents.data, file->contents.size);
+}
+
+int replace_files(const struct replacement *list, size_t count, const char **culprit)
+{
+	char **drafts = xcalloc(count, sizeof(*drafts));
+	sigset_t before = hold_signals();
+	int error = 0;
+
+	for (size_t i = 0; i < count && !error; i++) {
+		*culprit = list[i].path;
+		error = write_draft(&list[i], &drafts[i]);
 	}
-	free(draft);
+	for (size_t i = 0; i < count && drafts[i]; i++) {
+		if (!error && rename(drafts[i], list[i].path)) {
+			*culprit = list[i].path;
+			error = -errno;
+		}
+		if (error)
+			unlink(drafts[i]);
+		free(drafts[i]);
+	}
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	free(drafts);
 	return error;
+}
+
+int replace_file(const char *path, const void *data, size_t size)
+{
+	const struct replacement file = { (char *)path, { .data = (void *)data, .size = size } };
+
+	return replace_files(&file, 1, &path);
 }
 
 int open_folder(const char *folder)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <search.h>
@@ -19,11 +20,18 @@
  * made, so that a run that is killed leaves nothing that the next does not own.
  */
 #define LIST ".profbuf-files"
-#define DRAFT ".profbuf-draft"
+
+/* A folder with this run's files until all are written, and then with those that they replace. */
+#define DRAFTS ".profbuf-draft"
 
 struct owned {
 	const char *name;
-	bool rewritten;
+	bool kept; /* this run has the same file */
+	bool displaced; /* it is among the drafts */
+};
+
+struct draft_name {
+	char text[sizeof(DRAFTS "/new18446744073709551615")];
 };
 
 /* The file that was last written under a key of output_share(). */
@@ -39,11 +47,13 @@ struct output {
 	struct buffer old_names, new_names;
 	struct owned *owned; /* sorted; points into @old_names */
 	size_t owned_count;
+	char **drafts; /* where each is to go */
+	size_t draft_count;
+	size_t placed; /* drafts that have gone there */
 	char *parent_name; /* the folder last written to, as files come in order */
 	int parent;
 	void *originals;
 	bool failed;
-	bool stopped; /* the disk has failed, so what it holds is all there will be */
 };
 
 static int by_name(const void *a, const void *b)
@@ -103,21 +113,36 @@ static int enter_parent(struct output *output, const char *name, bool create, co
 	return 0;
 }
 
-static int publish_draft(const struct output *output, int folder, const char *name)
+static struct draft_name draft_name(const char *kind, size_t number)
 {
-	int error = renameat(output->root, DRAFT, folder, name) ? -errno : 0;
+	struct draft_name name;
 
-	if (error)
-		unlinkat(output->root, DRAFT, 0);
-	return error;
+	snprintf(name.text, sizeof(name.text), DRAFTS "/%.3s%zu", kind, number);
+	return name;
 }
 
-static int put_file(const struct output *output, int folder, const char *name, const void *data,
-		    size_t size)
+static void remove_drafts(const struct output *output)
 {
-	int error = create_file(output->root, DRAFT, data, size);
+	int fd = open_child(output->root, DRAFTS, false);
+	const struct dirent *entry;
+	DIR *folder;
 
-	return error ? error : publish_draft(output, folder, name);
+	if (fd >= 0) {
+		folder = must(fdopendir(fd));
+		while ((entry = readdir(folder)))
+			unlinkat(fd, entry->d_name, 0);
+		closedir(folder);
+	}
+	unlinkat(output->root, DRAFTS, fd >= 0 ? AT_REMOVEDIR : 0);
+}
+
+static int write_list(const struct output *output, const struct buffer *names)
+{
+	int error = create_file(output->root, DRAFTS "/list", names->data, names->size);
+
+	if (!error && renameat(output->root, DRAFTS "/list", output->root, LIST))
+		error = -errno;
+	return error;
 }
 
 static int read_list(struct output *output)
@@ -139,14 +164,14 @@ static int read_list(struct output *output)
 		names->size--;
 	for (size_t at = 0; at < names->size; at += strlen((char *)names->data + at) + 1)
 		*append(output->owned, output->owned_count) =
-			(struct owned){ (char *)names->data + at, false };
+			(struct owned){ .name = (char *)names->data + at };
 	sort_array(output->owned, output->owned_count, by_name);
 	if (status.st_nlink == 1 && (size_t)status.st_size == names->size)
 		return 0;
 
 	/* Append only to a list that is whole and that no other folder shares. */
 	close(output->list);
-	error = put_file(output, output->root, LIST, names->data, names->size);
+	error = write_list(output, names);
 	output->list = openat(output->root, LIST, O_WRONLY | O_APPEND | O_NOFOLLOW | O_CLOEXEC);
 	return output->list < 0 ? -errno : error;
 }
@@ -170,21 +195,16 @@ static void output_free(struct output *output)
 		close(output->root);
 	buffer_free(&output->old_names);
 	buffer_free(&output->new_names);
+	for (size_t i = 0; i < output->draft_count; i++)
+		free(output->drafts[i]);
+	free(output->drafts);
 	free(output->owned);
 	free(output);
 }
 
-/* Whether @error is about one name, and says nothing of the next. */
-static bool is_about_name(int error)
-{
-	return error == -EEXIST || error == -ENOTDIR || error == -ELOOP || error == -EISDIR ||
-	       error == -ENAMETOOLONG || error == -EINVAL || error == -EILSEQ || error == -EACCES ||
-	       error == -EPERM;
-}
-
 static bool complain(struct output *output, const char *verb, const char *name, int error)
 {
-	const char *cause = strerror(-error);
+	const char *cause = write_problem(error);
 
 	if (error == -EEXIST)
 		cause = "profbuf did not make the file that is there; move it, or use another folder";
@@ -192,7 +212,6 @@ static bool complain(struct output *output, const char *verb, const char *name, 
 		cause = "a file or a symbolic link is in the way; move it, or use another folder";
 	message("cannot %s %s/%s: %s", verb, output->folder, name, cause);
 	output->failed = true;
-	output->stopped |= !is_about_name(error);
 	return false;
 }
 
@@ -205,24 +224,15 @@ struct output *output_open(const char *folder)
 	if (output->root < 0 || flock(output->root, LOCK_EX)) {
 		complain(output, "use", "", output->root < 0 ? output->root : -errno);
 	} else {
-		unlinkat(output->root, DRAFT, 0);
-		error = read_list(output);
+		remove_drafts(output);
+		error = mkdirat(output->root, DRAFTS, 0777) ? -errno : read_list(output);
 		if (!error)
 			return output;
 		complain(output, "use", LIST, error);
+		remove_drafts(output);
 	}
 	output_free(output);
 	return NULL;
-}
-
-/* Enters a name that is new to the list, unless the file is someone else's. */
-static int claim(const struct output *output, const char *name, const char *last)
-{
-	struct stat status;
-
-	if (!fstatat(output->parent, last, &status, AT_SYMLINK_NOFOLLOW))
-		return -EEXIST;
-	return write_all(output->list, name, strlen(name) + 1);
 }
 
 /* Replacing a file costs far more than reading it, and most .gcno files stay the same. */
@@ -246,39 +256,50 @@ static bool holds_already(int folder, const char *name, const void *data, size_t
 	return same;
 }
 
-/* @original, if not NULL, names a file that has these contents. */
-static bool write_or_link(struct output *output, const char *name, const char *original,
-			  const void *data, size_t size)
+static bool keep_old(struct output *output, const char *name, const void *data, size_t size)
 {
 	struct owned wanted = { .name = name }, *owned = NULL;
 	const char *last;
-	int error;
 
-	if (output->stopped)
-		return false;
-	error = enter_parent(output, name, true, &last);
 	if (output->owned_count)
 		owned = bsearch(&wanted, output->owned, output->owned_count, sizeof(wanted),
 				by_name);
-	if (!error && !owned)
-		error = claim(output, name, last);
-	if (!error && !(owned && holds_already(output->parent, last, data, size))) {
-		if (original && !linkat(output->root, original, output->root, DRAFT, 0))
-			error = publish_draft(output, output->parent, last);
-		else
-			error = put_file(output, output->parent, last, data, size);
-	}
-	if (error)
-		return complain(output, "write", name, error);
-	if (owned)
-		owned->rewritten = true;
-	buffer_add(&output->new_names, name, strlen(name) + 1);
+	if (!owned || enter_parent(output, name, false, &last) ||
+	    !holds_already(output->parent, last, data, size))
+		return false;
+	owned->kept = true;
 	return true;
+}
+
+/*
+ * @original, if not NULL, names a file that has these contents. Returns where the new file is
+ * for now, which the caller frees, or NULL.
+ */
+static char *write_or_link(struct output *output, const char *name, const char *original,
+			   const void *data, size_t size)
+{
+	struct draft_name draft = draft_name("new", output->draft_count);
+	int error = 0;
+
+	if (output->failed)
+		return NULL;
+	buffer_add(&output->new_names, name, strlen(name) + 1);
+	if (keep_old(output, name, data, size))
+		return must(strdup(name));
+	if (!original || linkat(output->root, original, output->root, draft.text, 0))
+		error = create_file(output->root, draft.text, data, size);
+	if (error) {
+		complain(output, "write", name, error);
+		return NULL;
+	}
+	*append(output->drafts, output->draft_count) = must(strdup(name));
+	return must(strdup(draft.text));
 }
 
 bool output_write(struct output *output, const char *name, const void *data, size_t size)
 {
-	return write_or_link(output, name, NULL, data, size);
+	free(write_or_link(output, name, NULL, data, size));
+	return !output->failed;
 }
 
 static int by_key(const void *a, const void *b)
@@ -292,8 +313,9 @@ bool output_share(struct output *output, const char *name, const char *key, cons
 	struct original **node =
 		tfind(&(struct original){ .key = key }, &output->originals, by_key);
 	struct original *original = node ? *node : NULL;
+	char *written = write_or_link(output, name, original ? original->name : NULL, data, size);
 
-	if (!write_or_link(output, name, original ? original->name : NULL, data, size))
+	if (!written)
 		return false;
 	if (!original) {
 		original = xcalloc(1, sizeof(*original));
@@ -302,60 +324,136 @@ bool output_share(struct output *output, const char *name, const char *key, cons
 	}
 	/* The newest, because a file can have only so many links. */
 	free(original->name);
-	original->name = must(strdup(name));
+	original->name = written;
 	return true;
 }
 
-/* Removes a file, and each folder above it that this leaves empty. */
-static void remove_stale(struct output *output, const char *name)
+/* Removes each folder above @name that is empty. */
+static void prune(struct output *output, const char *name)
 {
 	char *path = must(strdup(name)), *slash;
 	const char *last;
-	int error = enter_parent(output, path, false, &last);
 
-	if (!error && unlinkat(output->parent, last, 0) && errno != ENOENT && errno != EISDIR) {
-		complain(output, "remove", name, -errno);
-		buffer_add(&output->new_names, name, strlen(name) + 1);
-	}
-	while (!error && (slash = strrchr(path, '/'))) {
+	while ((slash = strrchr(path, '/'))) {
 		*slash = 0;
-		error = enter_parent(output, path, false, &last) ||
-			unlinkat(output->parent, last, AT_REMOVEDIR);
+		if (!enter_parent(output, path, false, &last) &&
+		    unlinkat(output->parent, last, AT_REMOVEDIR) && errno != ENOENT)
+			break;
 	}
 	free(path);
 }
 
-static void settle_list(struct output *output)
+/* Moves a file of an earlier run among the drafts. What is no longer such a file stays. */
+static int displace(struct output *output, size_t index)
 {
-	bool keep = false;
-	int error;
+	struct owned *owned = &output->owned[index];
+	struct stat status;
+	const char *last;
+	int error = enter_parent(output, owned->name, false, &last);
+
+	if (!error && fstatat(output->parent, last, &status, AT_SYMLINK_NOFOLLOW))
+		error = -errno;
+	if (error == -ENOENT || error == -ENOTDIR || error == -ELOOP || error == -EINVAL ||
+	    error == -ENAMETOOLONG)
+		return 0;
+	if (error || S_ISDIR(status.st_mode))
+		return error;
+	if (is_protected(&status))
+		return -EPROTECTED;
+	if (renameat(output->parent, last, output->root, draft_name("old", index).text))
+		return -errno;
+	owned->displaced = true;
+	return 0;
+}
+
+static bool displace_all(struct output *output)
+{
+	bool kept = false;
 
 	for (size_t i = 0; i < output->owned_count; i++) {
 		const struct owned *owned = &output->owned[i];
+		int error;
 
-		keep |= owned->rewritten;
+		/* A run that was killed can have listed a name twice. */
+		kept |= owned->kept;
 		if (i + 1 < output->owned_count && !by_name(owned, owned + 1))
 			continue;
-		if (!keep)
-			remove_stale(output, owned->name);
-		keep = false;
+		error = kept ? 0 : displace(output, i);
+		if (error)
+			return complain(output, "replace", owned->name, error);
+		kept = false;
 	}
-	error = put_file(output, output->root, LIST, output->new_names.data,
-			 output->new_names.size);
-	if (error)
-		complain(output, "write", LIST, error);
+	return true;
 }
 
-bool output_close(struct output *output)
+/* The old files are out of the way, so one that is in the way is someone else's. */
+static int place(struct output *output, size_t index)
 {
-	bool good;
+	const char *name = output->drafts[index], *last;
+	int error = enter_parent(output, name, true, &last);
+	struct stat status;
 
-	if (output->stopped)
-		message("%s is incomplete, and keeps the files of earlier runs; make room, or use another folder",
-			output->folder);
-	else
-		settle_list(output);
-	good = !output->failed;
+	if (!error && !fstatat(output->parent, last, &status, AT_SYMLINK_NOFOLLOW))
+		return -EEXIST;
+	if (!error)
+		error = write_all(output->list, name, strlen(name) + 1);
+	if (!error && renameat(output->root, draft_name("new", index).text, output->parent, last))
+		error = -errno;
+	return error;
+}
+
+static bool place_all(struct output *output)
+{
+	int error;
+
+	for (; output->placed < output->draft_count; output->placed++) {
+		error = place(output, output->placed);
+		if (error)
+			return complain(output, "write", output->drafts[output->placed], error);
+	}
+	error = write_list(output, &output->new_names);
+	return !error || complain(output, "write", LIST, error);
+}
+
+static void roll_back(struct output *output)
+{
+	const char *last;
+
+	for (size_t i = 0; i < output->placed; i++)
+		if (!enter_parent(output, output->drafts[i], false, &last))
+			unlinkat(output->parent, last, 0);
+	for (size_t i = 0; i < output->owned_count; i++) {
+		const struct owned *owned = &output->owned[i];
+
+		if (owned->displaced &&
+		    (enter_parent(output, owned->name, false, &last) ||
+		     renameat(output->root, draft_name("old", i).text, output->parent, last)))
+			complain(output, "restore", owned->name, -errno);
+	}
+	for (size_t i = 0; i <= output->placed && i < output->draft_count; i++)
+		prune(output, output->drafts[i]);
+	if (ftruncate(output->list, (off_t)output->old_names.size))
+		complain(output, "restore", LIST, -errno);
+}
+
+void output_discard(struct output *output)
+{
+	remove_drafts(output);
 	output_free(output);
+}
+
+/* All old files leave before a new one comes, so that not even SIGKILL mixes two runs. */
+bool output_commit(struct output *output)
+{
+	sigset_t before = hold_signals();
+	bool good = !output->failed && displace_all(output) && place_all(output);
+
+	if (!good)
+		roll_back(output);
+	for (size_t i = 0; good && i < output->owned_count; i++)
+		if (!output->owned[i].kept)
+			prune(output, output->owned[i].name);
+	output_discard(output);
+	sigprocmask(SIG_SETMASK, &before, NULL);
 	return good;
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A folder of results. Each file is regular and appears whole or not at all.
+ * A folder of results. Its files are regular, and those of a run appear all or not at all.
  * Nothing is written outside the folder: ".." is refused and no symbolic link in
  * it is followed. A list kept in the folder tells a later run which files are
  * its own to remove.
@@ -16,10 +16,7 @@ struct output;
 /* Creates @folder if need be, and waits for other writers. NULL comes with a message. */
 struct output *output_open(const char *folder);
 
-/*
- * Writes @name, a path within the folder. False comes with a message, except that
- * once the disk is full or has failed, nothing more is tried or said.
- */
+/* Adds @name, a path within the folder. The first false has a message, and ends the run. */
 bool output_write(struct output *output, const char *name, const void *data, size_t size);
 
 /*
@@ -30,9 +27,12 @@ bool output_share(struct output *output, const char *name, const char *key, cons
 		  size_t size);
 
 /*
- * Removes the files of earlier runs that this one did not write again, unless the
- * disk cut this one short. Returns false if that, or any output_write(), failed.
+ * Puts this run's files in the place of the earlier run's, and frees @output. False comes with
+ * a message, and the folder is then as it was.
  */
-bool output_close(struct output *output);
+bool output_commit(struct output *output);
+
+/* Frees @output, and leaves the folder as it was. */
+void output_discard(struct output *output);
 
 #endif

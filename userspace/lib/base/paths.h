@@ -9,6 +9,7 @@
 
 struct remap {
 	const char *from, *to;
+	bool used; /* it has fitted a path */
 };
 
 struct remaps {
@@ -16,7 +17,10 @@ struct remaps {
 	size_t count;
 };
 
-/* Applies the first remap whose @from is a whole leading part. The caller frees the result. */
+/*
+ * Gives an object's path its usual form, whatever Windows or -fprofile-dir made of it. Then
+ * applies the first remap whose @from is a whole leading part. The caller frees the result.
+ */
 char *path_remap(struct span path, const struct remaps *remaps);
 
 /*
@@ -27,6 +31,12 @@ char *path_confine(const char *path);
 
 /* Resolves "." and ".." as far as the text allows. The caller frees the result. */
 char *path_tidy(const char *path);
+
+/* The tidy path of a source that a compiler in @folder called @name. The caller frees it. */
+char *path_of_source(const char *folder, const char *name);
+
+/* Undoes -fprofile-dir's spelling of a path as one file name. The caller frees the result. */
+char *path_demangle(const char *file);
 
 /* What follows the last slash. Only glibc has a basename() that leaves its argument alone. */
 const char *path_base_name(const char *path);

@@ -106,9 +106,9 @@ static void drop(struct connection *connection, const char *reason)
 {
 	message("dropped %s: %s", connection->name, reason);
 	if (!connection->silent)
-		evbuffer_add_printf(bufferevent_get_output(connection->socket),
-				    PROFBUF_REPLY_ERROR "%.*s\n",
-				    (int)(PROFBUF_MAX_PROTOCOL_LINE - sizeof(PROFBUF_REPLY_ERROR)), reason);
+		evbuffer_add_printf(
+			bufferevent_get_output(connection->socket), PROFBUF_REPLY_ERROR "%.*s\n",
+			(int)(PROFBUF_MAX_PROTOCOL_LINE - sizeof(PROFBUF_REPLY_ERROR)), reason);
 	end_input(connection);
 	start_closing(connection);
 }

@@ -42,6 +42,7 @@ const char *read_unpacked(const char *path, struct buffer *contents, bool *packe
 	const char *error = read_file(path, contents);
 	struct buffer file = *contents;
 
+	protect_path(path);
 	*packed = !error && file.size >= SELFMAG && memcmp(file.data, ELFMAG, SELFMAG) != 0;
 	if (!*packed)
 		return error;

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fnmatch.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/base/alloc.h"
+#include "lib/base/names.h"
 #include "lib/base/progress.h"
 #include "lib/gcov/coverage.h"
 #include "lib/gcov/gcda.h"
@@ -19,7 +19,6 @@ struct gatherer {
 	struct buffer gcda;
 	void *tree; /* of struct source */
 	size_t bare;
-	bool excluded;
 
 	/* The object in hand, and the source that it named last */
 	const struct object *object;
@@ -112,8 +111,7 @@ static struct source *find_source(struct gatherer *gatherer, char *path)
 	bool wanted = !patterns->count;
 
 	for (size_t i = 0; i < patterns->count && !wanted; i++)
-		wanted = !fnmatch(patterns->list[i], path, 0);
-	gatherer->excluded |= !wanted;
+		wanted = means_file(patterns->list[i], path);
 	if (node || !wanted) {
 		free(path);
 		return node ? *node : NULL;
@@ -128,13 +126,8 @@ static void add_noted(struct gatherer *gatherer, const struct notes *notes, cons
 		      struct point point)
 {
 	if (name != gatherer->last_name) {
-		bool relative = *name != '/' && *notes->folder;
-		char *path = xasprintf("%s%s%s", relative ? notes->folder : "", relative ? "/" : "",
-				       name);
-
-		gatherer->last = find_source(gatherer, path_tidy(path));
+		gatherer->last = find_source(gatherer, path_of_source(notes->folder, name));
 		gatherer->last_name = name;
-		free(path);
 	}
 	if (gatherer->last)
 		add_point(gatherer->last, point);
@@ -303,7 +296,7 @@ void sources_init(struct sources *sources, const struct selection *selection,
 {
 	struct gatherer gatherer = { .options = options,
 				     .findings = findings,
-				     .finder.build_dir = options->build_dir };
+				     .finder.build_dirs = options->build_dirs };
 	struct objects objects;
 
 	objects_init(&objects, selection, &options->remaps, findings);
@@ -326,10 +319,6 @@ void sources_init(struct sources *sources, const struct selection *selection,
 		findings_add(
 			findings, FINDING_NOTE,
 			"objects with no .gcno that fits show counters in place of lines; give the matching tree with --build-dir");
-	if (gatherer.excluded && !sources->count)
-		findings_add(
-			findings, FINDING_WARNING,
-			"no source matches --include, which takes whole paths, such as '*/drivers/*'");
 }
 
 void sources_free(struct sources *sources)

@@ -68,8 +68,8 @@ struct sources {
 /* Where the .gcno files are, and which sources count. */
 struct source_options {
 	struct remaps remaps;
-	const char *build_dir; /* may be NULL */
-	struct words patterns; /* of the shell's kind, for whole paths */
+	struct build_dirs build_dirs;
+	struct words patterns; /* for means_file() */
 };
 
 void sources_init(struct sources *sources, const struct selection *selection,

@@ -6,21 +6,24 @@
 #include "lib/base/alloc.h"
 #include "lib/model/filter.h"
 
-struct matcher matcher_init(const struct words *words, bool prefix)
+bool means_id(const char *word, const char *id)
 {
-	return (struct matcher){ words, prefix, xcalloc(words->count, sizeof(bool)) };
+	return !strncasecmp(word, id, strlen(word));
+}
+
+struct matcher matcher_init(const struct words *words,
+			    bool (*means)(const char *word, const char *text))
+{
+	return (struct matcher){ words, means, xcalloc(words->count, sizeof(bool)) };
 }
 
 bool matcher_accepts(struct matcher *matcher, const char *text)
 {
 	bool any = !matcher->words->count;
 
-	for (size_t i = 0; i < matcher->words->count; i++) {
-		const char *word = matcher->words->list[i];
-
-		if (matcher->prefix ? !strncasecmp(word, text, strlen(word)) : !strcmp(word, text))
+	for (size_t i = 0; i < matcher->words->count; i++)
+		if (matcher->means(matcher->words->list[i], text))
 			any = matcher->used[i] = true;
-	}
 	return any;
 }
 

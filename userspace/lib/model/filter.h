@@ -32,11 +32,15 @@ struct filter {
 /* The words of one kind in a filter, and which of them have matched. */
 struct matcher {
 	const struct words *words;
-	bool prefix;
+	bool (*means)(const char *word, const char *text);
 	bool *used;
 };
 
-struct matcher matcher_init(const struct words *words, bool prefix);
+/* Whether @id starts with the hex digits of @word. */
+bool means_id(const char *word, const char *id);
+
+struct matcher matcher_init(const struct words *words,
+			    bool (*means)(const char *word, const char *text));
 bool matcher_accepts(struct matcher *matcher, const char *text);
 
 /* Frees the matcher. Returns false if a word matched no @noun, and @findings then says which. */

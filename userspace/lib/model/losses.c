@@ -42,20 +42,32 @@ const char *loss_name(uint64_t cause)
 	return find_cause(cause)->name;
 }
 
+const char *loss_extent(const struct loss *loss)
+{
+	return loss->undivided ? " (in the whole recording)" : "";
+}
+
 const char *loss_remedy(uint64_t cause)
 {
 	return find_cause(cause)->remedy;
 }
 
-void losses_add(struct loss **losses, size_t *count, const struct record *record,
+void losses_add(struct loss **losses, size_t *count, const struct record *record, bool totals,
 		struct findings *findings)
 {
 	struct cursor cursor = record_cursor(record);
 	struct loss loss;
 
-	while (loss_next(&cursor, &loss))
-		if (loss.count)
+	while (loss_next(&cursor, &loss)) {
+		bool divided =
+			loss.cause != PROFBUF_LOSS_COMPILER && loss.detail == PROFBUF_DIVIDED_LOSS;
+
+		loss.undivided = !totals && !record->key.interval;
+		if (divided)
+			loss.detail = 0;
+		if (loss.count && !(divided && loss.undivided))
 			*append(*losses, *count) = loss;
+	}
 	if (cursor.bad)
 		findings_add(findings, FINDING_PARTIAL,
 			     "recording %016" PRIx64 " has a malformed record of losses",
@@ -66,6 +78,8 @@ static int by_cause(const void *a, const void *b)
 {
 	const struct loss *x = a, *y = b;
 
+	if (x->undivided != y->undivided)
+		return x->undivided - y->undivided;
 	if (x->cause != y->cause)
 		return compare_numbers(x->cause, y->cause);
 	return compare_numbers(x->detail, y->detail);
@@ -80,8 +94,8 @@ static void report(const struct loss *loss, struct findings *findings)
 			     cause->name, compiler_name(PROFBUF_COMPILER_GCC, loss->detail).text,
 			     cause->remedy);
 	else if (cause->remedy)
-		findings_add(findings, FINDING_WARNING, "%" PRIu64 " %s; %s", loss->count,
-			     cause->name, cause->remedy);
+		findings_add(findings, FINDING_WARNING, "%" PRIu64 " %s%s; %s", loss->count,
+			     cause->name, loss_extent(loss), cause->remedy);
 }
 
 void losses_finish(struct loss *losses, size_t *count, struct findings *findings)

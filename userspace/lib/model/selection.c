@@ -5,6 +5,7 @@
 
 #include "lib/base/alloc.h"
 #include "lib/base/limits.h"
+#include "lib/base/names.h"
 #include "lib/model/batch.h"
 #include "lib/model/builds.h"
 #include "lib/model/deltas.h"
@@ -26,10 +27,10 @@ static struct selector selector_init(struct selection *selection, const struct f
 	return (struct selector){
 		.selection = selection,
 		.findings = findings,
-		.images = matcher_init(&filter->images, false),
-		.builds = matcher_init(&filter->builds, true),
-		.recordings = matcher_init(&filter->recordings, true),
-		.labels = matcher_init(&filter->labels, false),
+		.images = matcher_init(&filter->images, means_image),
+		.builds = matcher_init(&filter->builds, means_id),
+		.recordings = matcher_init(&filter->recordings, means_id),
+		.labels = matcher_init(&filter->labels, means_text),
 		.filter = filter,
 		.totals = !filter->intervals && !filter->labels.count,
 		.quiescent = filter->quiescent,
@@ -155,7 +156,7 @@ static bool survey_group(struct selector *selector, const struct group *group)
 		build = selection_build(selection, record->key.recording, record->key.image);
 		if (type == PROFBUF_RECORD_LOSSES && (!build || build->chosen))
 			losses_add(&selection->losses, &selection->loss_count, record,
-				   selector->findings);
+				   selector->totals, selector->findings);
 		if (!build)
 			continue;
 		build->has_figures |= type != PROFBUF_RECORD_SYMBOLS &&

@@ -182,7 +182,7 @@ static void add_steps(struct sheet *sheet, const char *title, const struct compa
 			value_of(measure, comparison->sides[BEFORE], &change->figures[BEFORE]);
 		uint64_t new = value_of(measure, comparison->sides[AFTER], &change->figures[AFTER]);
 
-		if (new != old && extent_includes(extent, change->name))
+		if (new != old && extent_includes(extent, change->name, change->image))
 			*append(steps, count) = (struct step){ change,
 							       { old, new },
 							       old > new ? old - new : new - old };
@@ -211,9 +211,9 @@ void sheet_add_comparison(struct sheet *sheet, const struct comparison *comparis
 	const struct changes *functions = &comparison->functions, *timers = &comparison->timers;
 	bool timed = by_self_time(comparison->sides[BEFORE], comparison->sides[AFTER]);
 
-	if (!extent->pattern)
+	if (!extent->functions.count)
 		add_coverage(sheet, comparison);
-	if (!extent->pattern && comparison->file_count)
+	if (!extent->functions.count && comparison->file_count)
 		add_files(sheet, comparison, extent);
 	add_steps(sheet,
 		  timed ? "Greatest changes in self time" : "Greatest changes in sampled time",

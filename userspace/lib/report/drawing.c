@@ -59,7 +59,7 @@ static void choose_nodes(struct sketch *sketch, const struct extent *extent)
 	for (size_t i = 0; i < summary->count && sketch->count < MAX_NODES; i++) {
 		const struct ranked *function = summary->order[i];
 
-		if (!extent_includes(extent, function->name))
+		if (!extent_includes(extent, function->name, function->image))
 			continue;
 		while (function && add_node(sketch, function))
 			function = main_caller(summary, function);

@@ -1,19 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/base/alloc.h"
+#include "lib/base/names.h"
 #include "lib/base/paths.h"
 #include "lib/model/losses.h"
 #include "lib/report/summary_sheet.h"
 
 #define TITLE_IMAGES 4
 
-bool extent_includes(const struct extent *extent, const char *name)
+bool extent_includes(const struct extent *extent, const char *name, const char *image)
 {
-	return !extent->pattern || !strcmp(extent->pattern, name) ||
-	       !fnmatch(extent->pattern, name, 0);
+	for (size_t i = 0; i < extent->functions.count; i++)
+		if (means_function(extent->functions.list[i], name, image))
+			return true;
+	return !extent->functions.count;
 }
 
 static void add_headline(struct sheet *sheet, struct cell figure, const char *meaning)
@@ -167,7 +169,8 @@ static void add_functions(struct sheet *sheet, const struct summary *summary,
 		const struct ranked *function = summary->order[i];
 		const char *image = summary->selection->build_count > 1 ? function->image : NULL;
 
-		if (!extent_includes(extent, function->name) || count++ >= extent->rows)
+		if (!extent_includes(extent, function->name, function->image) ||
+		    count++ >= extent->rows)
 			continue;
 		table_add_row(table, function->name, image)->function = i + 1;
 		set_figures(table, summary, function->figures, false);
@@ -177,8 +180,7 @@ static void add_functions(struct sheet *sheet, const struct summary *summary,
 		add_neighbours(table, summary, &function->callees, false, extent->neighbours);
 	}
 	table_fit(table, count, extent->rows);
-	table->note = count ? cost_note(summary) :
-			      xasprintf("No function matches '%s'.", extent->pattern);
+	table->note = count ? cost_note(summary) : xasprintf("No function matches --function.");
 }
 
 /* From the first bucket that holds a call to the last. */
@@ -227,7 +229,8 @@ static void add_timers(struct sheet *sheet, const struct summary *summary,
 	for (size_t i = 0; i < summary->profile.scopes.count; i++) {
 		const struct scope *scope = summary->timers[i];
 
-		if (!extent_includes(extent, scope->name) || count++ >= extent->rows)
+		if (!extent_includes(extent, scope->name, scope->build->name) ||
+		    count++ >= extent->rows)
 			continue;
 		add_timer(table, scope);
 		if (count <= extent->detailed)
@@ -236,7 +239,7 @@ static void add_timers(struct sheet *sheet, const struct summary *summary,
 	}
 	table_fit(table, count, extent->rows);
 	table->note = count ? xasprintf("A timer costs %s a call.", time_cell(cost).text) :
-			      xasprintf("No timer matches '%s'.", extent->pattern);
+			      xasprintf("No timer matches --function.");
 }
 
 static void add_losses(struct sheet *sheet, const struct selection *selection)
@@ -244,8 +247,12 @@ static void add_losses(struct sheet *sheet, const struct selection *selection)
 	struct table *table = sheet_add_table(sheet, "Not recorded", "cause");
 
 	for (size_t i = 0; i < selection->loss_count; i++) {
-		table_add_row(table, loss_name(selection->losses[i].cause), NULL);
-		table_set(table, "count", count_cell(selection->losses[i].count));
+		const struct loss *loss = &selection->losses[i];
+		char *name = xasprintf("%s%s", loss_name(loss->cause), loss_extent(loss));
+
+		table_add_row(table, name, NULL);
+		table_set(table, "count", count_cell(loss->count));
+		free(name);
 	}
 }
 
@@ -253,7 +260,7 @@ void sheet_add_summary(struct sheet *sheet, const struct summary *summary,
 		       const struct extent *extent)
 {
 	add_headlines(sheet, summary);
-	if (summary->sources.count && !extent->pattern) {
+	if (summary->sources.count && !extent->functions.count) {
 		add_images(sheet, &summary->sources, extent->rows);
 		add_files(sheet, &summary->sources, extent->rows);
 	}

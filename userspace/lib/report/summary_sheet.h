@@ -13,7 +13,7 @@ struct extent {
 	size_t rows; /* of each table */
 	size_t detailed; /* the first functions and timers, which have details */
 	size_t neighbours; /* callers of each of those, and callees */
-	const char *pattern; /* of the shell's kind, for their names; may be NULL */
+	struct words functions; /* with any, only the functions and timers that they mean */
 };
 
 void sheet_add_summary(struct sheet *sheet, const struct summary *summary,
@@ -22,6 +22,6 @@ void sheet_add_summary(struct sheet *sheet, const struct summary *summary,
 /* Names the images, and the @labels that chose its intervals. The caller frees it. */
 char *summary_title(const struct summary *summary, const struct words *labels);
 
-bool extent_includes(const struct extent *extent, const char *name);
+bool extent_includes(const struct extent *extent, const char *name, const char *image);
 
 #endif

@@ -59,6 +59,7 @@ struct loss {
 	uint64_t cause; /* enum profbuf_loss */
 	uint64_t count;
 	uint64_t detail;
+	bool undivided; /* it is the whole recording's, though only some intervals are chosen */
 };
 
 int key_compare(const struct key *a, const struct key *b);
