@@ -175,12 +175,19 @@ static bool read_section(struct elf_file *elf, Elf_Scn *raw, size_t names, Elf_S
 	return true;
 }
 
+/* It describes code, and holds none. */
 static bool lacks_contents(const struct elf_file *elf)
 {
-	for (size_t i = 0; i < elf->section_count; i++)
-		if (elf->sections[i].data && elf->sections[i].flags & SHF_EXECINSTR)
+	bool described = false;
+
+	for (size_t i = 0; i < elf->section_count; i++) {
+		if (!(elf->sections[i].flags & SHF_EXECINSTR))
+			continue;
+		if (elf->sections[i].data)
 			return false;
-	return true;
+		described = true;
+	}
+	return described;
 }
 
 /* Sections that overlap, or packed names, would make a small file take as long as a huge one. */
