@@ -7,13 +7,20 @@
 #include "lib/base/alloc.h"
 #include "lib/send/address.h"
 
-#define LONG "0123456789012345678901234567890123456789012345678901234567890"
-
 TEST(hosts_stay_apart)
 {
 	static const char *const hosts[] = {
-		"rig_1",      "rig 1",	    "rig+1",  "rig/1",	 ".rig",    "-rig",
-		"pr\xc3\xbc", "pr\xc3\xb6", "(none)", LONG " a", LONG " b",
+		"rig_1",
+		"rig 1",
+		"rig+1",
+		"rig/1",
+		".rig",
+		"-rig",
+		"pr\xc3\xbc",
+		"pr\xc3\xb6",
+		"(none)",
+		"012345678901234567890123456789012345678901234567890123456789 a",
+		"012345678901234567890123456789012345678901234567890123456789 b",
 	};
 	char *names[ARRAY_SIZE(hosts)];
 

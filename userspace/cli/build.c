@@ -79,7 +79,7 @@ static const struct setting {
 	[SCOPES] = { "PROFBUF_SCOPES", "scopes", .mode = true },
 	[PGO_GENERATE] = { "PROFBUF_PGO_GENERATE", "pgo-generate", .mode = true },
 	[PGO_USE] = { "PROFBUF_PGO_USE", "pgo-use", .take = take_profile, .mode = true },
-	[PER_CPU] = { "PROFBUF_PER_CPU", "per-cpu" },
+	[PER_CPU] = { .name = "PROFBUF_PER_CPU", .option = "per-cpu" },
 	[INCLUDE] = { "PROFBUF_INCLUDE", "include", .take = add_word },
 	[EXCLUDE] = { "PROFBUF_EXCLUDE", "exclude", .take = add_word },
 	[MATCHES] = { .name = "PROFBUF_MATCHES" },
