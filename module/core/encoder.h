@@ -32,6 +32,7 @@
  * @size: of @buffer
  * @used: bytes in @buffer
  * @bits: text form: the last bytes, some of whose bits are not yet digits
+ * @seal: for the caller: the flags of its snapshot's seals
  *
  * The owner sets @recording, @sink, @buffer, @snapshot and @size, and zeroes the
  * rest. Writing waits for the sink only when @buffer is full, so an owner that
@@ -52,6 +53,7 @@ struct profbuf_encoder {
 	uint16_t size;
 	uint16_t used;
 	uint16_t bits;
+	uint8_t seal;
 };
 
 /* A record's type, with the flags of its head byte above it. */

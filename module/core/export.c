@@ -313,7 +313,8 @@ static enum step take_step(struct profbuf_export *ex)
 		ex->position++;
 		return begin_source(ex, ex->source->next);
 	case SEAL_COUNT:
-		profbuf_put_seal(enc, ex->seal | (ex->label && !fixed ? PROFBUF_SEAL_CLOSED : 0));
+		profbuf_put_seal(enc,
+				 ex->enc.seal | (ex->label && !fixed ? PROFBUF_SEAL_CLOSED : 0));
 		return SEAL_REST;
 	case SEAL_REST:
 		profbuf_put_byte(enc, 0); /* no clock */
@@ -358,7 +359,7 @@ static int begin(const struct profbuf_sink *sink, unsigned int flags)
 	enc->failed = false;
 	ex->label = NULL;
 	ex->index = 0;
-	ex->seal = flags & PROFBUF_QUIESCENT ? PROFBUF_SEAL_CONSISTENT : 0;
+	enc->seal = flags & PROFBUF_QUIESCENT ? PROFBUF_SEAL_CONSISTENT : 0;
 	ex->step = TARGET;
 	return 0;
 }

@@ -59,7 +59,6 @@ struct profbuf_source {
  * @left: bytes left in the string, which are written before the next step
  * @step: what comes next
  * @then: what comes after the end of a record
- * @seal: the flags of the snapshot's seals
  * @buffer: the encoder's
  */
 struct profbuf_export {
@@ -88,7 +87,6 @@ struct profbuf_export {
 	uint16_t left;
 	uint8_t step;
 	uint8_t then;
-	uint8_t seal;
 	uint8_t buffer[PROFBUF_PORT_BUFFER];
 };
 

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+#include "hooks.h"
 #include "tally.h"
-
-static struct profbuf_table *samples;
 
 int profbuf_samples_start(uint64_t *table, size_t size, uint32_t rate)
 {
-	return rate ? profbuf_tally_start(&samples, table, size, rate) : PROFBUF_ERR_INVALID;
+	return rate ? profbuf_tally_start(table, size, rate, &profbuf_hooks.samples) :
+		      PROFBUF_ERR_INVALID;
 }
 
 PROFBUF_HOOK void profbuf_sample(uintptr_t pc)
 {
-	struct profbuf_table *table = samples;
+	struct profbuf_table *table = profbuf_hooks.samples;
 
-	if (table)
-		profbuf_table_probe(table, PROFBUF_FROM_TIMER, pc ? pc : 1);
+	if (profbuf_hooks_valid() && table)
+		profbuf_table_probe(table, PROFBUF_FROM_TIMER, profbuf_nonzero(pc));
 }

@@ -7,13 +7,14 @@
 
 #include "clock.h"
 #include "export.h"
+#include "hooks.h"
 #include "times.h"
 
 /* What a scope holds if it began before profbuf_scopes_start(). */
 #define NOT_STARTED (~0ULL)
 
 /* In the application's memory. */
-struct scopes {
+struct profbuf_scopes_state {
 	struct profbuf_source source;
 	struct profbuf_clock *clock;
 	const struct profbuf_callbacks *callbacks;
@@ -24,29 +25,28 @@ struct scopes {
 	struct profbuf_timer timer;
 };
 
-_Static_assert(sizeof(struct scopes) <= 8 * PROFBUF_SCOPES_WORDS, "too few words");
-
-static struct scopes *scopes;
+_Static_assert(sizeof(struct profbuf_scopes_state) <= 8 * PROFBUF_SCOPES_WORDS, "too few words");
 
 PROFBUF_HOOK static uint64_t now(void)
 {
-	return profbuf_clock_read(scopes->clock);
+	return profbuf_clock_read(profbuf_hooks.scopes->clock);
 }
 
 PROFBUF_HOOK uint64_t profbuf_scope_enter(const struct profbuf_site *site)
 {
 	struct profbuf_timer *timer = site->timer;
+	struct profbuf_scopes_state *state = profbuf_hooks.scopes;
 	const struct profbuf_callbacks *callbacks;
 
-	if (!scopes)
+	if (!profbuf_hooks_valid() || !state)
 		return NOT_STARTED;
 	if (!timer->site && profbuf_port_claim((uintptr_t *)&timer->site, (uintptr_t)site)) {
-		struct profbuf_timer **link = &scopes->first;
+		struct profbuf_timer **link = &state->first;
 
 		while (*link || !profbuf_port_claim((uintptr_t *)link, (uintptr_t)timer))
 			link = &(*link)->next;
 	}
-	callbacks = scopes->callbacks;
+	callbacks = state->callbacks;
 	if (callbacks && callbacks->enter)
 		callbacks->enter(site->name, &timer->data);
 	return now();
@@ -62,15 +62,15 @@ PROFBUF_HOOK void profbuf_scope_exit(const struct profbuf_scope *scope)
 		return;
 	ticks = profbuf_ticks_since(scope->start, now());
 	profbuf_times_add(&site->timer->times, ticks);
-	callbacks = scopes->callbacks;
+	callbacks = profbuf_hooks.scopes->callbacks;
 	if (callbacks && callbacks->exit)
 		callbacks->exit(site->name, &site->timer->data, ticks);
 }
 
 void profbuf_scope_callbacks(const struct profbuf_callbacks *callbacks)
 {
-	if (scopes)
-		scopes->callbacks = callbacks;
+	if (profbuf_hooks.scopes)
+		profbuf_hooks.scopes->callbacks = callbacks;
 }
 
 enum phase {
@@ -101,7 +101,8 @@ static uint64_t read_field(const struct profbuf_export *ex, uint64_t *field, uns
 	return phase == LEAST || phase == EVER_LEAST ? ~value : value;
 }
 
-static void put_field(struct profbuf_export *ex, const struct scopes *state, unsigned int phase)
+static void put_field(struct profbuf_export *ex, const struct profbuf_scopes_state *state,
+		      unsigned int phase)
 {
 	struct profbuf_timer *timer = state->written;
 	const struct profbuf_site *site = timer->site;
@@ -121,7 +122,7 @@ static void put_field(struct profbuf_export *ex, const struct scopes *state, uns
 
 static bool step(struct profbuf_source *source, struct profbuf_export *ex)
 {
-	struct scopes *state = (struct scopes *)source;
+	struct profbuf_scopes_state *state = (struct profbuf_scopes_state *)source;
 	unsigned int phase = ex->phase++;
 
 	if (phase == HEAD) {
@@ -140,16 +141,17 @@ static bool step(struct profbuf_source *source, struct profbuf_export *ex)
 
 PROFBUF_HOOK static void empty_scope(void)
 {
-	const struct profbuf_scope scope = { &scopes->site, profbuf_scope_enter(&scopes->site) };
+	const struct profbuf_site *site = &profbuf_hooks.scopes->site;
+	const struct profbuf_scope scope = { site, profbuf_scope_enter(site) };
 
 	profbuf_scope_exit(&scope);
 }
 
 int profbuf_scopes_start(uint64_t *memory, struct profbuf_clock *clock)
 {
-	struct scopes *state = (struct scopes *)memory;
+	struct profbuf_scopes_state *state = (struct profbuf_scopes_state *)memory;
 
-	if (scopes)
+	if (profbuf_hooks.scopes)
 		return PROFBUF_ERR_BUSY;
 	if (!profbuf_clock_start(clock))
 		return PROFBUF_ERR_INVALID;
@@ -158,7 +160,7 @@ int profbuf_scopes_start(uint64_t *memory, struct profbuf_clock *clock)
 	state->clock = clock;
 	state->site.timer = &state->timer;
 	state->timer.site = &state->site;
-	profbuf_port_claim((uintptr_t *)&scopes, (uintptr_t)state);
+	profbuf_hooks_start(&profbuf_hooks.scopes, state);
 	state->cost = profbuf_cost_of(empty_scope, now);
 	profbuf_source_add(&state->source);
 	return 0;

@@ -3,7 +3,15 @@
  * What the export's sources share.
  */
 #include "export.h"
-#include "table.h"
+#include "hooks.h"
+
+struct profbuf_hooks profbuf_hooks;
+
+PROFBUF_HOOK void profbuf_hooks_start(void *member, void *memory)
+{
+	profbuf_hooks.proof = &profbuf_hooks;
+	profbuf_port_publish(member, (uintptr_t)memory);
+}
 
 PROFBUF_HOOK void profbuf_zero(uint64_t *memory, size_t words)
 {

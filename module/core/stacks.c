@@ -18,6 +18,7 @@ _Static_assert(sizeof(struct profbuf_timed_arc) <=
 /* Only an interrupt on this CPU can look, so this is all the ordering there need be. */
 #define in_order() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 
+/* Below @range, and below 65,536 too. */
 PROFBUF_INLINE uint32_t hash(uintptr_t word, uint32_t range)
 {
 	return ((uint32_t)word * PROFBUF_HASH_FACTOR >> 16) * range >> 16;

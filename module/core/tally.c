@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+#include "hooks.h"
 #include "tally.h"
 
 #define MIN_SLOTS 16
@@ -113,10 +114,10 @@ PROFBUF_HOOK struct profbuf_tally *profbuf_tally_init(uint64_t *memory, size_t s
 	struct profbuf_tally *tally = (struct profbuf_tally *)memory;
 	uint32_t shift = 32, slots = 1;
 
-	if (size < 8 * PROFBUF_TABLE_WORDS(MIN_SLOTS))
-		return NULL;
 	for (; slots < MAX_SLOTS && 8 * PROFBUF_TABLE_WORDS(2 * slots) <= size; slots *= 2)
 		shift--;
+	if (slots < MIN_SLOTS)
+		return NULL;
 
 	profbuf_zero(memory, PROFBUF_TABLE_WORDS(slots));
 	tally->source.step = step;
@@ -125,7 +126,7 @@ PROFBUF_HOOK struct profbuf_tally *profbuf_tally_init(uint64_t *memory, size_t s
 	return tally;
 }
 
-int profbuf_tally_start(struct profbuf_table **home, uint64_t *memory, size_t size, uint32_t rate)
+int profbuf_tally_start(uint64_t *memory, size_t size, uint32_t rate, struct profbuf_table **home)
 {
 	struct profbuf_tally *tally;
 
@@ -135,6 +136,6 @@ int profbuf_tally_start(struct profbuf_table **home, uint64_t *memory, size_t si
 	if (!tally)
 		return PROFBUF_ERR_INVALID;
 	profbuf_source_add(&tally->source);
-	profbuf_port_claim((uintptr_t *)home, (uintptr_t)&tally->table);
+	profbuf_hooks_start(home, &tally->table);
 	return 0;
 }

@@ -8,6 +8,13 @@
 #include "export.h"
 #include "table.h"
 
+/* A table cannot hold the address 0. A bare port ignores the lowest bit, so that can mark it. */
+#ifdef PROFBUF_BARE_H
+#define profbuf_nonzero(address) ((address) | 1)
+#else
+#define profbuf_nonzero(address) ((address) ?: 1)
+#endif
+
 /* What a TIMES record begins with. */
 struct profbuf_timed_head {
 	uint64_t rate;
@@ -34,7 +41,7 @@ struct profbuf_tally {
 struct profbuf_tally *profbuf_tally_init(uint64_t *memory, size_t size, uint32_t rate);
 
 /* All that starting takes where one table serves: a hook finds it in @home. */
-int profbuf_tally_start(struct profbuf_table **home, uint64_t *memory, size_t size, uint32_t rate);
+int profbuf_tally_start(uint64_t *memory, size_t size, uint32_t rate, struct profbuf_table **home);
 
 /* Counts an arc, given the return address and an address in the callee. */
 void profbuf_call(uintptr_t from, uintptr_t to);

@@ -4,41 +4,40 @@
  * profbuf_timing_start() they only count arcs, which they can on any machine.
  */
 #include "clock.h"
+#include "hooks.h"
 #include "stacks.h"
 #include "tally.h"
 
 /* The application's memory for stacks begins with this. */
-struct timing {
+struct profbuf_timing_state {
+	struct profbuf_stacks stacks;
 	struct profbuf_source untimed;
 	struct profbuf_source unended;
 	struct profbuf_clock *clock;
 	uintptr_t (*task)(void);
 	struct profbuf_tally *tally;
-	struct profbuf_stacks stacks;
 	struct profbuf_timed_head head;
 };
 
-_Static_assert(sizeof(struct timing) <= 8 * PROFBUF_STACKS_WORDS(0, 0) &&
+_Static_assert(sizeof(struct profbuf_timing_state) <= 8 * PROFBUF_STACKS_WORDS(0, 0) &&
 		       PROFBUF_STACK_SIZE(9) <=
 			       8 * (PROFBUF_STACKS_WORDS(1, 9) - PROFBUF_STACKS_WORDS(0, 0)),
 	       "PROFBUF_STACKS_WORDS() is too small");
 
-static struct timing *timing;
-
 PROFBUF_HOOK uint64_t profbuf_timing_now(void)
 {
-	return profbuf_clock_read(timing->clock);
+	return profbuf_clock_read(profbuf_hooks.timing->clock);
 }
 
 PROFBUF_HOOK bool profbuf_timing_add(uintptr_t from, uintptr_t to,
 				     const struct profbuf_spent *spent)
 {
-	struct profbuf_tally *tally = timing->tally;
+	struct profbuf_tally *tally = profbuf_hooks.timing->tally;
 
 #ifdef PROFBUF_PORT_THREADS
 	tally = profbuf_port_tally(tally);
 	if (!tally) {
-		profbuf_port_add(&timing->tally->table.dropped, !spent);
+		profbuf_port_add(&profbuf_hooks.timing->tally->table.dropped, !spent);
 		return false;
 	}
 #endif
@@ -48,8 +47,16 @@ PROFBUF_HOOK bool profbuf_timing_add(uintptr_t from, uintptr_t to,
 /* Interrupts have the contexts below this. */
 #define FIRST_TASK 1024
 
+/* NULL until timing has started. */
+PROFBUF_HOOK static inline struct profbuf_timing_state *started(void)
+{
+	return profbuf_hooks_valid() ? profbuf_hooks.timing : NULL;
+}
+
 PROFBUF_HOOK static inline uintptr_t task_context(void)
 {
+	const struct profbuf_timing_state *timing = profbuf_hooks.timing;
+
 	return FIRST_TASK + (timing->task ? timing->task() : profbuf_port_task());
 }
 
@@ -61,7 +68,7 @@ PROFBUF_HOOK static inline uintptr_t context(void)
 }
 
 /* Of the interrupts that have calls in progress, the one that came last; or else the task. */
-PROFBUF_HOOK static struct profbuf_stack *interrupted(void)
+PROFBUF_HOOK static struct profbuf_stack *interrupted(struct profbuf_timing_state *timing)
 {
 	struct profbuf_stack *latest = NULL;
 
@@ -78,6 +85,7 @@ PROFBUF_HOOK static struct profbuf_stack *interrupted(void)
 PROFBUF_HOOK void __cyg_profile_func_enter(void *function, void *site)
 {
 	const struct profbuf_event event = PROFBUF_EVENT(function, site);
+	struct profbuf_timing_state *timing = started();
 
 	if (timing)
 		profbuf_stacks_enter(&timing->stacks, context(), &event);
@@ -88,14 +96,16 @@ PROFBUF_HOOK void __cyg_profile_func_enter(void *function, void *site)
 PROFBUF_HOOK void __cyg_profile_func_exit(void *function, void *site)
 {
 	const struct profbuf_event event = PROFBUF_EVENT(function, site);
+	struct profbuf_timing_state *timing = started();
 	uint64_t ticks = timing ? profbuf_stacks_exit(&timing->stacks, context(), &event) : 0;
 
 	if (ticks && profbuf_port_interrupt())
-		profbuf_stack_interrupted(interrupted(), ticks);
+		profbuf_stack_interrupted(interrupted(timing), ticks);
 }
 
 void profbuf_task_ended(uintptr_t task)
 {
+	struct profbuf_timing_state *timing = profbuf_hooks.timing;
 	struct profbuf_stack *stack;
 
 	stack = timing ? profbuf_stack_of(&timing->stacks, FIRST_TASK + task) : NULL;
@@ -105,6 +115,8 @@ void profbuf_task_ended(uintptr_t task)
 
 static bool step_loss(struct profbuf_source *source, struct profbuf_export *ex)
 {
+	struct profbuf_timing_state *timing = profbuf_hooks.timing;
+
 	if (source == &timing->untimed)
 		return profbuf_source_loss(ex, PROFBUF_LOSS_UNTIMED, &timing->stacks.untimed);
 	return profbuf_source_loss(ex, PROFBUF_LOSS_UNENDED, &timing->stacks.unended);
@@ -113,10 +125,10 @@ static bool step_loss(struct profbuf_source *source, struct profbuf_export *ex)
 int profbuf_timing_start(const struct profbuf_timing *setup)
 {
 	size_t words = setup->stacks_size / 8, head_words = PROFBUF_STACKS_WORDS(0, 0);
-	struct timing *state = (struct timing *)setup->stacks;
+	struct profbuf_timing_state *state = (struct profbuf_timing_state *)setup->stacks;
 	struct profbuf_tally *tally;
 
-	if (timing)
+	if (profbuf_hooks.timing)
 		return PROFBUF_ERR_BUSY;
 	if (!setup->depth || words < PROFBUF_STACKS_WORDS(1, (size_t)setup->depth) ||
 	    !profbuf_clock_start(setup->clock))
@@ -125,21 +137,19 @@ int profbuf_timing_start(const struct profbuf_timing *setup)
 	if (!tally)
 		return PROFBUF_ERR_INVALID;
 
-	profbuf_zero(setup->stacks, words);
+	profbuf_zero((uint64_t *)state, words);
 	state->untimed.step = step_loss;
 	state->unended.step = step_loss;
 	state->clock = setup->clock;
 	state->task = setup->task;
 	state->tally = tally;
-	state->stacks.memory = setup->stacks + head_words;
+	state->stacks.memory = (uint64_t *)state + head_words;
 	state->stacks.depth = setup->depth;
 	state->stacks.count = (words - head_words) * 8 / PROFBUF_STACK_SIZE(setup->depth);
-	if (state->stacks.count > UINT16_MAX)
-		state->stacks.count = UINT16_MAX;
 	state->head.rate = setup->clock->rate;
 	tally->timed = &state->head;
 	profbuf_source_add(&tally->source);
-	profbuf_port_claim((uintptr_t *)&timing, (uintptr_t)state);
+	profbuf_hooks_start(&profbuf_hooks.timing, state);
 	profbuf_source_add(&state->untimed);
 	profbuf_source_add(&state->unended);
 	state->head.cost = profbuf_stacks_cost(&state->stacks);

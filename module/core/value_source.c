@@ -4,7 +4,7 @@
  * counters. One for an indirect call lists addresses, which become ids on the way out.
  */
 #include "export.h"
-#include "table.h"
+#include "hooks.h"
 #include "values.h"
 
 extern const void *const __start_profbuf_objects[] __attribute__((weak));
@@ -36,12 +36,14 @@ _Static_assert(sizeof(struct value_source) <= 8 * PROFBUF_VALUES_WORDS(0) &&
 			       8 * (PROFBUF_VALUES_WORDS(1) - PROFBUF_VALUES_WORDS(0)),
 	       "PROFBUF_VALUES_WORDS() is too small");
 
-static uintptr_t started_pool;
-
 PROFBUF_HOOK void profbuf_value_topn(uint64_t *counters, uint64_t value)
 {
-	profbuf_topn_count((struct profbuf_topn *)counters,
-			   (struct profbuf_pool *)profbuf_port_follow(&started_pool), value);
+	struct profbuf_topn *site = (struct profbuf_topn *)counters;
+
+	if (profbuf_hooks_valid())
+		profbuf_topn_count(site, profbuf_port_follow(&profbuf_hooks.pool), value);
+	else
+		profbuf_port_increment(&site->others);
 }
 
 PROFBUF_HOOK void profbuf_value_call(uint64_t *counters, uintptr_t target)
@@ -142,7 +144,7 @@ int profbuf_values_start(uint64_t *memory, size_t size)
 {
 	struct value_source *values = (struct value_source *)memory;
 
-	if (started_pool)
+	if (profbuf_hooks.pool)
 		return PROFBUF_ERR_BUSY;
 	if (size < 8 * PROFBUF_VALUES_WORDS(1))
 		return PROFBUF_ERR_INVALID;
@@ -151,6 +153,6 @@ int profbuf_values_start(uint64_t *memory, size_t size)
 	values->pool.nodes = (struct profbuf_node *)(memory + PROFBUF_VALUES_WORDS(0));
 	values->pool.size = (size - 8 * PROFBUF_VALUES_WORDS(0)) / sizeof(struct profbuf_node);
 	profbuf_source_add(&values->source);
-	profbuf_port_publish(&started_pool, (uintptr_t)&values->pool);
+	profbuf_hooks_start(&profbuf_hooks.pool, &values->pool);
 	return 0;
 }

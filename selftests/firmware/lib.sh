@@ -9,6 +9,28 @@
 sample=$root/Documentation/samples/firmware
 cross=arm-none-eabi-
 
+# dirty_ram MACHINE: QEMU's flags for RAM that is not zero at power-on, as a real part's is not
+dirty_ram() {
+	local address=0x20000000 size=256K
+
+	[ "$1" != virt ] || address=0x80400000
+	[ "$1" != microbit ] || size=16K
+	head -c $size /dev/zero | tr '\0' '\245' >dirt
+	echo "-device loader,file=$PWD/dirt,addr=$address,force-raw=on"
+}
+
+# run_semihosted MACHINE: runs ./firmware.elf, and leaves ./log
+run_semihosted() {
+	local flags
+
+	# QEMU would zero the RAM that an ELF file describes.
+	arm-none-eabi-objcopy -O binary -j .text -j .rodata -j .data firmware.elf flash
+	read -ra flags <<<"$(dirty_ram "$1")"
+	timeout 120 qemu-system-arm -M "$1" -accel tcg -icount shift=5,sleep=off -nodefaults \
+		-display none -chardev file,id=log,path=log -semihosting-config enable=on,chardev=log \
+		"${flags[@]}" -kernel flash
+}
+
 # make_sample BOARD ARGUMENT...: boards keep their library from test to test
 make_sample() {
 	[ "$1" = mps2 ] || cross=riscv64-unknown-elf-
@@ -18,7 +40,7 @@ make_sample() {
 
 # run_sample BOARD ARGUMENT...: leaves ./log and ./out
 run_sample() {
-	make_sample "$@" run >log 2>qemu.log || fail "$(cat qemu.log)"
+	make_sample "$@" QEMU_FLAGS="$(dirty_ram "$1")" run >log 2>qemu.log || fail "$(cat qemu.log)"
 	expect_equal "what the build and QEMU said" "$(cat qemu.log)" ""
 	profbuf extract --elf firmware.elf -o out log
 }

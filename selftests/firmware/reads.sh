@@ -14,7 +14,8 @@ load=$root/selftests/firmware/load
 run_load() {
 	[ "$1" != virt ] || cross=riscv64-unknown-elf-
 	mkdir -p "$shared"
-	make -s -f "$load/Makefile" PROFBUF_OUT="$shared/$1" BOARD="$1" "${@:2}" run
+	make -s -f "$load/Makefile" PROFBUF_OUT="$shared/$1" BOARD="$1" QEMU_FLAGS="$(dirty_ram "$1")" \
+		"${@:2}" run
 }
 
 # extract_quietly FOLDER ARGUMENT...: a dump alone lacks the marks before it, and RAM has no id

@@ -4,8 +4,8 @@
 # Programs and firmware that Clang instruments, judged by compiler-rt and llvm-cov.
 # $CLANG_SUFFIX, such as -19, chooses another release.
 
-# shellcheck source=selftests/ktap.sh
-. "$(dirname "$0")/../ktap.sh"
+# shellcheck source=selftests/firmware/lib.sh
+. "$(dirname "$0")/../firmware/lib.sh"
 
 clang=clang${CLANG_SUFFIX-}
 llvm_cov=llvm-cov${CLANG_SUFFIX-}
@@ -136,9 +136,7 @@ test_the_build_says_that_there_is_no_plugin() {
 
 # exact_on MACHINE: QEMU fails unless a pulled export is refused
 exact_on() {
-	timeout 120 qemu-system-arm -M "$1" -accel tcg -icount shift=5,sleep=off -nodefaults \
-		-display none -chardev file,id=log,path=log -semihosting-config enable=on,chardev=log \
-		-kernel firmware.elf
+	run_semihosted "$1"
 	profbuf extract --strict -o out log
 	profbuf check log --build-dir .
 	expect_equal "all thirds" "$(hits out 'steps*' 'thirds++')" 30007

@@ -186,9 +186,7 @@ test_make_keeps_high_registers_from_thumb_1() {
 run_bare() {
 	cmake -S "$root/selftests/firmware/bare" -B . "${@:2}"
 	make -s
-	timeout 120 qemu-system-arm -M "$1" -accel tcg -icount shift=5,sleep=off -nodefaults \
-		-display none -chardev file,id=log,path=log -semihosting-config enable=on,chardev=log \
-		-kernel firmware.elf
+	run_semihosted "$1"
 	profbuf extract --strict --elf firmware.elf -o out log
 }
 
@@ -224,6 +222,22 @@ test_cmake_and_cplusplus_on_cortex_m4f() {
 	"${cross}objdump" -d profbuf/libprofbuf.a >code
 	expect_exit 1 grep -P '\tv[a-z]+' code
 	expect_judges_accept /
+}
+
+test_hooks_are_safe_before_memory_is_set_up() {
+	local board setting
+
+	for board in mps2 virt; do
+		for setting in CALLS TIMING PGO_GENERATE; do
+			mkdir "$board-$setting"
+			cd "$board-$setting"
+			run_sample $board VPATH="$root/selftests/firmware" SOURCES=early.c \
+				LDFLAGS=-Wl,--wrap=os_reset PROFBUF_CALLS=n "PROFBUF_$setting=y"
+			expect_equal "hits with $setting" "$(hits early 'return scale')" 3
+			[ $setting = PGO_GENERATE ] || expect_equal "calls" "$(calls main set_clock)" 3
+			cd ..
+		done
+	done
 }
 
 test_size_is_within_limits_and_unused_features_cost_nothing() {

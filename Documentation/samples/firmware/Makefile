@@ -31,7 +31,7 @@ objects := $(patsubst %.c,$(O)/%.o,$(SOURCES) os/$(BOARD).c os/os.c)
 
 $(O)/firmware.elf: $(objects) $(PROFBUF_LIB) os/$(BOARD).ld os/sections.ld
 	$(CC) $(CPU) -nostdlib $(PROFBUF_LDFLAGS) -Los -T os/$(BOARD).ld -Wl,--gc-sections \
-		-o $@ $(objects) $(PROFBUF_LIB) -lgcc
+		$(LDFLAGS) -o $@ $(objects) $(PROFBUF_LIB) -lgcc
 
 $(objects): $(O)/%.o: %.c $(wildcard */*.h) $(PROFBUF_CHOICE)
 	@mkdir -p $(@D)
@@ -40,6 +40,6 @@ $(objects): $(O)/%.o: %.c $(wildcard */*.h) $(PROFBUF_CHOICE)
 # With -icount an interrupt can come between any two instructions, and runs repeat.
 run: $(O)/firmware.elf
 	@timeout 120 $(QEMU) -accel tcg -icount shift=5,sleep=off -nodefaults -display none \
-		-no-reboot -serial stdio -kernel $< </dev/null
+		-no-reboot -serial stdio $(QEMU_FLAGS) -kernel $< </dev/null
 
 .PHONY: run

@@ -26,6 +26,9 @@
 /* With the A extension, the mask also keeps other harts out. Masks never nest. */
 extern uint32_t profbuf_port_lock;
 
+/* Any other value is free, as the lock must be for a hook that runs before .bss is cleared. */
+#define PROFBUF_LOCKED 0x6c6f636b
+
 /* These are csrrc and csrs, spelled out so that -march need not name Zicsr. */
 PROFBUF_INLINE uintptr_t profbuf_port_mask(void)
 {
@@ -36,7 +39,8 @@ PROFBUF_INLINE uintptr_t profbuf_port_mask(void)
 			     : "r"(PROFBUF_ENABLE)
 			     : "memory");
 #ifdef __riscv_atomic
-	while (__atomic_exchange_n(&profbuf_port_lock, 1, __ATOMIC_ACQUIRE))
+	while (__atomic_exchange_n(&profbuf_port_lock, PROFBUF_LOCKED, __ATOMIC_ACQUIRE) ==
+	       PROFBUF_LOCKED)
 		;
 #endif
 	return before & PROFBUF_ENABLE;

@@ -15,7 +15,7 @@
 #define EXIT_GOOD 0x20026
 #define EXIT_BAD 0x20023
 
-extern char data_image[], data_start[], data_end[], stack_top[];
+extern char data_image[], data_start[], data_end[], bss_start[], bss_end[], stack_top[];
 
 static void call_host(uint32_t operation, uintptr_t argument)
 {
@@ -42,13 +42,14 @@ static void fault(void)
 	call_host(HOST_EXIT, EXIT_BAD);
 }
 
-/* QEMU's RAM starts as zeros. */
 static void reset(void)
 {
 	const char *from = data_image;
 
 	for (volatile char *to = data_start; to != data_end; to++)
 		*to = *from++;
+	for (volatile char *to = bss_start; to != bss_end; to++)
+		*to = 0;
 #ifdef __ARM_FP
 	COPROCESSOR_ACCESS = 0xf << 20;
 	__asm__ __volatile__("dsb\n\tisb" : : : "memory");

@@ -41,6 +41,6 @@ $(objects): %.o: %.c $(PROFBUF_CHOICE)
 	$(CC) $(CFLAGS) $(ROUNDS:%=-DROUNDS=%) $(PROFBUF_FLAGS) -c -o $@ $<
 
 run: firmware.elf
-	timeout 600 $(qemu) -nodefaults -display none -semihosting -kernel $< </dev/null
+	timeout 600 $(qemu) -nodefaults -display none -semihosting $(QEMU_FLAGS) -kernel $< </dev/null
 
 .PHONY: run

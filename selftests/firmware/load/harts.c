@@ -15,7 +15,7 @@
 
 const unsigned int board_cores = 2;
 
-static volatile bool ready;
+static volatile uint32_t ready; /* 1 once memory is set up */
 
 uintptr_t board_call_host(uintptr_t operation, const void *argument)
 {
@@ -76,9 +76,9 @@ __attribute__((used)) static void start(unsigned int hart)
 {
 	if (!hart) {
 		host_start();
-		ready = true;
+		ready = 1;
 	}
-	while (!ready)
+	while (ready != 1)
 		;
 	TIME_COMPARE[hart] = 0;
 	__asm__ __volatile__("csrw mtvec, %0\n"

@@ -11,7 +11,7 @@
 #define EXIT_GOOD 0x20026
 #define EXIT_BAD 0x20023
 
-extern char data_image[], data_start[], data_end[], bss_end[];
+extern char data_image[], data_start[], data_end[], bss_start[], bss_end[], bss_end[];
 
 static uintptr_t log_file, ram_file;
 
@@ -43,13 +43,14 @@ static long write_log(void *context, const void *data, size_t size)
 
 const struct profbuf_sink log_sink = { write_log, NULL, PROFBUF_TEXT };
 
-/* QEMU's RAM starts as zeros. */
 void host_start(void)
 {
 	const char *from = data_image;
 
 	for (volatile char *to = data_start; to != data_end; to++)
 		*to = *from++;
+	for (volatile char *to = bss_start; to != bss_end; to++)
+		*to = 0;
 	log_file = open_file("log");
 	ram_file = open_file("ram");
 }
