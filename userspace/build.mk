@@ -55,8 +55,10 @@ tool-objects := $(tool-sources:%.c=$(O)/%.o)
 target-objects := $(target-sources:%.c=$(target-out)/%.o)
 target-lib-objects := $(target-lib-sources:%.c=$(target-out)/%.o)
 
-# Ends a compiler's command line. The list of headers is for the -include below.
-compile = $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+# Ends a compiler's command line. The list of headers is for the -include below, and holds
+# however O is spelled next time.
+list-headers = -MMD -MP -MT '$$(O)/$(@:$(O)/%=%)'
+compile = $(CPPFLAGS) $(CFLAGS) $(list-headers) -c -o $@ $<
 archive = rm -f $@; $(AR) qcs $@ $(filter %.o,$^)
 
 $(O)/profbuf: $(cli-sources:%.c=$(O)/%.o) $(O)/userspace/lib.a

@@ -16,7 +16,7 @@ fuzzers := $(FUZZERS:%=$(fuzz-out)/%-fuzzer)
 
 $(fuzz-out)/%.o: %.c | $(generated)/pprof.pb-c.h
 	$(call step,CC) $(FUZZ_CC) $(tool-cflags) -Wno-missing-field-initializers $(fuzz-flags) \
-		-MMD -MP -c -o $@ $<
+		$(list-headers) -c -o $@ $<
 
 $(fuzz-out)/fuzzed.a: $(fuzzed-objects) $(generated)/pprof.pb-c.o
 	$(call step,AR) $(archive)

@@ -26,6 +26,15 @@ test_uninstall_leaves_no_file() {
 	expect_equal "what is left" "$(find "a root" ! -type d)" ""
 }
 
+test_a_changed_header_is_seen_through_any_path() {
+	local object=userspace/lib/base/alloc.o
+
+	ln -s . alias
+	make -s -C "$root" O="$PWD/out" "$PWD/out/$object"
+	make -C "$root" O="$PWD/alias/out" -n -W userspace/lib/base/alloc.h "$PWD/alias/out/$object" >plan
+	expect_match plan 'alloc\.c'
+}
+
 test_everybody_can_read_it() {
 	expect_equal "private files" "$(find "$shared/moved" ! -perm -o=r)" ""
 }
