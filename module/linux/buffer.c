@@ -5,21 +5,57 @@
 #include <linux/log2.h>
 #include <linux/mm.h>
 #include <linux/sched.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "buffer.h"
+#include "slices.h"
+
+/* Up to this size, it takes no time worth speaking of to clear an allocation. */
+#define MAX_AT_ONCE SZ_64K
+
+static void free_pages_of(struct profbuf_buffer *buffer)
+{
+	for (size_t i = 0; i < DIV_ROUND_UP(buffer->capacity, PAGE_SIZE) && buffer->pages[i]; i++) {
+		__free_page(buffer->pages[i]);
+		cond_resched();
+	}
+	kvfree(buffer->pages);
+}
+
+/* With init_on_alloc, as distributions have it, kvmalloc() clears hundreds of KiB in one go. */
+static void *map_new_pages(struct profbuf_buffer *buffer)
+{
+	size_t count = DIV_ROUND_UP(buffer->capacity, PAGE_SIZE);
+
+	buffer->pages = kvcalloc(count, sizeof(*buffer->pages), GFP_KERNEL | __GFP_NOWARN);
+	if (!buffer->pages)
+		return NULL;
+	for (size_t i = 0; i < count; i++) {
+		buffer->pages[i] = alloc_page(GFP_KERNEL | __GFP_HIGHMEM | __GFP_NOWARN);
+		if (!buffer->pages[i])
+			return NULL;
+		cond_resched();
+	}
+	return vmap(buffer->pages, count, VM_MAP, PAGE_KERNEL);
+}
 
 static bool resize(struct profbuf_buffer *buffer, size_t capacity)
 {
-	u8 *data = kvmalloc(capacity, GFP_KERNEL | __GFP_NOWARN);
+	struct profbuf_buffer other = { .size = buffer->size, .capacity = capacity };
+	bool done;
 
-	if (!data)
-		return false;
-	memcpy(data, buffer->data, buffer->size);
-	kvfree(buffer->data);
-	buffer->data = data;
-	buffer->capacity = capacity;
-	return true;
+	other.data = capacity > MAX_AT_ONCE ? map_new_pages(&other) :
+					      kvmalloc(capacity, GFP_KERNEL | __GFP_NOWARN);
+	done = other.data;
+	if (done) {
+		for_each_slice(at, count, buffer->size)
+			memcpy(other.data + at, buffer->data + at, count);
+		swap(*buffer, other);
+	}
+	profbuf_buffer_free(&other);
+	return done;
 }
 
 static bool make_room(struct profbuf_buffer *buffer, size_t size)
@@ -87,6 +123,11 @@ void profbuf_buffer_trim(struct profbuf_buffer *buffer)
 
 void profbuf_buffer_free(struct profbuf_buffer *buffer)
 {
-	kvfree(buffer->data);
+	if (buffer->pages) {
+		vunmap(buffer->data);
+		free_pages_of(buffer);
+	} else {
+		kvfree(buffer->data);
+	}
 	*buffer = (struct profbuf_buffer){};
 }

@@ -9,6 +9,7 @@ struct profbuf_buffer {
 	u8 *data;
 	size_t size;
 	size_t capacity;
+	struct page **pages; /* behind @data, if it is large */
 };
 
 /* An encoder whose sink is a buffer that grows. It may sleep. */

@@ -15,6 +15,7 @@
 #include "load.h"
 #include "object.h"
 #include "profbuf_port.h"
+#include "slices.h"
 
 /**
  * struct profbuf_covered_object - one object of a module
@@ -186,7 +187,7 @@ static int collect(struct profbuf_coverage *coverage, const struct profbuf_load 
 							       .training = anchor->targets };
 			runs[run++] = (struct profbuf_run){ counters->values, counters->count,
 							    .bits = bits };
-			coverage->has_bits |= bits;
+			coverage->has_bits |= bits && counters->count;
 			covered->nr_counters += counters->count;
 			covered->nr_runs++;
 		}
@@ -308,7 +309,7 @@ static void take_bits(const u64 *value, u64 *total, u64 *marked)
 void profbuf_coverage_copy(struct profbuf_coverage *coverage)
 {
 	const struct profbuf_live *live = coverage->live;
-	size_t at = 0;
+	size_t at = 0, spent = 0;
 
 	if (!live)
 		return;
@@ -323,6 +324,7 @@ void profbuf_coverage_copy(struct profbuf_coverage *coverage)
 			take_bits(run->values + j, coverage->total + at + j,
 				  coverage->marked + at + j);
 		at += run->count;
+		profbuf_slice_spend(&spent, run->count + 1);
 	}
 }
 
@@ -331,6 +333,7 @@ void profbuf_coverage_settle(struct profbuf_coverage *coverage)
 	const struct profbuf_live *live = coverage->live;
 	const u64 *base = coverage->base;
 	u64 *total = coverage->total;
+	size_t spent = 0;
 
 	if (live)
 		profbuf_lists_unpause(coverage->lists);
@@ -349,6 +352,7 @@ void profbuf_coverage_settle(struct profbuf_coverage *coverage)
 		}
 		total += count;
 		base += count;
+		profbuf_slice_spend(&spent, count + 1);
 	}
 	barrier();
 	WRITE_ONCE(coverage->settling, false);
@@ -357,17 +361,20 @@ void profbuf_coverage_settle(struct profbuf_coverage *coverage)
 /* Starts the next interval at the moment when @total was read. */
 void profbuf_coverage_mark(struct profbuf_coverage *coverage)
 {
-	memcpy(coverage->marked, coverage->total, coverage->nr_counters * sizeof(u64));
+	for_each_slice(at, count, coverage->nr_counters)
+		memcpy(coverage->marked + at, coverage->total + at, count * sizeof(u64));
 	profbuf_held_mark(coverage);
 }
 
 /* Makes the moment at which @total was read the new zero. */
 void profbuf_coverage_reset(struct profbuf_coverage *coverage)
 {
-	for (size_t i = 0; i < coverage->nr_counters; i++) {
-		coverage->base[i] -= coverage->total[i];
-		coverage->total[i] = 0;
-		coverage->marked[i] = 0;
+	for_each_slice(at, count, coverage->nr_counters) {
+		for (size_t i = at; i < at + count; i++) {
+			coverage->base[i] -= coverage->total[i];
+			coverage->total[i] = 0;
+			coverage->marked[i] = 0;
+		}
 	}
 	profbuf_held_reset(coverage);
 }

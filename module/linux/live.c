@@ -12,6 +12,7 @@
 
 #include "live.h"
 #include "profbuf_port.h"
+#include "slices.h"
 
 /* In counters. A gap holds other variables, between which KASAN allows no read. */
 #define MAX_GAP (IS_ENABLED(CONFIG_KASAN) ? 0 : 8)
@@ -118,36 +119,39 @@ bool profbuf_live_may_hold(const struct profbuf_live *live, unsigned long addres
 }
 
 /* Not memcpy(), which may tear a counter that an NMI or a running CPU is changing. */
-static void copy_span(const struct profbuf_run *span)
+static void copy_slice(u64 *to, const u64 *from, size_t count)
 {
-	const u64 *from = span->values;
-	size_t count = span->count;
-	u64 *to = span->copy;
-
 #pragma GCC unroll 16
 	for (size_t i = 0; i < count; i++)
 		to[i] = profbuf_port_read(from + i);
 }
 
+static void add_slice(u64 *to, const u64 *from, size_t count)
+{
+#pragma GCC unroll 8
+	for (size_t i = 0; i < count; i++)
+		to[i] += profbuf_port_read(from + i);
+}
+
 static void add_copies(u64 *to, const struct profbuf_chunk *chunk)
 {
-	size_t count = chunk->count;
 	unsigned int cpu;
 
 	/* A CPU that is offline keeps its counts. */
 	for_each_possible_cpu(cpu) {
-		const u64 *from = per_cpu_ptr(chunk->copies, cpu);
-
-#pragma GCC unroll 8
-		for (size_t i = 0; i < count; i++)
-			to[i] += profbuf_port_read(from + i);
+		for_each_slice(at, count, chunk->count)
+			add_slice(to + at, per_cpu_ptr(chunk->copies, cpu) + at, count);
 	}
 }
 
 void profbuf_live_copy(const struct profbuf_live *live)
 {
-	for (size_t i = 0; i < live->nr_spans; i++)
-		copy_span(&live->spans[i]);
+	for (size_t i = 0; i < live->nr_spans; i++) {
+		const struct profbuf_run *span = &live->spans[i];
+
+		for_each_slice(at, count, span->count)
+			copy_slice(span->copy + at, span->values + at, count);
+	}
 	for (size_t i = 0; i < nr_chunks(live->percpu); i++)
 		add_copies(live->runs[live->nr_runs + i].copy, &live->percpu->chunks[i]);
 }

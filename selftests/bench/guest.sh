@@ -23,12 +23,15 @@ use_kernel() {
 
 # add_module NAME VARIANT: builds NAME_VARIANT.ko from modules/, for the guest to load.
 add_module() {
-	local folder=$kernel_out/bench/$1_$2 wrapper=()
+	local folder=$kernel_out/bench/$1_$2 wrapper=() settings=()
 
 	case $2 in
 	default) wrapper=(profbuf build --coverage --) ;;
 	atomic) wrapper=(env PROFBUF_PER_CPU=n profbuf build --coverage --) ;;
-	noplugin) wrapper=(env HOSTCXX=absent XDG_CACHE_HOME="$work" profbuf build --coverage --) ;;
+	noplugin)
+		wrapper=(env {XDG_CACHE_HOME,PROFBUF_PLUGINS}="$work" profbuf build --coverage --)
+		settings=(HOSTCXX=absent)
+		;;
 	esac
 	mkdir -p "$folder"
 	cp -sf "$bench/modules/"{Kbuild,"$1.c"} "$folder"
@@ -36,7 +39,7 @@ add_module() {
 		(cd "$folder" && awk -f "$bench/modules/parts.awk")
 	fi
 	"${wrapper[@]}" make -s -j"$(nproc)" -C "$kernel/build" M="$folder" BENCH="$1" VARIANT="$2" \
-		modules >&2
+		"${settings[@]}" modules >&2
 	guest_files+=(--file "$folder/$1_$2.ko")
 }
 

@@ -1,81 +1,81 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Reading /proc/pause gives three times in nanoseconds: of the latest stop_machine(),
- * of one that does nothing, and of a memcpy(). One probe times both calls, so its
- * own cost is in both.
+ * Reading /proc/pause takes a snapshot, while a real-time task asks to run every few
+ * microseconds. It gives the longest that the task was kept waiting, in nanoseconds.
  */
-#include <linux/kprobes.h>
+#include <linux/fs.h>
+#include <linux/hrtimer.h>
+#include <linux/kthread.h>
 #include <linux/module.h>
 #include <linux/proc_fs.h>
-#include <linux/seq_file.h>
-#include <linux/stop_machine.h>
-#include <linux/vmalloc.h>
+#include <linux/sched.h>
 
-static unsigned long bytes;
-module_param(bytes, ulong, 0444);
-MODULE_PARM_DESC(bytes, "How much memcpy() copies");
+#define PERIOD_NS 3000
 
-static u64 entered, latest;
+static s64 longest;
 
-static int enter(struct kretprobe_instance *instance, struct pt_regs *regs)
+static int watch(void *unused)
 {
-	entered = ktime_get_ns();
+	while (!kthread_should_stop()) {
+		ktime_t due = ktime_add_ns(ktime_get(), PERIOD_NS);
+
+		set_current_state(TASK_INTERRUPTIBLE);
+		schedule_hrtimeout(&due, HRTIMER_MODE_ABS);
+		longest = max(longest, ktime_get() - due);
+	}
 	return 0;
 }
 
-static int leave(struct kretprobe_instance *instance, struct pt_regs *regs)
+static ssize_t measure(struct file *device, char __user *data)
 {
-	latest = ktime_get_ns() - entered;
-	return 0;
+	struct task_struct *watcher = kthread_run(watch, NULL, "pause");
+	loff_t position = 0;
+	ssize_t result;
+
+	if (IS_ERR(watcher))
+		return PTR_ERR(watcher);
+	sched_set_fifo(watcher);
+	schedule_timeout_uninterruptible(1);
+	longest = 0;
+	result = device->f_op->read(device, data, 1, &position);
+	cond_resched();
+	if (result > 0)
+		result = longest;
+	kthread_stop(watcher);
+	return result;
 }
 
-static struct kretprobe probe = {
-	.kp.symbol_name = "stop_machine",
-	.entry_handler = enter,
-	.handler = leave,
-};
-
-static int do_nothing(void *unused)
+static ssize_t pause_read(struct file *file, char __user *data, size_t size, loff_t *position)
 {
-	return 0;
+	struct file *device;
+	ssize_t result;
+	char text[24];
+
+	if (*position)
+		return 0;
+	device = filp_open("/dev/profbuf", O_RDONLY, 0);
+	if (IS_ERR(device))
+		return PTR_ERR(device);
+	result = measure(device, data);
+	filp_close(device, NULL);
+	if (result < 0)
+		return result;
+	return simple_read_from_buffer(data, size, position, text, sprintf(text, "%zd\n", result));
 }
 
-static int show(struct seq_file *file, void *unused)
-{
-	u64 pause = latest, start, copy;
-	u8 *memory = vzalloc(2 * bytes);
-
-	if (!memory)
-		return -ENOMEM;
-	stop_machine(do_nothing, NULL, NULL);
-
-	start = ktime_get_ns();
-	memcpy(memory + bytes, memory, bytes);
-	barrier_data(memory);
-	copy = ktime_get_ns() - start;
-
-	vfree(memory);
-	seq_printf(file, "%llu %llu %llu\n", pause, latest, copy);
-	return 0;
-}
+static const struct proc_ops pause_ops = { .proc_read = pause_read };
 
 static int __init pause_init(void)
 {
-	int err = register_kretprobe(&probe);
-
-	if (err || proc_create_single("pause", 0400, NULL, show))
-		return err;
-	unregister_kretprobe(&probe);
-	return -ENOMEM;
+	return proc_create("pause", 0400, NULL, &pause_ops) ? 0 : -ENOMEM;
 }
 module_init(pause_init);
 
 static void __exit pause_exit(void)
 {
 	remove_proc_entry("pause", NULL);
-	unregister_kretprobe(&probe);
 }
 module_exit(pause_exit);
 
-MODULE_DESCRIPTION("Times stop_machine(), for benchmarks");
+MODULE_DESCRIPTION("Measures how long a snapshot holds off other tasks, for benchmarks");
 MODULE_LICENSE("GPL");

@@ -1,36 +1,34 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# How long a consistent snapshot stops the machine, against a memcpy() of its counters.
+# The longest that a snapshot holds off another task, against one that stops the machine.
 
 # shellcheck source=selftests/bench/guest.sh
 source "${0%/*}/../guest.sh"
 
+# Only counters that have changed make a snapshot stop the machine, so each round loads anew.
 in_guest() {
-	for variant in atomic percpu; do
-		insmod "many_$variant.ko"
-		counters=$(profbuf status --json | awk '/"counters"/ { n = $2 + 0 } END { print n }')
-		echo "counters $counters"
-		insmod pause_plain.ko bytes=$((counters * 8))
+	insmod pause_plain.ko
+	for variant in default noplugin; do
 		for _ in $(seq "$1"); do
-			cat /dev/profbuf >/dev/null
-			read -r pause empty copy </proc/pause
-			echo "$variant $((pause - empty))"
-			echo "$variant-memcpy $copy"
+			insmod "many_$variant.ko"
+			sleep 2 # the kernel's own work after a load would hold the task off too
+			echo "$variant $(cat /proc/pause)"
+			profbuf status --json | awk -v name="$variant" '
+				/"counters"/ { n = $2 + 0 } END { print name "-counters", n }'
+			rmmod "many_$variant"
 		done
-		rmmod pause_plain "many_$variant"
+		profbuf reset
 	done
 }
 
 use_kernel stock
 add_module pause plain
-add_module many atomic
-add_module many percpu
+add_module many default
+add_module many noplugin
 boot --icount
 
-counters=$(sort -u "$work/counters.series")
+counters=$(median default-counters)
 ((counters >= 100000)) || die "the module has only $counters counters"
-compare "Pause of a snapshot, $counters counters" instruction-counted instructions \
-	atomic memcpy atomic-memcpy "at most 3"
-compare "The same with \`--per-cpu\`, 1 CPU" instruction-counted instructions \
-	percpu memcpy percpu-memcpy ""
+compare "Longest that a snapshot of $counters counters holds off a task" instruction-counted \
+	instructions default "stopping the machine for $(median noplugin-counters)" noplugin "at most 0.1"
