@@ -29,7 +29,7 @@ add_module() {
 	default) wrapper=(profbuf build --coverage --) ;;
 	atomic) wrapper=(env PROFBUF_PER_CPU=n profbuf build --coverage --) ;;
 	noplugin)
-		wrapper=(env {XDG_CACHE_HOME,PROFBUF_PLUGINS}="$work" profbuf build --coverage --)
+		wrapper=(env {XDG_CACHE_HOME,PROFBUF_PLUGINS}"=$work" profbuf build --coverage --)
 		settings=(HOSTCXX=absent)
 		;;
 	esac

@@ -16,7 +16,7 @@ static unsigned int halve(unsigned int rate)
 	return rate / 2;
 }
 
-__attribute__((noipa)) static unsigned int set_clock(unsigned int (*scale)(unsigned int),
+__attribute__((noinline, used)) static unsigned int set_clock(unsigned int (*scale)(unsigned int),
 						     unsigned int divisor)
 {
 	PROFBUF_SCOPE("clock");

@@ -11,7 +11,7 @@
 #define EXIT_GOOD 0x20026
 #define EXIT_BAD 0x20023
 
-extern char data_image[], data_start[], data_end[], bss_start[], bss_end[], bss_end[];
+extern char data_image[], data_start[], data_end[], bss_start[], bss_end[];
 
 static uintptr_t log_file, ram_file;
 

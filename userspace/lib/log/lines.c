@@ -23,8 +23,8 @@ static bool is_from_gitlab(const uint8_t *line, size_t size)
 			    gitlab_head[i] != '?' && gitlab_head[i] != (char)line[i])
 			return false;
 	return isxdigit(line[GITLAB_HEAD_SIZE - 4]) && isxdigit(line[GITLAB_HEAD_SIZE - 3]) &&
-	       memchr("OE", line[GITLAB_HEAD_SIZE - 2], 2) &&
-	       memchr(" +", line[GITLAB_HEAD_SIZE - 1], 2);
+	       (line[GITLAB_HEAD_SIZE - 2] == 'O' || line[GITLAB_HEAD_SIZE - 2] == 'E') &&
+	       (line[GITLAB_HEAD_SIZE - 1] == ' ' || line[GITLAB_HEAD_SIZE - 1] == '+');
 }
 
 /* Each string is a line. So is each array of numbers: journalctl's form for control characters. */
