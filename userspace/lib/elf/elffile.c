@@ -181,7 +181,7 @@ static bool lacks_contents(const struct elf_file *elf)
 	bool described = false;
 
 	for (size_t i = 0; i < elf->section_count; i++) {
-		if (!(elf->sections[i].flags & SHF_EXECINSTR))
+		if (!(elf->sections[i].flags & SHF_EXECINSTR) || !elf->sections[i].size)
 			continue;
 		if (elf->sections[i].data)
 			return false;

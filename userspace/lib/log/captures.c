@@ -30,6 +30,7 @@ struct reading {
 	struct reader reader;
 	struct log_lines lines;
 	struct findings *findings;
+	bool typed; /* the file is a terminal, whose echo progress would spoil */
 };
 
 static void feed(void *reader, const void *data, size_t size)
@@ -60,10 +61,13 @@ static struct archive *new_archive(void)
 static const char *read_member(struct reading *reading, struct archive *archive, const char *name,
 			       off_t size)
 {
-	static uint8_t block[BLOCK];
-	ssize_t got;
+	const void *block;
+	la_int64_t offset;
+	size_t got;
+	int result;
 
-	while ((got = archive_read_data(archive, block, sizeof(block))) > 0) {
+	/* Unlike archive_read_data(), this does not wait for a slow pipe to fill a block. */
+	while ((result = archive_read_data_block(archive, &block, &got, &offset)) == ARCHIVE_OK) {
 		uint64_t bytes = archive_filter_bytes(archive, -1);
 		const char *refusal;
 
@@ -75,10 +79,10 @@ static const char *read_member(struct reading *reading, struct archive *archive,
 			return "it has 16 GiB with no intact frame; cut a longer log down with grep -a @pb";
 		if (size)
 			progress("read %" PRIu64 "%% of %s", 100 * bytes / size, name);
-		else if (!isatty(STDIN_FILENO))
+		else if (!reading->typed)
 			progress("read %" PRIu64 " KiB of %s", bytes >> 10, name);
 	}
-	return got ? archive_error_string(archive) ?: "it is damaged" : NULL;
+	return result == ARCHIVE_EOF ? NULL : archive_error_string(archive) ?: "it is damaged";
 }
 
 static const char *read_members(struct reading *reading, struct archive *archive, const char *name,
@@ -108,7 +112,8 @@ static void read_file(struct reading *reading, struct log_file *file)
 
 	if (fd < 0 || fstat(fd, &status))
 		die("cannot open %s: %s", name, strerror(errno));
-	if (standard && isatty(fd))
+	reading->typed = isatty(fd);
+	if (standard && reading->typed)
 		message("reading a capture from the terminal; end it with Ctrl-D");
 	file->regular = !standard && S_ISREG(status.st_mode);
 	if (archive_read_open_fd(archive, fd, BLOCK))

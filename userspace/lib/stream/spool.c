@@ -37,15 +37,11 @@ struct spool {
 	uint64_t size;
 	bool at_end; /* is the file's position */
 	void *recordings;
+	struct known_recording **list; /* the same, for musl has no twalk_r() */
+	size_t count;
 	size_t resident; /* how many of those are in memory */
 	struct known_recording *latest;
 	struct buffer payload;
-};
-
-struct visit {
-	struct spool *spool;
-	void (*visit)(void *context, struct capture *recording);
-	void *context;
 };
 
 /* Not /tmp, which is often in memory. */
@@ -181,8 +177,10 @@ static bool look_up(struct spool *spool, uint64_t id)
 		return false;
 	node = must(tsearch(&wanted, &spool->recordings, by_id));
 	is_new = *node == &wanted;
-	if (is_new)
+	if (is_new) {
 		*node = memcpy(xcalloc(1, sizeof(wanted)), &wanted, sizeof(wanted));
+		*append(spool->list, spool->count) = *node;
+	}
 	spool->latest = *node;
 	return is_new;
 }
@@ -260,34 +258,41 @@ uint64_t spool_size(const struct capture *capture)
 	return capture->spool ? capture->spool->size : 0;
 }
 
-static void visit_recording(const void *node, VISIT order, void *context)
+static void load_recording(struct spool *spool, struct stretch stretch, struct capture *recording)
 {
-	struct stretch stretch = (*(struct known_recording *const *)node)->last, *stretches = NULL;
-	const struct visit *visit = context;
-	struct capture recording = {};
+	struct stretch *stretches = NULL;
 	size_t count = 0;
 
-	if (order != postorder && order != leaf)
-		return;
 	while (stretch.size) {
 		*append(stretches, count) = stretch;
-		seek(visit->spool, stretch.start - sizeof(stretch));
-		get(visit->spool, &stretch, sizeof(stretch));
+		seek(spool, stretch.start - sizeof(stretch));
+		get(spool, &stretch, sizeof(stretch));
 	}
 	while (count--)
-		spool_load(visit->spool, stretches[count], &recording, &recording);
+		spool_load(spool, stretches[count], recording, recording);
 	free(stretches);
-	capture_sort(&recording);
-	visit->visit(visit->context, &recording);
-	capture_free(&recording);
+	capture_sort(recording);
+}
+
+static int by_id_indirectly(const void *a, const void *b)
+{
+	return by_id(*(void *const *)a, *(void *const *)b);
 }
 
 void spool_visit(struct capture *capture, void (*visit)(void *context, struct capture *recording),
 		 void *context)
 {
+	struct spool *spool = capture->spool;
+
 	move_out(capture);
-	twalk_r(capture->spool->recordings, visit_recording,
-		&(struct visit){ capture->spool, visit, context });
+	sort_array(spool->list, spool->count, by_id_indirectly);
+	for (size_t i = 0; i < spool->count; i++) {
+		struct capture recording = {};
+
+		load_recording(spool, spool->list[i]->last, &recording);
+		visit(context, &recording);
+		capture_free(&recording);
+	}
 }
 
 void spool_free(struct spool *spool)
@@ -297,6 +302,7 @@ void spool_free(struct spool *spool)
 	if (spool->file)
 		fclose(spool->file);
 	tdestroy(spool->recordings, free);
+	free(spool->list);
 	buffer_free(&spool->payload);
 	free(spool);
 }
