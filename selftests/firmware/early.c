@@ -17,7 +17,7 @@ static unsigned int halve(unsigned int rate)
 }
 
 __attribute__((noinline, used)) static unsigned int set_clock(unsigned int (*scale)(unsigned int),
-						     unsigned int divisor)
+							      unsigned int divisor)
 {
 	PROFBUF_SCOPE("clock");
 

@@ -17,6 +17,8 @@ setup() {
 	./program >two.pbuf
 	TEXT=1 ./program >text.log
 	ANONYMOUS=1 ./program >anonymous.pbuf
+	cp anonymous.pbuf reboot.pbuf
+	ANONYMOUS=1 DUMPS=3 ./program >dumps.pbuf
 }
 
 # await COMMAND...
@@ -174,8 +176,20 @@ test_boots_without_an_id_add_up() {
 	collect
 	send board "$shared"/anonymous.pbuf{,}
 	send board "$shared/anonymous.pbuf"
-	expect_capture board "$shared"/anonymous.pbuf{,,}
+	expect_capture board "$shared"/{anonymous,reboot,dumps}.pbuf
 	expect_match log "has no recording id"
+}
+
+test_a_boot_without_an_id_goes_on_in_a_new_connection() {
+	local part
+
+	collect
+	split -n l/5 "$shared/dumps.pbuf" part
+	for part in part*; do
+		send board "$part"
+	done
+	expect_capture board "$shared/anonymous.pbuf"
+	expect_match log "goes on where its last connection ended"
 }
 
 test_a_failed_write_is_not_acked() {
@@ -386,7 +400,7 @@ test_serial_line_outlives_resets_and_ends_at_hang_up() {
 	exec {link}>&-
 	await grep -q 'ttyX closed' log
 	wait "$collector"
-	expect_capture board "$shared"/{one.pbuf,text.log,anonymous.pbuf,anonymous.pbuf}
+	expect_capture board "$shared"/{one.pbuf,text.log,anonymous.pbuf,reboot.pbuf}
 }
 
 test_serial_line_must_be_one() {

@@ -87,6 +87,9 @@ test_console_log_with_two_anonymous_boots() {
 	profbuf merge -o merged log
 	profbuf extract -o out merged merged
 	expect_equal "two boots, merged" "$(hits out)" 2458
+	ln -s log latest
+	profbuf extract -o out log latest ./log
+	expect_equal "one log under three names" "$(hits out)" 2458
 }
 
 test_merge_keeps_meaning() {

@@ -2,7 +2,7 @@
 /*
  * Linked uninstrumented into a program, this writes a capture to standard output
  * at the moment when libgcov would write its files. $TEXT asks for the text form,
- * and $ANONYMOUS for no recording id.
+ * $ANONYMOUS for no recording id, and $DUMPS for more snapshots than one.
  */
 #include <stdlib.h>
 #include <unistd.h>
@@ -15,6 +15,8 @@ __attribute__((destructor)) static void dump(void)
 		profbuf_fd_sink(STDOUT_FILENO, getenv("TEXT") ? PROFBUF_TEXT : PROFBUF_BINARY);
 
 	profbuf_init("program", getenv("ANONYMOUS") ? 0 : profbuf_random_id());
-	if (profbuf_dump(&sink, PROFBUF_QUIESCENT))
-		_exit(EXIT_FAILURE);
+	for (long left = strtol(getenv("DUMPS") ?: "1", NULL, 10); left > 0; left--) {
+		if (profbuf_dump(&sink, PROFBUF_QUIESCENT))
+			_exit(EXIT_FAILURE);
+	}
 }

@@ -96,15 +96,21 @@ bool is_protected(const struct stat *status)
 	return tfind(&(struct identity){ status->st_dev, status->st_ino }, &inputs, by_identity);
 }
 
+bool file_is_repeated(void **seen, const struct stat *status)
+{
+	const struct identity identity = { status->st_dev, status->st_ino };
+
+	if (tfind(&identity, seen, by_identity))
+		return true;
+	if (S_ISREG(status->st_mode))
+		must(tsearch(memcpy(xcalloc(1, sizeof(identity)), &identity, sizeof(identity)),
+			     seen, by_identity));
+	return false;
+}
+
 static void protect(const struct stat *status)
 {
-	struct identity *identity;
-
-	if (!S_ISREG(status->st_mode) || is_protected(status))
-		return;
-	identity = xcalloc(1, sizeof(*identity));
-	*identity = (struct identity){ status->st_dev, status->st_ino };
-	must(tsearch(identity, &inputs, by_identity));
+	file_is_repeated(&inputs, status);
 }
 
 void protect_path(const char *path)

@@ -51,4 +51,7 @@ sigset_t hold_signals(void);
 /* Makes the folder and its parents if need be. Returns a descriptor in place of 0. */
 int open_folder(const char *folder);
 
+/* Adds a regular file to @seen, a tree for tdestroy() and free(). Returns whether it was there. */
+bool file_is_repeated(void **seen, const struct stat *status);
+
 #endif

@@ -4,6 +4,16 @@
 #include "lib/base/message.h"
 #include "lib/collect/intake.h"
 
+static void find_loose_end(struct intake *intake, const struct record *first)
+{
+	intake->end = store_loose_end(intake->source.store);
+	if (recording_resume(&intake->namer, first, intake->end))
+		message("%s has no recording id, and goes on where its last connection ended",
+			intake->name);
+	else
+		message("%s has no recording id, and is taken for a new run", intake->name);
+}
+
 static void take_record(void *context, const struct record *record)
 {
 	struct intake *intake = context;
@@ -12,10 +22,11 @@ static void take_record(void *context, const struct record *record)
 
 	if (!intake->source.store)
 		return;
-	if (!named.key.recording && !intake->namer.alias)
-		message("%s has no recording id, so what it sends again after a new connection counts twice",
-			intake->name);
+	if (!record->key.recording && !intake->end)
+		find_loose_end(intake, record);
 	earlier = recording_name(&intake->namer, &named);
+	if (!record->key.recording)
+		*intake->end = (struct loose_end){ named.key.recording, named.snapshot };
 	if (earlier)
 		store_add(intake->source.store, earlier);
 	store_add(intake->source.store, &named);

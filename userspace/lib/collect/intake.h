@@ -16,6 +16,7 @@ struct intake {
 
 	/* private: */
 	struct recording_namer namer;
+	struct loose_end *end; /* NULL until a record has come with no recording id */
 	bool sealed; /* the last record was a seal */
 };
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -34,6 +35,7 @@ struct folder {
 	struct workers *writers, *compactor;
 	LIST_HEAD(, store) stores;
 	struct store *compacting; /* or next in line, once its batch is written */
+	void *loose_ends; /* a tree of struct named_end */
 	size_t buffered;
 	bool failed;
 };
@@ -277,6 +279,28 @@ void store_detach(struct source *source)
 	source->store = NULL;
 }
 
+struct named_end {
+	struct loose_end end;
+	char name[];
+};
+
+static int by_name(const void *a, const void *b)
+{
+	return strcmp(((const struct named_end *)a)->name, ((const struct named_end *)b)->name);
+}
+
+struct loose_end *store_loose_end(struct store *store)
+{
+	size_t size = strlen(store->journal.name) + 1;
+	struct named_end *fresh = xcalloc(1, sizeof(*fresh) + size), **known;
+
+	memcpy(fresh->name, store->journal.name, size);
+	known = must(tsearch(fresh, &store->folder->loose_ends, by_name));
+	if (*known != fresh)
+		free(fresh);
+	return &(*known)->end;
+}
+
 /* Returns whether there is nothing left to wait for. */
 static bool sweep(struct folder *folder)
 {
@@ -338,6 +362,7 @@ void folder_close(struct folder *folder)
 	event_free(folder->tick);
 	workers_stop(folder->compactor);
 	workers_stop(folder->writers);
+	tdestroy(folder->loose_ends, free);
 	close(folder->fd);
 	free(folder);
 }

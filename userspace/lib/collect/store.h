@@ -11,6 +11,7 @@
 #include <sys/queue.h>
 
 #include "lib/stream/frame.h"
+#include "lib/stream/recordings.h"
 
 struct folder;
 struct store;
@@ -50,6 +51,9 @@ bool store_attach(struct folder *folder, const char *name, struct source *source
 
 /* What the source added is still written. Does nothing unless it is attached. */
 void store_detach(struct source *source);
+
+/* That of the store's name. It outlives the store, until the folder is closed. */
+struct loose_end *store_loose_end(struct store *store);
 
 void store_add(struct store *store, const struct record *record);
 

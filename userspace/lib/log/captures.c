@@ -3,12 +3,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/base/alloc.h"
+#include "lib/base/files.h"
 #include "lib/base/limits.h"
 #include "lib/base/message.h"
 #include "lib/base/progress.h"
@@ -102,7 +104,7 @@ static const char *read_members(struct reading *reading, struct archive *archive
 	return problem;
 }
 
-static void read_file(struct reading *reading, struct log_file *file)
+static void read_log(struct reading *reading, struct log_file *file)
 {
 	bool standard = !strcmp(file->path, "-");
 	const char *name = standard ? "standard input" : file->path, *problem;
@@ -141,7 +143,7 @@ static void read_files(struct capture *capture, struct log_file **files, size_t 
 
 	reader_init(&reading.reader, capture);
 	for (size_t i = 0; i < count; i++)
-		read_file(&reading, files[i]);
+		read_log(&reading, files[i]);
 	reader_end(&reading.reader);
 }
 
@@ -183,6 +185,26 @@ static bool mend_order(struct log_file *files, struct log_file **order, size_t c
 	return changed && placed == count;
 }
 
+/* Leaves out a file that was named before, which would count twice if it has no recording id. */
+static size_t list_files(struct log_file *files, struct log_file **order, char **paths,
+			 size_t count)
+{
+	void *seen = NULL;
+	size_t listed = 0;
+	struct stat status;
+
+	for (size_t i = 0; i < count; i++) {
+		if (strcmp(paths[i], "-") != 0 && !stat(paths[i], &status) &&
+		    file_is_repeated(&seen, &status))
+			continue;
+		files[listed].path = paths[i];
+		order[listed] = &files[listed];
+		listed++;
+	}
+	tdestroy(seen, free);
+	return listed;
+}
+
 void captures_read(struct capture *capture, char **paths, size_t count, struct findings *findings)
 {
 	struct log_file *files = xcalloc(count, sizeof(*files));
@@ -190,10 +212,7 @@ void captures_read(struct capture *capture, char **paths, size_t count, struct f
 	struct findings said = {};
 	bool empty = !capture->arrivals;
 
-	for (size_t i = 0; i < count; i++) {
-		files[i].path = paths[i];
-		order[i] = &files[i];
-	}
+	count = list_files(files, order, paths, count);
 	read_files(capture, order, count, &said);
 	if (mend_order(files, order, count) && empty) {
 		uint64_t spool_at = capture->spool_at;

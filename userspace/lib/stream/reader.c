@@ -53,8 +53,7 @@ static void note_ends(struct reader *reader, const struct record *record)
 	if (reader->decoder.frames == reader->start.frames + 1) {
 		ends->first_id = record->key.recording;
 		ends->first_snapshot = record->snapshot;
-		ends->starts_recording =
-			record->key.type == PROFBUF_RECORD_TARGET && record->snapshot == 1;
+		ends->starts_recording = record_starts_boot(record);
 		reader->namer.alias_ended |= !file_continues(ends, &reader->ends_before);
 	}
 	ends->last_id = record->key.recording;

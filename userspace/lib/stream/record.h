@@ -64,6 +64,11 @@ struct loss {
 
 int key_compare(const struct key *a, const struct key *b);
 
+static inline bool record_starts_boot(const struct record *record)
+{
+	return record->key.type == PROFBUF_RECORD_TARGET && record->snapshot == 1;
+}
+
 static inline bool record_is_cumulative(const struct record *record)
 {
 	return record->key.type & PROFBUF_RECORD_CUMULATIVE;

@@ -42,6 +42,16 @@ static void name_anonymous(struct recording_namer *namer, struct record *record)
 	record->key.recording = namer->alias;
 }
 
+bool recording_resume(struct recording_namer *namer, const struct record *first,
+		      const struct loose_end *end)
+{
+	if (!end->alias || record_starts_boot(first) || first->snapshot - end->snapshot > 1)
+		return false;
+	namer->alias = end->alias;
+	namer->previous.snapshot = end->snapshot;
+	return true;
+}
+
 /* What @owners has for an id: the hash of an image's name and build id, or 0. */
 static uint32_t find_owner(const struct recording_namer *namer, uint64_t id, uint32_t part)
 {

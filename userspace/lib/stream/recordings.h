@@ -8,6 +8,12 @@
 
 #include "lib/stream/capture.h"
 
+/* Where an input left a recording that has no id. Zeroed, there is none. */
+struct loose_end {
+	uint64_t alias;
+	uint32_t snapshot;
+};
+
 /* Starts as all zeros. */
 struct recording_namer {
 	uint64_t alias; /* the id of the anonymous recording in progress, or 0 */
@@ -28,6 +34,10 @@ struct recording_namer {
  * to belong to that recording too.
  */
 const struct record *recording_name(struct recording_namer *namer, struct record *record);
+
+/* Goes on with that recording, if the first record of this input follows on from it. */
+bool recording_resume(struct recording_namer *namer, const struct record *first,
+		      const struct loose_end *end);
 
 /* About how many bytes it holds. */
 size_t recording_namer_size(const struct recording_namer *namer);
