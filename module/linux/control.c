@@ -368,7 +368,7 @@ int profbuf_control_reset(void)
 	/* The followers' last snapshot is the new zero, so no count falls between the two. */
 	err = followed ? profbuf_snapshot_keep_last() : 0;
 	if (!err) {
-		profbuf_recording_end();
+		profbuf_recording_end(followed);
 		if (!followed)
 			profbuf_snapshot_read(true);
 		profbuf_recording_restart();

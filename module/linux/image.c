@@ -200,14 +200,14 @@ static void free_image(struct profbuf_image *image)
 	kfree(image);
 }
 
-/* The first step of a reset. Value lists stay empty until the counters are next read. */
-void profbuf_recording_end(void)
+/* The first step of a reset. Unless its last snapshot @was_read already, that comes next. */
+void profbuf_recording_end(bool was_read)
 {
 	struct profbuf_image *image;
 
 	smp_store_mb(profbuf_recording.resetting, true); /* for profbuf_snapshot_put_panic() */
 	for_each_image(image)
-		profbuf_lists_empty(image->coverage.lists);
+		profbuf_lists_empty(image->coverage.lists, was_read);
 }
 
 /* Starts a new recording at the moment when the counters and tables were last read. */

@@ -88,7 +88,7 @@ void profbuf_image_cover(struct profbuf_load *load);
 void profbuf_image_time(struct profbuf_load *load);
 void profbuf_image_retire(struct profbuf_load *load);
 
-void profbuf_recording_end(void);
+void profbuf_recording_end(bool was_read);
 void profbuf_recording_restart(void);
 void profbuf_recording_uninit(void);
 

@@ -20,6 +20,7 @@
 /**
  * struct profbuf_entry - a top-N site, or a function's place in the time order
  * @site: for the former
+ * @sent: the site's events in the latest snapshot
  * @order: for the latter, the least of earlier loads
  * @counters: the module's own, or NULL while it is not loaded. A site's first one
  *            points here, and is 0 if the module is not followed.
@@ -29,6 +30,7 @@
  */
 struct profbuf_entry {
 	struct profbuf_topn site;
+	u64 sent;
 	u64 order;
 	u64 *counters;
 	struct profbuf_lists *lists;
@@ -45,9 +47,12 @@ static int by_address(const void *a, const void *b)
 
 static void count_value(struct profbuf_entry *entry, u64 value)
 {
-	/* Pairs with the store that ends a pause. Events before that are the old recording's. */
-	if (smp_load_acquire(&entry->lists->paused))
+	/* Pairs with the stores that begin and end a pause. */
+	if (smp_load_acquire(&entry->lists->paused)) {
+		if (READ_ONCE(entry->lists->carries))
+			profbuf_port_add(&entry->site.others, 1);
 		return;
+	}
 	if (rcu_is_watching()) {
 		profbuf_topn_count(&entry->site, &entry->lists->pool, value);
 		return;
@@ -220,26 +225,42 @@ void profbuf_lists_retire(struct profbuf_lists *lists)
 	synchronize_rcu(); /* a parameter's get() may be in a hook */
 }
 
-/* Leaves them paused. */
-void profbuf_lists_empty(struct profbuf_lists *lists)
+/* What came after the latest snapshot stays in the site's total, without its values. */
+static void carry_over(struct profbuf_entry *entry)
+{
+	const struct profbuf_node *node;
+	u64 listed = 0;
+
+	for (node = profbuf_node_at(&entry->site.first); node; node = profbuf_node_at(&node->next))
+		listed += node->count;
+	profbuf_port_add(&entry->site.others, listed - entry->sent);
+	entry->site.first = 0;
+}
+
+/* Leaves them paused. With @carry, the next recording begins at the latest snapshot. */
+void profbuf_lists_empty(struct profbuf_lists *lists, bool carry)
 {
 	if (!lists)
 		return;
-	WRITE_ONCE(lists->paused, true);
+	WRITE_ONCE(lists->carries, carry);
+	smp_store_release(&lists->paused, true); /* pairs with the load in count_value() */
 	synchronize_rcu();
 
-	memset(lists->pool.nodes, 0, lists->pool.size * sizeof(*lists->pool.nodes));
-	lists->pool.hint = 0;
-	lists->pool.dropped = 0;
 	for (size_t i = 0; i < lists->nr_entries; i++) {
 		struct profbuf_entry *entry = &lists->entries[i];
 
-		entry->site = (struct profbuf_topn){};
+		if (carry)
+			carry_over(entry);
+		else
+			entry->site = (struct profbuf_topn){};
 		entry->order = 0;
 		/* The function stamps itself again at its next call. */
 		if (entry->counters && !entry->is_site)
 			WRITE_ONCE(*entry->counters, 0);
 	}
+	memset(lists->pool.nodes, 0, lists->pool.size * sizeof(*lists->pool.nodes));
+	lists->pool.hint = 0;
+	lists->pool.dropped = 0;
 }
 
 void profbuf_lists_unpause(struct profbuf_lists *lists)
@@ -250,11 +271,13 @@ void profbuf_lists_unpause(struct profbuf_lists *lists)
 	smp_store_release(&lists->paused, false);
 }
 
-static void put_site(struct profbuf_encoder *enc, const struct profbuf_topn *site)
+/* Returns the number of events. */
+static u64 put_site(struct profbuf_encoder *enc, const struct profbuf_topn *site)
 {
+	u64 events = profbuf_port_read(&site->others);
 	const struct profbuf_node *node;
 
-	profbuf_put_uint(enc, profbuf_port_read(&site->others));
+	profbuf_put_uint(enc, events);
 	for (node = profbuf_node_at(&site->first); node; node = profbuf_node_at(&node->next)) {
 		u64 count = profbuf_port_read(&node->count);
 
@@ -262,21 +285,23 @@ static void put_site(struct profbuf_encoder *enc, const struct profbuf_topn *sit
 			profbuf_put_uint(enc, count);
 			profbuf_put_uint(enc, node->value);
 		}
+		events += count;
 	}
 	profbuf_put_byte(enc, 0);
+	return events;
 }
 
-void profbuf_lists_put(struct profbuf_encoder *enc, const struct profbuf_lists *lists, u32 image)
+void profbuf_lists_put(struct profbuf_encoder *enc, struct profbuf_lists *lists, u32 image)
 {
 	if (!lists)
 		return;
 	for (size_t i = 0; i < lists->nr_entries; i++) {
-		const struct profbuf_entry *entry = &lists->entries[i];
+		struct profbuf_entry *entry = &lists->entries[i];
 
 		if (!i || entry[-1].part != entry->part)
 			profbuf_record_begin(enc, PROFBUF_RECORD_VALUES, image, 0, entry->part);
 		if (entry->is_site)
-			put_site(enc, &entry->site);
+			entry->sent = put_site(enc, &entry->site);
 		else
 			profbuf_put_uint(enc, order_of(entry));
 		if (i + 1 == lists->nr_entries || entry[1].part != entry->part)

@@ -41,6 +41,9 @@ static struct genl_family family;
  */
 static bool is_open;
 
+/* The last snapshot has been taken, so nothing more would reach anyone. */
+static bool is_ending;
+
 /**
  * struct dump - a dump in progress, whose contents were fixed at its start
  * @snapshot: for PROFBUF_CMD_SNAPSHOT
@@ -123,6 +126,10 @@ static int do_request(struct sk_buff *skb, struct genl_info *info)
 
 	if (err)
 		return err;
+	if (READ_ONCE(is_ending) && info->genlhdr->cmd != PROFBUF_CMD_ENDED) {
+		NL_SET_ERR_MSG(info->extack, "profbuf.ko is being unloaded");
+		return -ENODEV;
+	}
 	switch (info->genlhdr->cmd) {
 	case PROFBUF_CMD_START:
 		return do_start(info);
@@ -374,6 +381,8 @@ static void see_followers_off(void)
 {
 	if (!profbuf_followers_exist())
 		return;
+	WRITE_ONCE(is_ending, true);
+	profbuf_control_stop();
 	mutex_lock(&profbuf_lock);
 	if (profbuf_snapshot_keep_last())
 		pr_warn("cannot keep the last snapshot for a stream\n");

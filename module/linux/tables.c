@@ -17,6 +17,7 @@
 #include <linux/workqueue.h>
 
 #include "callers.h"
+#include "compat/compat.h"
 #include "image.h"
 #include "sampler.h"
 #include "stacks.h"
@@ -66,7 +67,8 @@ static void queue_drain(struct irq_work *work)
 	queue_work(system_long_wq, &drain_work);
 }
 
-static DEFINE_IRQ_WORK(drain_irq_work, queue_drain);
+/* Hard, or on PREEMPT_RT it would wait for a thread that a dying CPU has parked. */
+static struct irq_work drain_irq_work = IRQ_WORK_INIT_HARD(queue_drain);
 
 static __always_inline unsigned int width_of(enum profbuf_source source)
 {
@@ -83,7 +85,8 @@ bool notrace profbuf_tables_spill(enum profbuf_source source, unsigned long from
 	struct profbuf_timed_arc *arc = NULL;
 
 	/* The bit is set first, because a glob may match what irq_work_queue() calls. */
-	if (!test_bit(0, &drain_requested) && !test_and_set_bit(0, &drain_requested))
+	if (!test_bit(0, &drain_requested) && cpu_online(raw_smp_processor_id()) &&
+	    !test_and_set_bit(0, &drain_requested))
 		irq_work_queue(&drain_irq_work);
 
 	if (shared && CAN_SHARE(source))
@@ -326,11 +329,16 @@ void profbuf_tables_drain_in_panic(void)
 	drain_others(true);
 }
 
-/* No hook can run any more. */
+/* A departed module's last code can still run a hook, so this keeps the request for good. */
 void profbuf_tables_cancel_drain(void)
 {
+	while (test_and_set_bit(0, &drain_requested)) {
+		irq_work_sync(&drain_irq_work);
+		flush_work(&drain_work);
+		cond_resched();
+	}
 	irq_work_sync(&drain_irq_work);
-	cancel_work_sync(&drain_work);
+	flush_work(&drain_work);
 }
 
 int profbuf_tables_init(void)

@@ -109,9 +109,20 @@ static bool unwind(const struct walk *walk)
 
 #endif
 
-/* The graph tracer takes return addresses off the stack. Only x86's unwinder puts them back. */
+/*
+ * The graph tracer and return probes take return addresses off the stack. Only x86's unwinder
+ * puts them back.
+ */
 static bool hides_callers(const struct task_struct *task)
 {
+#ifdef HAVE_TASK_KRETPROBES
+	if (task->kretprobe_instances.first)
+		return true;
+#endif
+#ifdef HAVE_TASK_RETHOOKS
+	if (task->rethooks.first)
+		return true;
+#endif
 #ifdef CONFIG_FUNCTION_GRAPH_TRACER
 	return task->ret_stack && task->curr_ret_depth >= 0;
 #else

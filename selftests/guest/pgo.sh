@@ -29,6 +29,16 @@ guest_preempted() {
 	wait
 }
 
+guest_reset_under_load() {
+	rm -f enough busy
+	taskset -c 1 sh -c 'until [ -e enough ]; do echo 100000 >/proc/pbvalues; : >busy; done' &
+	until [ -e busy ]; do usleep 1000; done
+	taskset -c 0 profbuf reset
+	touch enough
+	wait $!
+	rmmod pbvalues
+}
+
 in_guest() {
 	guest_race
 	keep loaded
@@ -42,13 +52,17 @@ in_guest() {
 	guest_race
 	keep reset
 
-	taskset -c 1 sh -c 'until [ -e enough ]; do echo 100000 >/proc/pbvalues; : >busy; done' &
-	until [ -e busy ]; do usleep 1000; done
-	taskset -c 0 profbuf reset
-	touch enough
-	wait $!
-	rmmod pbvalues
+	guest_reset_under_load
 	keep busy
+
+	profbuf reset
+	insmod pbvalues.ko
+	profbuf stream --to out/followed.pbuf &
+	stream=$!
+	until [ -s out/followed.pbuf ]; do usleep 1000; done
+	guest_reset_under_load
+	kill $stream
+	wait $stream
 	guest_preempted
 }
 
@@ -107,9 +121,13 @@ test_a_reset_empties_the_lists() {
 
 # A kernel that preempts anywhere cannot stop the module for its reset.
 kernel_preempts || test_a_reset_under_load_loses_no_value() {
-	extract busy
-	expect_equal "the task's calls" "$(profile_of out task_site indirect_call | cut -d ' ' -f 1)" \
-		"$(calls_of task_site)"
+	local capture
+
+	for capture in busy followed; do
+		extract $capture
+		expect_equal "the task's calls in $capture" \
+			"$(profile_of out task_site indirect_call | cut -d ' ' -f 1)" "$(calls_of task_site)"
+	done
 }
 
 test_only_the_alignment_of_an_address_is_kept() {

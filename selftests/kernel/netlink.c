@@ -341,4 +341,33 @@ TEST(joining_before_the_module_loads_gains_nothing)
 	EXPECT_EQ(-EAGAIN, receive(&early));
 }
 
+TEST(a_mark_after_the_last_snapshot_is_refused)
+{
+	int module = open("profbuf.ko", O_RDONLY), seals, status;
+	static struct link follower, other;
+	struct message *message;
+	pid_t child;
+
+	ASSERT_LE(0, module);
+	ASSERT_EQ(0, link_open(&follower));
+	ASSERT_EQ(0, link_open(&other));
+	unload_pbtest();
+	message = request(&follower, PROFBUF_CMD_SNAPSHOT);
+	put(message, PROFBUF_A_FOLLOW, "", 0);
+	ASSERT_LT(0, count_frames(&follower, message, "none", &seals));
+
+	child = fork();
+	if (!child) {
+		close(follower.fd);
+		_exit(syscall(SYS_delete_module, "profbuf", O_NONBLOCK));
+	}
+	while (!access(PROFBUF_DEVICE, F_OK) && !waitpid(child, &status, WNOHANG))
+		usleep(1000);
+	usleep(300000);
+	EXPECT_GT(0, mark(&other, "late"));
+	close(follower.fd);
+	ASSERT_EQ(child, waitpid(child, &status, 0));
+	ASSERT_EQ(0, syscall(SYS_finit_module, module, "", 0));
+}
+
 TEST_HARNESS_MAIN

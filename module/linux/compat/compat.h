@@ -8,6 +8,7 @@
 
 #include <linux/ftrace.h>
 #include <linux/hrtimer.h>
+#include <linux/irq_work.h>
 #include <linux/module.h>
 #include <linux/rbtree.h>
 #include <linux/sched.h>
@@ -22,6 +23,13 @@
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(5, 10, 0)
 #error "profbuf needs Linux 5.10 or later"
+#endif
+
+#ifndef HAVE_IRQ_WORK_INIT_HARD
+#define IRQ_WORK_INIT_HARD(function)                                        \
+	{                                                                   \
+		.flags = ATOMIC_INIT(IRQ_WORK_HARD_IRQ), .func = (function) \
+	}
 #endif
 
 struct profbuf_range {

@@ -9,6 +9,7 @@
 #include <linux/console.h>
 #include <linux/ftrace.h>
 #include <linux/hrtimer.h>
+#include <linux/irq_work.h>
 #include <linux/module.h>
 #include <linux/preempt.h>
 #include <linux/rbtree.h>
@@ -31,10 +32,13 @@ static void (*old_hook)(unsigned long ip, unsigned long parent_ip, struct ftrace
 /* Beside each is the first release from kernel.org that has it. */
 PROBE(FTRACE_RECURSION_FLAG, FTRACE_OPS_FL_RECURSION); /* 5.11 */
 PROBE(FTRACE_REGS, BUILD_BUG_ON_ZERO(__same_type(ftrace_func_t, old_hook))); /* 5.11 */
+PROBE(IRQ_WORK_INIT_HARD, IRQ_WORK_INIT_HARD(NULL)); /* 5.11 */
+PROBE(TASK_KRETPROBES, MEMBER(task_struct, kretprobe_instances)); /* 5.11 */
 PROBE(RB_FIND, rb_find); /* 5.12 */
 PROBE(FTRACE_SET_FILTER_IPS, ftrace_set_filter_ips); /* 5.18 */
 PROBE(INTERRUPT_CONTEXT_LEVEL, interrupt_context_level); /* 5.16 */
 PROBE(PREEMPT_MODEL, preempt_model_none); /* 5.18 */
+PROBE(TASK_RETHOOKS, MEMBER(task_struct, rethooks)); /* 5.18 */
 PROBE(GENL_GROUP_FLAGS, MEMBER(genl_multicast_group, flags)); /* 5.19 */
 PROBE(CONSOLE_LIST, console_list); /* 6.2 */
 PROBE(MODULE_MEMORY, MEMBER(module, mem)); /* 6.4 */
