@@ -49,5 +49,5 @@ int main(void)
 	profbuf_calls_start(arcs, sizeof(arcs));
 	for (int i = 0; i < 3; i++)
 		set_clock(halve, 3);
-	return profbuf_dump(&sink, 0);
+	return profbuf_dump(&sink, PROFBUF_QUIESCENT);
 }
