@@ -26,6 +26,10 @@ ccflags-y += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11)
 ccflags-y += $(if $(decoder),-DPROFBUF_READS_CODE)
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 
+# These are a few loops over every counter, which -Os makes half as fast.
+CFLAGS_module/linux/bulk.o := -O2
+CFLAGS_module/linux/live.o := -O2
+
 # The hooks must not call themselves.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
 GCOV_PROFILE := n
