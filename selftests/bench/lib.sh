@@ -52,6 +52,19 @@ measure() {
 	done
 }
 
+# pool SERIES...: deals many short runs out to five rounds, each of which keeps its median.
+pool() {
+	local series round
+
+	for series; do
+		mv "$work/$series.series" "$work/runs"
+		for ((round = 0; round < 5; round++)); do
+			sed -n "$((round + 1))~5p" "$work/runs" >"$work/dealt.series"
+			[ ! -s "$work/dealt.series" ] || record "$series" "$(summary dealt | cut -d ' ' -f 1)"
+		done
+	done
+}
+
 # derive SERIES EXPRESSION A B: a new series, from each round's a and b.
 derive() {
 	paste "$work/$3.series" "$work/$4.series" |

@@ -37,7 +37,7 @@ lines() {
 
 # row LIBRARY BLOCKS TARGET FLAG...: @files are the library's sources.
 row() {
-	local library=$1 blocks=$2 side
+	local library=$1 blocks=$2 side sides=("$1"-{gcov6,gcov7,ours}-1 "$1"-{plain,gcov6,gcov7,ours}-2)
 
 	compile "${headers[@]}" "${@:4}" -c -o "$library.o" "$programs/codec.c"
 	build_side plain "${@:4}"
@@ -46,7 +46,8 @@ row() {
 	build_side atomic "${@:4}" "${own_flags[@]}" -fplugin-arg-profbuf-count=atomic
 	build_side ours "${@:4}" "${own_flags[@]}" -fplugin-arg-profbuf-count=per-cpu
 
-	measure 9 best_of_several "$library"-{gcov6,gcov7,ours}-1 "$library"-{plain,gcov6,gcov7,ours}-2
+	measure 300 run_side "${sides[@]}"
+	pool "${sides[@]}"
 	run_side "$library-atomic-2" >/dev/null
 	lines atomic >expected
 	lines ours | cmp expected - >&2 || die "per-CPU counters differ from atomic ones"
@@ -60,13 +61,6 @@ row() {
 	done
 }
 
-# Whatever else the machine does can only add time.
-best_of_several() {
-	for _ in 1 2 3 4 5; do
-		run_side "$1"
-	done | sort -g | sed -n 1p
-}
-
 mkdir -p empty/{asm,linux}
 touch empty/asm/unaligned.h empty/linux/{bitops,bitrev,init,kernel,module,string,types}.h
 headers=(-I"$work/empty" -I"$source/include")
@@ -74,6 +68,6 @@ cat "$source"/fs/fat/*.[ch] "$source/scripts/checkpatch.pl" "$source"/lib/{lz4,z
 build_mains
 
 files=("$source"/lib/lz4/lz4_{,de}compress.c)
-row LZ4 256 "at most 1.10" -O3
+row LZ4 64 "at most 1.10" -O3
 files=("$source"/lib/zlib_deflate/def{late,tree}.c "$source"/lib/zlib_inflate/inf{fast,late,trees}.c)
-row zlib 16 "at most 1.15" -DWITH_ZLIB
+row zlib 4 "at most 1.15" -DWITH_ZLIB

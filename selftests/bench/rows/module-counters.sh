@@ -10,7 +10,7 @@ source "${0%/*}/../guest.sh"
 in_guest() {
 	for round in $(seq 0 "$1"); do
 		for variant in default atomic; do
-			insmod "hot_$variant.ko" rounds=1000000
+			insmod "hot_$variant.ko" rounds=200000
 			time=$(cat /proc/hot)
 			rmmod "hot_$variant"
 			[ "$round" = 0 ] || echo "$variant $time"
@@ -18,17 +18,19 @@ in_guest() {
 	done
 }
 
+rounds=${ROUNDS:-75}
 use_kernel stock
 add_module hot default
 add_module hot atomic
 boot --cpus 2
+pool default atomic
 
 profbuf extract --strict -o "$work/out" "$work/capture.pbuf"
 for variant in default atomic; do
 	hits=$(gcov --stdout "$work/out/gcda$kernel_out/bench/hot_$variant/hot.gcda" |
 		awk -F : '/mark: step/ { print $1 + 0 }')
-	exact "the count with $variant counters" "$hits" $(((rounds + 1) * 2 * 3 * 1000000))
-	derive "$variant-call" 'a / 4e6' $variant $variant
+	exact "the count with $variant counters" "$hits" $(((rounds + 1) * 2 * 3 * 200000))
+	derive "$variant-call" 'a / 8e5' $variant $variant
 done
 compare "A hot function in a module, 2 CPUs" emulated "ns a call" \
 	default-call "atomic counters" atomic-call "at least 1.5"

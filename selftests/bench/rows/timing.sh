@@ -6,7 +6,7 @@
 # shellcheck source=selftests/bench/native.sh
 . selftests/bench/native.sh
 
-calls=2000000
+calls=500000
 
 # run_side PROGRAM-THREADS: prints the nanoseconds of a call.
 run_side() {
@@ -36,7 +36,8 @@ compile -finstrument-functions -c "$programs/calls.c"
 link_program ours calls.o core/*.o
 gcc -no-pie -pthread -o peer calls.o peer.o # uftrace preloads its hooks
 
-measure 5 run_side {uftrace,ours}-1
+measure 75 run_side {uftrace,ours}-1
+pool {uftrace,ours}-1
 compare "A timed call" native ns ours-1 "\`uftrace record\`" uftrace-1 "at most 0.4"
 
 measure 5 peak_memory 10000 10000000
