@@ -38,6 +38,7 @@
  *	profbuf.ko ends a recording, its last snapshot is kept for the socket. Until the
  *	socket has read those, this request fails with ESTALE. A reset fails with EBUSY
  *	while more than 64 MiB are unread, and unloading waits for up to five seconds.
+ *	Meanwhile, all requests but ENDED fail.
  *
  * PROFBUF_CMD_ENDED
  *	Takes nothing. The reply has DATA: the next bytes of the snapshots that are kept

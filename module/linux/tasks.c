@@ -115,14 +115,8 @@ static bool unwind(const struct walk *walk)
  */
 static bool hides_callers(const struct task_struct *task)
 {
-#ifdef HAVE_TASK_KRETPROBES
-	if (task->kretprobe_instances.first)
+	if (has_return_probe(task))
 		return true;
-#endif
-#ifdef HAVE_TASK_RETHOOKS
-	if (task->rethooks.first)
-		return true;
-#endif
 #ifdef CONFIG_FUNCTION_GRAPH_TRACER
 	return task->ret_stack && task->curr_ret_depth >= 0;
 #else

@@ -32,6 +32,20 @@
 	}
 #endif
 
+/* Before Linux 5.11 a task does not know. */
+static inline bool has_return_probe(const struct task_struct *task)
+{
+#ifdef HAVE_TASK_KRETPROBES
+	if (task->kretprobe_instances.first)
+		return true;
+#endif
+#ifdef HAVE_TASK_RETHOOKS
+	if (task->rethooks.first)
+		return true;
+#endif
+	return false;
+}
+
 struct profbuf_range {
 	unsigned long base;
 	unsigned long size;
