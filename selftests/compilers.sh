@@ -11,6 +11,15 @@ for ((oldest_release = 11; oldest_release < default_release; oldest_release++));
 done
 read -ra releases <<<"${GCCS:-$(printf '%s\n' "$oldest_release" "$default_release" | uniq | xargs)}"
 
+# build_hosted_core: core/*.o and dump_at_exit.o, which serve every release
+build_hosted_core() {
+	local flags=(-fPIE -I"$root"/{include,module/core,module/ports/hosted})
+
+	mkdir core
+	(cd core && gcc "${flags[@]}" -c "$root"/module/{core,ports/hosted}/*.c)
+	gcc "${flags[@]}" -c "$root/selftests/programs/dump_at_exit.c"
+}
+
 # use_gcc RELEASE: sets $release, and $gcc, $gcov and $gcov_dump to its tools
 use_gcc() {
 	release=$1

@@ -11,11 +11,8 @@
 programs=$root/selftests/programs
 includes=(-I"$root"/{include,module/core,module/ports/hosted})
 
-# One build of the core serves every release.
 setup() {
-	mkdir core
-	(cd core && gcc -fPIE "${includes[@]}" -c "$root"/module/{core,ports/hosted}/*.c)
-	gcc -fPIE "${includes[@]}" -c "$programs/dump_at_exit.c"
+	build_hosted_core
 }
 
 # build_kinds FLAG...: main.o, for profbuf. With a seed, every build has the same stamp.

@@ -15,9 +15,7 @@ programs=$root/selftests/programs
 includes=(-I"$root"/{include,module/core,module/ports/hosted})
 
 setup() {
-	mkdir core
-	(cd core && gcc -fPIE "${includes[@]}" -c "$root"/module/{core,ports/hosted}/*.c)
-	gcc -fPIE "${includes[@]}" -c "$programs/dump_at_exit.c"
+	build_hosted_core
 }
 
 # compile KIND ARGUMENT...
