@@ -39,9 +39,9 @@ struct profbuf_sink profbuf_socket_sink(int fd, enum profbuf_form form);
  * profbuf_thread_counters() - give this thread its own copy of the plugin's counters
  *
  * This is what per-CPU counters are in a process, on x86-64. Each thread that runs
- * code built with the plugin calls it first, or it shares its creator's copy and
- * loses counts; so does the child of a fork(), before it starts threads. A thread
- * that ends leaves its copy to the next.
+ * code built with those calls it first, or it shares its creator's copy and loses
+ * counts; so does the child of a fork(), before it starts threads. A thread that
+ * ends leaves its copy to the next. The default, atomic counters need no such call.
  *
  * Return: 0, or PROFBUF_ERR_INVALID with the cause in errno.
  */

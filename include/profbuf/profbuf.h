@@ -101,7 +101,7 @@ struct profbuf_sink profbuf_memory_sink(struct profbuf_memory *memory, enum prof
  * @image: the program's name; the string must stay valid
  * @recording: an id that differs at each boot and on each board, from a random
  *	source or a counter that survives reset. With 0 the host cannot tell a
- *	capture that it was given twice from two runs.
+ *	copy of a capture from a second run.
  *
  * Counters run from the first instruction, and this leaves them as they are.
  */

@@ -64,6 +64,18 @@ test_lines_equal_addr2line() {
 	expect_sources arm-none-eabi-addr2line "$shared/arm/firmware.elf" "$(jq -r '.images[0].name' as.json)"
 }
 
+test_no_line_comes_from_discarded_code() {
+	local line
+
+	line=$(grep -n 'mark: discarded' "$root/selftests/firmware/discarded.c" | cut -d : -f 1)
+	make -s -C "$root/Documentation/samples/firmware" O="$PWD" PROFBUF_OUT="$shared/arm/profbuf" \
+		VPATH="$root/selftests/firmware" SOURCES=discarded.c PROFBUF_{COVERAGE,CALLS}=n run >log
+	profbuf export --format callgrind --elf firmware.elf log >profile
+	expect_match profile '^fl=.*discarded\.c$'
+	expect_match profile '^totals: 24$'
+	expect_exit 1 grep "^$line " profile
+}
+
 test_pprof_has_what_servers_need() {
 	load arm/firmware.elf arm.log
 	gzip -t as.pprof

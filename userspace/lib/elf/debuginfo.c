@@ -257,23 +257,41 @@ static bool descend(Dwarf_Die *scope, uint64_t address)
 	return false;
 }
 
+/* libdw sorts a unit's lines into one table, so those of discarded code mix with the real ones. */
+static bool lines_are_mixed(const struct debuginfo *info, Dwarf_Die *scope, uint64_t start)
+{
+	for (size_t i = 0; i < info->range_count && info->ranges[i].start <= LAST_DISCARDED; i++) {
+		const struct code_range *range = &info->ranges[i];
+
+		if (range->start != start && range->function.cu == scope->cu && range->end >= start)
+			return true;
+	}
+	return false;
+}
+
 struct origin debuginfo_find(const struct debuginfo *info, uint64_t start, uint64_t address)
 {
 	struct origin origin = {};
 	struct source_line *line;
-	Dwarf_Die scope, unit;
+	Dwarf_Die scope, function, unit;
 	Dwarf_Line *row;
 	int number;
 
 	if (!find_function(info, start, &address, &scope))
 		return origin;
-	line = enter(&origin, &scope);
+	function = scope;
+	line = enter(&origin, &function);
 	while (descend(&scope, address)) {
 		if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine)
 			continue;
 		line->file = file_of(&scope, DW_AT_call_file);
 		line->line = number_of(&scope, DW_AT_call_line);
-		line = enter(&origin, &scope);
+		function = scope;
+		line = enter(&origin, &function);
+	}
+	if (lines_are_mixed(info, &scope, start)) {
+		line->file = file_of(&function, DW_AT_decl_file);
+		return origin;
 	}
 	row = dwarf_getsrc_die(dwarf_diecu(&scope, &unit, NULL, NULL), address);
 	if (!dwarf_lineno(row, &number)) {
