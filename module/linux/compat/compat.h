@@ -25,7 +25,7 @@
 #error "profbuf needs Linux 5.10 or later"
 #endif
 
-#ifndef HAVE_IRQ_WORK_INIT_HARD
+#ifndef IRQ_WORK_INIT_HARD
 #define IRQ_WORK_INIT_HARD(function)                                        \
 	{                                                                   \
 		.flags = ATOMIC_INIT(IRQ_WORK_HARD_IRQ), .func = (function) \

@@ -9,7 +9,6 @@
 #include <linux/console.h>
 #include <linux/ftrace.h>
 #include <linux/hrtimer.h>
-#include <linux/irq_work.h>
 #include <linux/module.h>
 #include <linux/preempt.h>
 #include <linux/rbtree.h>
@@ -32,7 +31,6 @@ static void (*old_hook)(unsigned long ip, unsigned long parent_ip, struct ftrace
 /* Beside each is the first release from kernel.org that has it. */
 PROBE(FTRACE_RECURSION_FLAG, FTRACE_OPS_FL_RECURSION); /* 5.11 */
 PROBE(FTRACE_REGS, BUILD_BUG_ON_ZERO(__same_type(ftrace_func_t, old_hook))); /* 5.11 */
-PROBE(IRQ_WORK_INIT_HARD, IRQ_WORK_INIT_HARD(NULL)); /* 5.11 */
 PROBE(TASK_KRETPROBES, MEMBER(task_struct, kretprobe_instances)); /* 5.11 */
 PROBE(RB_FIND, rb_find); /* 5.12 */
 PROBE(FTRACE_SET_FILTER_IPS, ftrace_set_filter_ips); /* 5.18 */
