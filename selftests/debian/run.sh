@@ -51,8 +51,14 @@ inside() {
 			chroot "$1" bash -exo pipefail -c "$2"' - "$(realpath "$1")" "$2"
 }
 
-new_root_with_clone() {
+# A root uses the host's mirror, so it follows the host's rule on the age of that mirror's lists.
+new_root() {
 	cp -a "$clean" "$1"
+	apt-config dump Acquire::Check-Valid-Until >"$1/etc/apt/apt.conf.d/50as-on-the-host"
+}
+
+new_root_with_clone() {
+	new_root "$1"
 	git clone -q "file://$root" "$1/profbuf"
 }
 
@@ -72,7 +78,7 @@ make_builder() {
 # It has the packages and two kernels, and no checkout.
 make_user() {
 	once make_builder
-	cp -a "$clean" "$shared/user"
+	new_root "$shared/user"
 	mkdir -p "$shared/user/tests"
 	cp -R "$shared"/builder/profbuf/{build/deb/profbuf{,-dkms}_*.deb,selftests/{ktap.sh,debian}} \
 		"$shared/user/tests"

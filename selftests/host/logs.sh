@@ -234,7 +234,8 @@ test_two_boots_add_up() {
 	tail -n +"$(last_dump 0)" "$shared/0.clean" >last
 	cat last last | extract 0 --strict
 	expect_equal "two boots of one dump each" "$(totals out)" "$twice"
-	extract 0 --strict last last
+	cp last again
+	extract 0 --strict last again
 	expect_equal "the same in two files" "$(totals out)" "$twice"
 	cat "$shared"/{1,2,1}.log | extract 0 --strict
 	expect_equal "two boots, and a copy of one" "$(totals out)" \
