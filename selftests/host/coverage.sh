@@ -158,6 +158,25 @@ test_a_task_that_a_mark_finds_in_a_function_shows_on_both_sides() {
 	expect_lcov_accepts out/entry --branch-coverage
 }
 
+# Each object makes another of the two conditions a constant.
+test_branches_of_a_header_add_up_over_objects() {
+	use_gcc "$default_release"
+	cat >both.h <<-'EOF'
+		static inline int both(int a, int b)
+		{
+			if (a && b)
+				return 3;
+			return 4;
+		}
+	EOF
+	printf '%s\n' '#include "both.h"' 'int unused(int b) { return both(1, b); }' >unused.c
+	printf '%s\n' '#include "both.h"' 'int main(int n, char **v) { return both(0, n) - 4; }' >main.c
+	profile fast atomic -O2 "$PWD"/{main,unused}.c
+	use_newest_judges
+	expect_lcov_accepts fast --branch-coverage
+	expect_equal "the branches" "$(grep '^BRDA:3,' cov.info | cut -d , -f 4 | xargs)" "0 1 0 0"
+}
+
 test_counts_need_their_own_gcno() {
 	use_gcc "$default_release"
 	cp "$programs/statements.c" .

@@ -141,23 +141,59 @@ static void drop_dead_functions(const writer &out)
 	object_notes.functions = std::move(kept);
 }
 
-/* gcov works out the conditions and paths from the graph, so with those it stays whole. */
+static bool is_branch(const noted_block &block)
+{
+	return std::count_if(block.edges.begin(), block.edges.end(), is_fake) + 2 <=
+	       (long)block.edges.size();
+}
+
+/* Where a function's record names its source. */
+static size_t source_offset(const std::string &head)
+{
+	return 4 * WORD + word_at(head, 3 * WORD) * LENGTH_UNIT + WORD;
+}
+
+static bool is_from_header(const noted_function &noted)
+{
+	const char *source = &noted.head[source_offset(noted.head) + WORD];
+
+	return strcmp(lbasename(source), lbasename(main_input_filename)) != 0;
+}
+
+/* The record ends with a line, a 0 and an empty name. */
+static unsigned int last_line(const noted_block &block)
+{
+	return block.lines.empty() ? 0 : word_at(block.lines, block.lines.size() - 3 * WORD);
+}
+
+/*
+ * gcov works out the conditions and paths from the graph, so with those it stays whole. A line
+ * of a header keeps all its branches too: lcov adds them up by number over all objects, in each
+ * of which others may be dead.
+ */
 static void drop_dead_code(const writer &out, noted_function &noted)
 {
-	std::vector<bool> entered(noted.blocks.size());
+	std::vector<bool> live(noted.blocks.size());
+	std::set<unsigned int> branching_lines;
+	bool header = is_from_header(noted);
 
-	for (const noted_block &block : noted.blocks)
+	for (size_t i = 0; i < noted.blocks.size(); i++) {
+		const noted_block &block = noted.blocks[i];
+
 		for (const noted_edge &way : block.edges)
 			if (out.live[way.id])
-				entered[way.to] = true;
+				live[i] = live[way.to] = true;
+		if (header && is_branch(block) && count_live_edges(out, block))
+			branching_lines.insert(last_line(block));
+	}
 	for (size_t i = 0; i < noted.blocks.size(); i++) {
 		noted_block &block = noted.blocks[i];
 		std::vector<noted_edge> kept;
 
-		if (!entered[i] && !count_live_edges(out, block))
+		if (!live[i] && !(is_branch(block) && branching_lines.count(last_line(block))))
 			block.lines.clear();
 		for (const noted_edge &way : block.edges)
-			if (is_fake(way) || out.live[way.id] || !noted.bit_sets.empty())
+			if (is_fake(way) || out.live[way.id] || header || !noted.bit_sets.empty())
 				kept.push_back(way);
 		block.edges = kept;
 	}
@@ -170,7 +206,9 @@ static void drop_dead_code(const writer &out, noted_function &noted)
 static void add_resume_edges(writer &out, noted_function &noted)
 {
 	for (unsigned int to = EXIT_BLOCK; to < noted.blocks.size(); to++) {
-		if (to != EXIT_BLOCK && count_live_edges(out, noted.blocks[to]) < 2)
+		const noted_block &block = noted.blocks[to];
+
+		if (to != EXIT_BLOCK && !(is_branch(block) && count_live_edges(out, block)))
 			continue;
 		noted.blocks[ENTRY_BLOCK].edges.push_back({ to,
 							    PROFBUF_EDGE_FAKE | PROFBUF_EDGE_RESUME,
@@ -245,7 +283,7 @@ static size_t put_source(std::string &meaning, const std::string &body, size_t a
 /* A function's number and first checksum follow from how its source's path was spelt. */
 static std::string function_meaning(const std::string &body)
 {
-	size_t source = 4 * WORD + word_at(body, 3 * WORD) * LENGTH_UNIT + WORD;
+	size_t source = source_offset(body);
 	std::string meaning = body.substr(2 * WORD, source - 2 * WORD);
 	size_t rest = put_source(meaning, body, source);
 
