@@ -47,7 +47,7 @@ static uint64_t extract(const struct selection *selection, struct findings *find
 {
 	uint64_t repeats = MAX_GMON_REPEATS - FEW_REPEATS, counters = 0;
 	struct buffer gcda = {}, gmon = {}, elf = {};
-	struct gcno_finder finder = { .build_dir = sources.build_dir };
+	struct gcno_finder finder = { .build_dirs = sources.build_dirs };
 	struct call_graph graph;
 	struct objects objects;
 
