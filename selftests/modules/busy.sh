@@ -71,7 +71,8 @@ expect_judges_read() {
 	local gcno name count=0
 
 	use_newest_judges
-	expect_exit 0 gcovr --filter '/.*/pbtest\.c' --include-internal-functions --csv -- "$1"
+	expect_exit 0 gcovr --root "$pbtest_coverage" --include-internal-functions --csv -- "$1"
+	expect_match stdout 'pbtest\.c,[0-9]+,[1-9]'
 	mkdir sources
 	while read -r gcno; do
 		printf -v name 'p%05d.c' $((count += 1))
