@@ -251,15 +251,6 @@ void profbuf_seal_end(struct profbuf_encoder *enc)
 	enc->digest = 0;
 }
 
-void profbuf_put_target(struct profbuf_encoder *enc)
-{
-	bool big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
-
-	profbuf_put_word(enc, PROFBUF_PORT_MACHINE);
-	profbuf_put_byte(enc, sizeof(void *));
-	profbuf_put_byte(enc, big_endian ? PROFBUF_TARGET_BIG_ENDIAN : 0);
-}
-
 size_t profbuf_length(const char *text)
 {
 	size_t length = 0;

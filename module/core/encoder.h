@@ -8,8 +8,6 @@
 #include <profbuf/format.h>
 #include <profbuf/profbuf.h>
 
-#include "profbuf_port.h"
-
 /* For a helper that -Os would copy into each caller, which takes more flash. */
 #define PROFBUF_OUT_OF_LINE __attribute__((__noinline__))
 
@@ -80,9 +78,6 @@ void profbuf_put_word(struct profbuf_encoder *enc, uintptr_t value);
 /* The fields of a seal that cover the records since the last one. */
 void profbuf_put_seal(struct profbuf_encoder *enc, unsigned int flags);
 void profbuf_seal_end(struct profbuf_encoder *enc);
-
-/* The fields of a TARGET record that are known at compile time. */
-void profbuf_put_target(struct profbuf_encoder *enc);
 
 /* Offers the sink, once, what is ready for it. Returns false if nothing is. */
 bool profbuf_offer(struct profbuf_encoder *enc);

@@ -6,6 +6,7 @@
  * Counts only ever grow. A mark sends them as a dump does, and the host subtracts.
  */
 #include "export.h"
+#include "records.h"
 #include "table.h"
 
 /*

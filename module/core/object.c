@@ -1,35 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include "object.h"
 
-#define FIRST_GCC 11
-
-/* All that differs between releases, from FIRST_GCC on. */
-static const struct release {
-	uint8_t kinds;
-	bool has_checksum;
-} releases[] = {
-	{ 8, false }, /* 11 */
-	{ 8, true }, /* 12 */
-	{ 8, true }, /* 13 */
-	{ 9, true }, /* 14 */
-	{ 10, true }, /* 15 */
-	{ 10, true }, /* 16 */
-};
-
-/* Releases add kinds at the end only. */
-static const uint8_t rules[] = {
-	PROFBUF_RULE_SUM, /* arcs */
-	PROFBUF_RULE_SUM, /* intervals */
-	PROFBUF_RULE_SUM, /* powers of two */
-	PROFBUF_RULE_TOPN, /* commonest values */
-	PROFBUF_RULE_TOPN, /* indirect calls */
-	PROFBUF_RULE_SUM, /* averages */
-	PROFBUF_RULE_OR, /* bits seen */
-	PROFBUF_RULE_LEAST, /* time order */
-	PROFBUF_RULE_OR, /* conditions */
-	PROFBUF_RULE_OR, /* prime paths */
-};
-
 /*
  * A table is this head, with or without its checksum; the path and a merge
  * function for each kind, NULL if the kind is unused; and the tail.
@@ -68,21 +39,10 @@ static void open_direct(struct profbuf_object *object, const struct direct_table
 	object->nr_kinds = 2;
 }
 
-/* The version word spells GCC 12.2 as "B22*". */
-static const struct release *release_of(uint32_t version)
-{
-	unsigned int tens = (version >> 24) - 'A';
-	unsigned int units = (version >> 16 & 0xff) - '0';
-	unsigned int index = tens * 10 + units - FIRST_GCC;
-
-	if (units > 9 || index >= sizeof(releases) / sizeof(releases[0]))
-		return NULL;
-	return &releases[index];
-}
-
 bool profbuf_object_open(struct profbuf_object *object, const void *table)
 {
-	const struct release *release = release_of(profbuf_object_version(table));
+	const struct profbuf_gcc_release *release =
+		profbuf_gcc_release(profbuf_object_version(table));
 	const struct table_head *head = table;
 	const struct table_tail *tail;
 	const void *const *words;
@@ -137,7 +97,7 @@ const struct profbuf_counters *profbuf_object_next(const struct profbuf_object *
 			if (!(object->kinds >> kind & 1))
 				continue;
 			cursor->slot++;
-			if (rules[kind] <= PROFBUF_RULE_OR)
+			if (profbuf_gcc_rule(kind) <= PROFBUF_RULE_OR)
 				return &function->counters[cursor->slot - 1];
 		}
 		cursor->kind = 0;
@@ -149,7 +109,7 @@ const struct profbuf_counters *profbuf_object_next(const struct profbuf_object *
 #ifdef __KERNEL__
 enum profbuf_rule profbuf_cursor_rule(const struct profbuf_cursor *cursor)
 {
-	return rules[cursor->kind - 1];
+	return profbuf_gcc_rule(cursor->kind - 1);
 }
 #endif
 
@@ -157,7 +117,7 @@ static void put_head(struct profbuf_encoder *enc, const struct profbuf_object *o
 {
 	const struct direct_table *direct = object->table;
 	const struct table_head *head = object->table;
-	const struct release *release = release_of(head->version);
+	const struct profbuf_gcc_release *release = profbuf_gcc_release(head->version);
 
 	profbuf_put_byte(enc, release ? PROFBUF_COMPILER_GCC : PROFBUF_COMPILER_PLUGIN);
 	profbuf_put_u32(enc, release ? head->version : direct->version);
@@ -198,7 +158,7 @@ bool profbuf_put_layout(struct profbuf_encoder *enc, const struct profbuf_object
 	} else if (object->kinds >> kind) {
 		if (object->kinds >> kind & 1) {
 			profbuf_put_byte(enc, kind);
-			profbuf_put_byte(enc, rules[kind]);
+			profbuf_put_byte(enc, profbuf_gcc_rule(kind));
 		}
 		cursor->kind++;
 	} else if (cursor->function == object->nr_functions) {

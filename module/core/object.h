@@ -7,6 +7,10 @@
 #ifndef PROFBUF_OBJECT_H
 #define PROFBUF_OBJECT_H
 
+#include "profbuf_port.h"
+
+#include <profbuf/gcc.h>
+
 #include "encoder.h"
 
 /* One function's counters of one kind. */

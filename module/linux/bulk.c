@@ -5,6 +5,7 @@
  * the same bytes in a few tight passes.
  */
 #include <linux/crc32.h>
+#include <linux/kernel.h>
 #include <linux/string.h>
 
 #include "bulk.h"

@@ -14,6 +14,7 @@
 #include "interval.h"
 #include "lists.h"
 #include "proof.h"
+#include "records.h"
 #include "snapshot.h"
 #include "tables.h"
 

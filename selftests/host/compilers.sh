@@ -141,9 +141,9 @@ test_the_host_refuses_an_unknown_release() {
 	use_gcc "$default_release"
 	build_kinds --coverage
 	LC_ALL=C sed -i 's/\(\*[0-9][0-9]\)B/\1J/' main.o
-	sed '/define FIRST_GCC/s/11/91/' "$root/module/core/object.c" >object.c
-	link_program -Wl,--allow-multiple-definition "${includes[@]}" object.c main.o \
-		"$shared/dump_at_exit.o"
+	sed '/define PROFBUF_GCC_OLDEST/s/11/91/' "$root/include/profbuf/gcc.h" >gcc.h
+	link_program -Wl,--allow-multiple-definition "${includes[@]}" -include gcc.h \
+		"$root/module/core/object.c" main.o "$shared/dump_at_exit.o"
 	./program >capture
 	expect_exit 1 profbuf extract -o out capture
 	expect_match stderr "main.gcda is from GCC $((release + 80))\.[0-9], which this profbuf does not know"
