@@ -39,11 +39,14 @@ use_another_gcc() {
 
 # for_each_gcc FIRST FUNCTION: makes it a test for each release from FIRST on
 for_each_gcc() {
-	local release
+	local release any=
 
 	for release in "${releases[@]}"; do
-		((release < $1)) || eval "test_gcc_${release}_$2() { use_gcc $release; $2; }"
+		((release >= $1)) || continue
+		eval "test_gcc_${release}_$2() { use_gcc $release; $2; }"
+		any=yes
 	done
+	[ "$any" ] || leave_out "it needs GCC $1 or later, which 'make test-compilers' has" "$2"
 }
 
 # bit_set_modes: the kinds of bit set that $release has, by their options' names

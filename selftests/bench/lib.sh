@@ -7,7 +7,7 @@
 # A series is a file $work/NAME.series with one number a round. measure fills some,
 # and a row that takes its turns in a guest adds to them with record.
 
-set -euo pipefail
+set -eEuo pipefail
 shopt -s inherit_errexit
 export LC_ALL=C
 
@@ -18,7 +18,17 @@ PATH=$build:$PATH
 
 mkdir -p "$build/selftests/bench"
 work=$(mktemp -d "$(realpath "${SCRATCH:-$build/selftests/bench}")/profbuf-bench.XXXXXX")
-trap 'rm -rf "$work"' EXIT
+
+# A command that fails inside $(...) or <(...) ends only its subshell, so it leaves a file.
+finish() {
+	local status=$?
+
+	[ ! -e "$work/failures" ] || { cat "$work/failures" >&2 && status=1; }
+	rm -rf "$work"
+	exit "$status"
+}
+trap 'echo "${BASH_SOURCE[0]##*/}:$LINENO: status $?: $BASH_COMMAND" >>"$work/failures"' ERR
+trap finish EXIT
 
 die() {
 	echo "${0##*/}: $*" >&2

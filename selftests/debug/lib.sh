@@ -45,7 +45,7 @@ expect_program_passes() {
 }
 
 test_nothing_leaks() {
-	[ ! -s "$shared/leaks" ] || fail "$(head -n 58 "$shared/leaks")"
+	expect_no_match "$shared/leaks" ^
 	expect_match "$shared/planted" 'leak\+.*pbfault'
 }
 

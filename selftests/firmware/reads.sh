@@ -74,6 +74,13 @@ expect_own_counts() {
 	expect_equal "the odd values in $1" "$(hits work 'own->odd++' "$1")" "$(logged odd)"
 }
 
+# calls_in_mark FOLDER: an interval may have no arcs, and then gprof refuses to draw a graph
+calls_in_mark() {
+	[ -e "$1/gmon.out" ] || return 0
+	"${cross}gprof" --file-info "$1"/{symbols.elf,gmon.out} >records
+	grep -qw '0 call-graph records' records || calls work draw "$1"
+}
+
 # reads_are_right BOARD ROUNDS [MAKE_ARGUMENT...]: each round makes three reads
 reads_are_right() {
 	run_load "$1" ROUNDS="$2" "${@:3}"
@@ -84,7 +91,7 @@ reads_are_right() {
 	expect_own_counts out
 	expect_own_counts last-ram/
 	expect_equal "the sum of the marks' arcs" "$(for mark in reads/marks/*; do
-		[ ! -e "$mark/gmon.out" ] || calls work draw "$mark"
+		calls_in_mark "$mark"
 	done | jq -s add)" "$(logged calls)"
 	expect_equal "the arcs" "$(calls work draw)" "$(logged calls)"
 	expect_equal "the samples" "$(profbuf inspect --json log | jq '.images[0].samples')" "$(logged samples)"

@@ -32,6 +32,10 @@ ram() {
 
 # row WHAT BYTES [LIMIT]
 row() {
+	if [[ ! $2 =~ ^[1-9][0-9]*$ ]]; then
+		echo "size: $1 could not be measured" >&2
+		exit 1
+	fi
 	printf '%-40s %6d %6s\n' "$1" "$2" "${3-}"
 	if [ "$2" -gt "${3-$2}" ]; then
 		echo "size: $1 takes $2 bytes, and the limit is $3" >&2
@@ -52,12 +56,14 @@ SECTIONS {
 END
 
 coverage=(profbuf_{init,dump,dump_begin,pull,uart_sink})
-mapfile -t everything < <(arm-none-eabi-nm -g library/libprofbuf.a | awk '$2 == "T" { print $3 }')
+arm-none-eabi-nm -g library/libprofbuf.a | awk '$2 == "T" { print $3 }' >functions
+mapfile -t everything <functions
 link coverage "${coverage[@]}"
 link marks "${coverage[@]}" profbuf_mark{,_begin}
 link calls "${coverage[@]}" profbuf_calls_start __gnu_mcount_nc
 link everything "${everything[@]}"
-mapfile -t no_values < <(printf '%s\n' "${everything[@]}" | grep -Ev '^profbuf_(values?|topn)_')
+grep -Ev '^profbuf_(values?|topn)_' functions >no_values
+mapfile -t no_values <no_values
 link no_values "${no_values[@]}"
 awk -f "$here/stack.awk" library/*.ci | sort -rn >stack
 read -r deepest path <stack

@@ -68,7 +68,7 @@ test_wrapper_keeps_the_modules_own_flags() {
 
 test_no_warning_from_objtool_or_modpost() {
 	expect_match "$shared/build.log" "LD \[M\]"
-	expect_equal "the list of warnings" "$(grep -i warning "$shared/build.log")" ""
+	expect_no_match "$shared/build.log" warning -i
 }
 
 # The third field is where the module was built.

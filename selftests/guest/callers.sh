@@ -120,9 +120,9 @@ test_no_arc_of_fat_names_a_caller_that_never_makes_the_call() {
 	arcs fat >seen
 	disassemble fat vfat >code
 	awk -f "$root/selftests/modules/judge-arcs.awk" code seen >verdicts
-	! grep ^wrong verdicts || fail "the code has no such calls"
+	expect_no_match verdicts ^wrong
 	[ "$(grep -c ^right verdicts)" -gt 120 ]
-	[ "$(grep -c ^unknown verdicts)" -lt 10 ]
+	[ "$(try_grep -c ^unknown verdicts)" -lt 10 ]
 }
 
 test_fat_keeps_its_callers_in_the_kernel() {
@@ -144,7 +144,7 @@ test_sysfs_method_is_not_called_by_kernfs_itself() {
 # RCU calls i_callback(), which may then jump through a second pointer.
 test_fat_is_not_called_by_rcu_itself() {
 	arcs fat | grep ' fat_free_inode ' >freeing
-	! grep -vE '^(i_callback|<unknown>) ' freeing || fail "that function never calls it"
+	expect_no_match freeing '^(i_callback|<unknown>) ' -v
 }
 
 run_tests "$@"

@@ -107,7 +107,11 @@ is_exact_with_atomic_counters() {
 	expect_match code 'lock +(add|inc)q'
 	expect_exact "atomic-$release"
 }
-[ -z "${GCCS_ATOMIC-}" ] || for_each_gcc 11 is_exact_with_atomic_counters
+if [ "${GCCS_ATOMIC-}" ]; then
+	for_each_gcc 11 is_exact_with_atomic_counters
+else
+	leave_out "it is slow, so only 'make test-compilers' runs it" is_exact_with_atomic_counters
+fi
 
 keeps_bit_sets_in_a_panic() {
 	cp "$shared/default-$release.ko" crash.ko
@@ -117,7 +121,7 @@ keeps_bit_sets_in_a_panic() {
 	profbuf extract --label panic -o out console.log
 	expect_both out 1 1
 }
-((releases[-1] < 14)) || for_each_gcc "${releases[-1]}" keeps_bit_sets_in_a_panic
+for_each_gcc $((releases[-1] < 14 ? 14 : releases[-1])) keeps_bit_sets_in_a_panic
 
 test_an_unknown_release_is_refused_by_name() {
 	use_gcc "${releases[-1]}"

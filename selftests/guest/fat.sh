@@ -20,7 +20,7 @@ setup() {
 test_demo_gives_a_report_and_no_warning() {
 	cat "$shared"/std{out,err} >said
 	sed -Ei "/$partial_line_warning/d" said
-	! grep -i warning said || fail "the demo warned"
+	expect_no_match said warning -i
 	expect_match "$shared/stdout" '^Flat profile'
 	test -s "$(sed -n 's/^Coverage report: *//p' "$shared/stdout")"
 }

@@ -183,7 +183,7 @@ test_labels_become_distinct_names_inside_the_folder() {
 	expect_equal "what was written" "$(ls)" out
 
 	lcov -q -c -d out/______up -t ______up -o up.info 2>lcov.errors
-	expect_equal "lcov's complaints" "$(grep -c WARNING lcov.errors)" 0
+	expect_no_match lcov.errors WARNING
 	expect_match up.info '^TN:______up$'
 	expect_match up.info '^(FNDA:|FNA:[0-9]+,)16,pbtest_target$'
 }

@@ -71,13 +71,13 @@ setup() {
 expect_held() {
 	expect_exit 3 profbuf extract -o out "${@:2}" "$shared/$1.pbuf"
 	expect_match stderr 'pbtest.gcda: only the last proven counts of .*\brun_churn\b'
-	! grep -E 'pbtest_init|run_timer' stderr || fail "an idle function is named"
+	expect_no_match stderr 'pbtest_init|run_timer'
 }
 
 expect_nothing_false() {
 	annotate pbtest >listing
 	expect_equal "the lines that never run" "$(marked never <listing)" "0 0"
-	! grep -E '(^ *|taken )(-[0-9]|[0-9]{19})' listing || fail "a count is negative"
+	expect_no_match listing '(^ *|taken )(-[0-9]|[0-9]{19})'
 }
 
 test_the_build_says_so_in_one_line() {
@@ -123,34 +123,37 @@ preempts() {
 	kernel_has PREEMPT_DYNAMIC || kernel_preempts
 }
 
-if preempts; then
-	test_report_check_and_status_agree_with_extract() {
-		for command in report check; do
-			expect_exit 3 profbuf $command "$shared/snapshots/1.pbuf"
-			expect_match stderr 'only the last proven counts of .*\brun_churn\b'
-		done
-		expect_equal "consistent" "$(status_of idle .consistent)" false
-	}
+test_report_check_and_status_agree_with_extract() {
+	for command in report check; do
+		expect_exit 3 profbuf $command "$shared/snapshots/1.pbuf"
+		expect_match stderr 'only the last proven counts of .*\brun_churn\b'
+	done
+	expect_equal "consistent" "$(status_of idle .consistent)" false
+}
 
-	test_counts_held_at_a_mark_stay_out_of_the_next_interval() {
-		expect_held ended --label busy
-		expect_nothing_false
-		expect_held ended --label ended
-		expect_equal "rounds of run_churn()" "$(annotate pbtest | marked rounds)" 0
-	}
+test_counts_held_at_a_mark_stay_out_of_the_next_interval() {
+	expect_held ended --label busy
+	expect_nothing_false
+	expect_held ended --label ended
+	expect_equal "rounds of run_churn()" "$(annotate pbtest | marked rounds)" 0
+}
 
-	test_counts_held_at_a_reset_stay_out_of_the_recording() {
-		expect_held reset
-		expect_nothing_false
-		expect_equal "rounds of run_churn()" "$(marked rounds <listing)" 4
-	}
-fi
+test_counts_held_at_a_reset_stay_out_of_the_recording() {
+	expect_held reset
+	expect_nothing_false
+	expect_equal "rounds of run_churn()" "$(marked rounds <listing)" 4
+}
+
+preempts || leave_out "the kernel is not preemptible" report_check_and_status_agree_with_extract \
+	counts_held_at_a_mark_stay_out_of_the_next_interval counts_held_at_a_reset_stay_out_of_the_recording
 
 # Only x86's code shows which functions were inlined where a task is.
-! kernel_has X86 || test_a_function_that_no_task_is_in_keeps_counting() {
+test_a_function_that_no_task_is_in_keeps_counting() {
 	profbuf extract -o out "$shared/snapshots/1.pbuf" 2>stderr || [ $? = 3 ]
 	expect_hits target 1007
-	! grep -E 'pbtest_target|run_calls' stderr || fail "it is named"
+	expect_no_match stderr 'pbtest_target|run_calls'
 }
+kernel_has X86 ||
+	leave_out "the kernel is not for x86" a_function_that_no_task_is_in_keeps_counting
 
 run_tests "$@"

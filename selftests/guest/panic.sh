@@ -69,7 +69,7 @@ from_log() {
 }
 
 test_counts_reach_a_silenced_console() {
-	expect_equal "reports of the panic" "$(grep -c 'Kernel panic' "$shared/quiet.log")" 0
+	expect_no_match "$shared/quiet.log" 'Kernel panic'
 	from_log quiet
 	expect_hits target 1234
 	expect_calls pbtest_target 1234
@@ -86,7 +86,7 @@ test_counts_reach_netconsole() {
 # A line that went through the log would begin with its time.
 test_the_capture_stays_out_of_the_kernels_log() {
 	expect_match "$shared/locked.log" '^@pb'
-	! grep -a '^\[.*\] @pb' "$shared/locked.log" || fail "it went through printk()"
+	expect_no_match "$shared/locked.log" '^\[.*\] @pb'
 }
 
 test_the_open_interval_and_the_newest_are_kept() {
@@ -102,7 +102,7 @@ test_the_open_interval_and_the_newest_are_kept() {
 test_a_large_capture_passes_a_locked_console() {
 	local bits
 
-	bits=$(sed -n 's/^CONFIG_LOG_BUF_SHIFT=//p' "$KDIR/.config")
+	bits=$(sed -n 's/^CONFIG_LOG_BUF_SHIFT=//p' "$KDIR/.config" | grep .)
 	[ "$(grep -a @pb "$shared/locked.log" | wc -c)" -gt $((1 << bits)) ] ||
 		fail "the capture would fit the kernel's log"
 	from_log locked
@@ -113,7 +113,7 @@ test_a_large_capture_passes_a_locked_console() {
 	expect_equal "the count at the panic" "$(annotate pbtest out/panic | marked target)" 77
 }
 
-! kernel_has KPROBES || test_a_panic_in_a_mark_loses_no_count() {
+test_a_panic_in_a_mark_loses_no_count() {
 	crash marking
 	expect_match console.log "Kernel panic - not syncing: pbtest: trapped"
 	mv console.log "$shared/marking.log"
@@ -121,6 +121,8 @@ test_a_large_capture_passes_a_locked_console() {
 	expect_hits target 55
 	expect_calls pbtest_target 55
 }
+kernel_has KPROBES ||
+	leave_out "the kernel has no kprobes" a_panic_in_a_mark_loses_no_count
 
 test_two_boots_add_up_and_a_repeat_does_not() {
 	cat "$shared"/{quiet,locked,quiet}.log >"$shared/both.log"

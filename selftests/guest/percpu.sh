@@ -8,17 +8,6 @@ reads=0
 # shellcheck source=selftests/modules/busy.sh
 source "$(dirname "$0")/../modules/busy.sh"
 
-if ! kernel_has X86_64 ARM64; then
-	# shellcheck disable=SC2317 # run_tests calls it
-	test_other_machines_get_atomic_counters() {
-		nm "$pbtest_coverage/pbtest.ko" >symbols
-		expect_match symbols __profbuf_counters
-		expect_exit 1 grep __profbuf_chunk symbols
-	}
-	run_tests "$@"
-	exit
-fi
-
 # guest_fixed_work VARIANT
 guest_fixed_work() {
 	profbuf reset
@@ -130,11 +119,13 @@ counters() {
 		sed -E '/^(stamp|checksum)/d; s/ident=.*, cfg/cfg/'
 }
 
-! kernel_has X86_64 || test_no_counter_takes_a_lock() {
+test_no_counter_takes_a_lock() {
 	objdump -d "$kernel_out/pbwide-coverage/wide.o" >code
-	expect_equal "locked instructions" "$(grep -cw lock code)" 0
+	expect_no_match code lock -w
 	[ "$(grep -c 'incq *%gs:' code)" -gt 15000 ]
 }
+kernel_has X86_64 ||
+	leave_out "the kernel is not for x86-64" no_counter_takes_a_lock
 
 test_counts_are_those_of_atomic_counters() {
 	local file
@@ -154,7 +145,7 @@ test_interrupts_nmis_and_hotplug_lose_no_count() {
 
 	ticks=$(cat "$shared/ticks")
 	extract disturbed
-	calls=$(annotate pbtest | awk -F : '/^[^:]*:[^:]*:\t\tpbtest_target\(\);/ { print $1 + 0; exit }')
+	calls=$(annotate pbtest | awk -F : '/^[^:]*:[^:]*:\t\tpbtest_target\(\);/ && !seen++ { print $1 + 0 }')
 	((ticks > 0 && calls > 0))
 	expect_hits target $((calls + ticks + 2 * 50))
 }
@@ -191,5 +182,19 @@ test_code_that_outlasts_its_module_spoils_no_count() {
 	counters lingered wide >later
 	cmp first later
 }
+
+test_other_machines_get_atomic_counters() {
+	nm "$pbtest_coverage/pbtest.ko" >symbols
+	expect_match symbols __profbuf_counters
+	expect_exit 1 grep __profbuf_chunk symbols
+}
+
+if kernel_has X86_64 ARM64; then
+	leave_out "the machine has per-CPU counters" other_machines_get_atomic_counters
+else
+	unset -f setup
+	mapfile -t others < <(compgen -A function test_ | cut -c 6- | grep -v ^other_machines)
+	leave_out "the machine has no per-CPU counters" "${others[@]}"
+fi
 
 run_tests "$@"

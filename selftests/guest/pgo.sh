@@ -75,7 +75,7 @@ setup() {
 	make -s -C "$root" O="$build" plugin
 	cp -R "$root/selftests/modules/pbvalues" module
 	expect_exit 0 build_module --pgo-generate
-	! grep -iE 'warning|profbuf:' stderr || fail "the build is not clean"
+	expect_no_match stderr 'warning|profbuf:' -i
 	boot --module module/pbvalues.ko --file module/pbvalues.ko
 }
 
@@ -120,7 +120,7 @@ test_a_reset_empties_the_lists() {
 }
 
 # A kernel that preempts anywhere cannot stop the module for its reset.
-kernel_preempts || test_a_reset_under_load_loses_no_value() {
+test_a_reset_under_load_loses_no_value() {
 	local capture
 
 	for capture in busy followed; do
@@ -129,6 +129,8 @@ kernel_preempts || test_a_reset_under_load_loses_no_value() {
 			"$(profile_of out task_site indirect_call | cut -d ' ' -f 1)" "$(calls_of task_site)"
 	done
 }
+! kernel_preempts ||
+	leave_out "the kernel is preemptible" a_reset_under_load_loses_no_value
 
 test_only_the_alignment_of_an_address_is_kept() {
 	local bits
@@ -141,20 +143,22 @@ test_only_the_alignment_of_an_address_is_kept() {
 test_the_profile_builds_a_module_that_needs_no_profbuf() {
 	extract loaded
 	KCFLAGS="-Werror -fdump-ipa-profile-optimized" expect_exit 0 build_module --pgo-use out
-	! grep -iE 'warning|profbuf:' stderr || fail "the build is not clean"
+	expect_no_match stderr 'warning|profbuf:' -i
 	expect_match "$shared"/module/pbvalues.c.*.profile 'Indirect call -> direct call.* => shared'
-	expect_equal "profbuf's symbols" "$(nm "$shared/module/pbvalues.ko" | grep -c profbuf)" 0
+	nm "$shared/module/pbvalues.ko" >symbols
+	expect_no_match symbols profbuf
 }
 
-! kernel_has PREEMPT_DYNAMIC PREEMPT PREEMPT_LAZY PREEMPT_RT ||
-	test_a_preempted_profile_serves_the_compiler_and_not_gcov() {
-		expect_exit 0 profbuf extract -o out "$shared/preempted.pbuf"
-		expect_match stderr 'pbvalues.gcda is for -fprofile-use only.* task_site'
-		expect_equal "copies of .gcno files" "$(find out -name '*.gcno')" ""
-		KCFLAGS="-Werror -fdump-ipa-profile-optimized" expect_exit 0 build_module --pgo-use out
-		expect_match "$shared"/module/pbvalues.c.*.profile 'Indirect call -> direct call.* => shared'
-		expect_exit 3 profbuf report "$shared/preempted.pbuf"
-	}
+test_a_preempted_profile_serves_the_compiler_and_not_gcov() {
+	expect_exit 0 profbuf extract -o out "$shared/preempted.pbuf"
+	expect_match stderr 'pbvalues.gcda is for -fprofile-use only.* task_site'
+	expect_equal "copies of .gcno files" "$(find out -name '*.gcno')" ""
+	KCFLAGS="-Werror -fdump-ipa-profile-optimized" expect_exit 0 build_module --pgo-use out
+	expect_match "$shared"/module/pbvalues.c.*.profile 'Indirect call -> direct call.* => shared'
+	expect_exit 3 profbuf report "$shared/preempted.pbuf"
+}
+kernel_has PREEMPT_DYNAMIC || kernel_preempts ||
+	leave_out "the kernel is not preemptible" a_preempted_profile_serves_the_compiler_and_not_gcov
 
 test_a_profile_of_another_folder_is_refused() {
 	mkdir -p other/gcda/elsewhere

@@ -146,7 +146,7 @@ test_a_bpf_program_is_not_part_of_vmlinux() {
 	extract bpf
 	nm out/symbols.elf >names
 	expect_match names ' (bpf_check|do_check|do_check_common)'
-	! grep -E "$program" names || fail "its offset gives away the kernel's address"
+	expect_no_match names "$program"
 }
 
 run_tests "$@"

@@ -96,7 +96,7 @@ expect_failure() {
 
 test_a_stream_over_tls_equals_the_device() {
 	expect_delivered steady
-	expect_equal "failures of its link" "$(grep -c 'trying again' "$shared/steady.log")" 0
+	expect_no_match "$shared/steady.log" 'trying again'
 	expect_equal "the number of objects" "$(find out -name '*.gcda' | wc -l)" 8
 	expect_calls vfat_fill_super 2
 }
@@ -127,7 +127,7 @@ test_files_pipes_and_serial_lines_get_the_same() {
 test_snapshot_equals_the_device_in_both_forms() {
 	expect_same snapshot
 	expect_same text
-	expect_equal "lines that are not pieces" "$(grep -acvE '^@pb.{1,76}$' "$shared/text.pbuf")" 0
+	expect_no_match "$shared/text.pbuf" '^@pb.{1,76}$' -v
 	expect_failure unloaded 1 'profbuf.ko is not loaded'
 }
 

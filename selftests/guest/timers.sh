@@ -96,7 +96,7 @@ setup() {
 }
 
 test_builds_are_quiet() {
-	expect_equal "the warnings" "$(grep -hi warning "$shared"/{timing,both,scopes}.log)" ""
+	expect_equal "the warnings" "$(try_grep -hi warning "$shared"/{timing,both,scopes}.log)" ""
 }
 
 test_spins_are_timed_within_5_percent() {

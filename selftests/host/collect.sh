@@ -65,6 +65,12 @@ send() {
 	cat <(echo "profbuf 1 $1") "${@:2}" | raw | tail -n 1
 }
 
+# expect_refusal REGEX NAME FILE...: the collector may close the link before all has been sent
+expect_refusal() {
+	send "${@:2}" >reply || true
+	expect_match reply "^error $1"
+}
+
 # expect_reply FD REGEX
 expect_reply() {
 	local line
@@ -88,7 +94,7 @@ size() {
 expect_capture() {
 	rm -rf actual expected
 	expect_exit 0 profbuf extract --strict -o actual "runs/$1.pbuf"
-	! grep damaged stderr || fail "$1.pbuf holds damage"
+	expect_no_match stderr damaged
 	profbuf extract -o expected "${@:2}"
 	diff -r actual/gcda expected/gcda
 }
@@ -225,14 +231,14 @@ test_names_never_leave_the_folder() {
 
 	collect
 	for name in ../up a/b .hidden -dash "" "a b" $'\e[2J' "$(printf %065d 0)" "$(printf %0999d 0)"; do
-		expect_match <(send "$name" "$shared/one.pbuf") '^error a name is'
+		expect_refusal 'a name is' "$name" "$shared/one.pbuf"
 	done
 	expect_match <(printf 'profbuf 1 a\0b\n' | raw) '^error a name is'
 	expect_match <(echo "profbuf 2 board" | raw) '^error .*handshake'
 	expect_nothing_stored
 	echo precious >outside
 	ln -s ../outside runs/link.pbuf
-	expect_match <(send link "$shared/one.pbuf") '^error .*symbolic link'
+	expect_refusal '.*symbolic link' link "$shared/one.pbuf"
 	expect_equal "the link's target" "$(cat outside)" precious
 	expect_match <(send $'board\r' "$shared/one.pbuf") '^ack'
 }
@@ -251,7 +257,9 @@ test_drops_oversized_senders() {
 	local name
 
 	collect --max-size 1
-	expect_match <(send big <(printf '\xfb'; head -c 17M /dev/zero)) '^error .* 16 MiB'
+	printf '\xfb' >endless
+	truncate -s +17M endless
+	expect_refusal '.* 16 MiB' big endless
 	for name in a b c; do
 		connect "$name"
 		{ printf '\xfb'; head -c 12M /dev/zero; } >&"$link"
@@ -263,7 +271,7 @@ test_drops_oversized_senders() {
 	{ printf '\x10\x63\0\0\0'; head -c 1M /dev/zero; printf 'recorded\1\0\0\0'; } >frame
 	{ printf '\xfb'; cat frame; gzip <frame | tail -c 8 | head -c 4; echo; } >large
 	expect_equal "the last reply" "$(send full large)" "ack $(size large)"
-	expect_match <(send full "$shared/one.pbuf") '^error .*--max-size'
+	expect_refusal '.*--max-size' full "$shared/one.pbuf"
 	expect_match <(send board "$shared/one.pbuf") '^ack'
 }
 

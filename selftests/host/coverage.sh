@@ -105,7 +105,11 @@ real_code_equals_libgcovs() {
 	profile zlib per-cpu -O2 -g "${flags[@]}"
 	expect_same_counts zlib
 }
-[ -z "${GCCS-}" ] || for_each_gcc 11 real_code_equals_libgcovs
+if [ "${GCCS-}" ]; then
+	for_each_gcc 11 real_code_equals_libgcovs
+else
+	leave_out "it is slow, so only 'make test-compilers' runs it" real_code_equals_libgcovs
+fi
 
 # bit_sets FOLDER
 bit_sets() {

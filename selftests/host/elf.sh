@@ -57,7 +57,7 @@ names_functions() {
 	"$1" -bq out/symbols.elf out/gmon.out | grep -B1 '^\[.* on_sensor ' >graph
 	expect_match graph " $(awk '/sensor: readings/ { print $3 + 0 }' "$3")/[0-9]+ +$4 "
 	nm out/symbols.elf >names
-	if grep -E '[$]|\+0x' names; then fail "an address has no proper name"; fi
+	expect_no_match names '[$]|\+0x'
 }
 
 test_names_thumb_functions() {

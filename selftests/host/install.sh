@@ -88,12 +88,12 @@ test_manual_pages_have_every_command_and_option() {
 	for command in $(commands); do
 		expect_match overview "profbuf-$command\(1\)"
 		groff -man -ww -Tascii -P-cbou -rLL=999n "$man/man1/profbuf-$command.1" >page 2>>warnings
-		for option in $(profbuf help "$command" | grep -o -- '--[a-z][a-z-]*' | sort -u); do
+		for option in $(profbuf help "$command" | try_grep -o -- '--[a-z][a-z-]*' | sort -u); do
 			expect_match page "$option"
 		done
 	done
 	MANWIDTH=200 man --warnings -l "$man/man4/profbuf.4" >page 2>>warnings
-	grep -oh '^module_param([a-z_]*' "$root"/module/linux/*.c | cut -d '(' -f 2 | while read -r name; do
+	grep -roh '^module_param([a-z_]*' "$root/module/linux" | cut -d '(' -f 2 | while read -r name; do
 		expect_match page "^ *$name \("
 	done
 	expect_equal "groff's warnings" "$(cat warnings)" ""

@@ -121,8 +121,11 @@ test_wrapped_by_a_terminal() {
 
 	# The last ones break the marker, and the line right after it.
 	for width in 80 94 40 33 17 19; do
-		((width < 33)) && same_after sed -E "s/^/[   12.345678] /; s/^.{$width}/&\n/" && continue
-		same_after wrapped $width
+		if ((width < 33)); then
+			same_after sed -E "s/^/[   12.345678] /; s/^.{$width}/&\n/"
+		else
+			same_after wrapped $width
+		fi
 	done
 	same_after wrapped_and_stamped
 	same_after from_tmux

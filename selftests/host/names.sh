@@ -300,6 +300,7 @@ test_no_command_writes_over_its_input() {
 	refused export --format json -o in/program --elf in/program soft
 	refused export --format pprof -o soft soft
 	profbuf report soft >>in/run.pbuf 2>stderr && fail "report added to its input"
+	expect_match stderr 'it is an input of this command'
 	diff -r before in
 
 	profbuf extract -o out soft

@@ -40,7 +40,7 @@ same_as_atomic() {
 		profile per-cpu "$1" $level "${per_cpu[@]}"
 		objdump -d program.o >code
 		expect_match code 'incq +%gs:'
-		expect_equal "locked instructions" "$(grep -cw lock code)" 0
+		expect_no_match code lock -w
 		cmp {atomic,per-cpu}"/gcda$PWD/program.gcno"
 		cmp {atomic,per-cpu}"/gcda$PWD/program.gcda"
 	done

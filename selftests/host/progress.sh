@@ -79,7 +79,7 @@ test_a_pipe_gets_none() {
 	wait
 	expect_match terminal "profbuf: read"
 	expect_match log "wrote .* .gcda"
-	expect_equal "progress in the pipe" "$(grep -c $'\r\\|profbuf: read' log || true)" 0
+	expect_no_match log $'\r|profbuf: read'
 }
 
 run_tests "$@"

@@ -136,7 +136,7 @@ test_large_reports_are_bounded() {
 	expect_equal "rows of functions" "$(grep -c '<tbody id=f' page.html)" 102
 	# Only SVG's namespaces have the form of an address.
 	expect_equal "addresses" "$(sed 's/xmlns[:a-z]*="[^"]*"//g' page.html |
-		grep -cE '://|src=|url\(|@import')" 0
+		try_grep -cE '://|src=|url\(|@import')" 0
 }
 
 test_a_page_says_that_dot_is_missing() {
@@ -149,9 +149,7 @@ test_a_page_says_that_dot_is_missing() {
 # expect_text FILE: valid UTF-8 with no control character
 expect_text() {
 	iconv -f UTF-8 -t UTF-8 "$1" >/dev/null
-	if grep -qP '(?!\t)[[:cntrl:]]' "$1"; then
-		fail "$1 holds a control character"
-	fi
+	expect_equal "the lines of $1 with a control character" "$(try_grep -cP '(?!\t)[[:cntrl:]]' "$1")" 0
 }
 
 test_hostile_names_stay_text() {
@@ -178,7 +176,7 @@ test_hostile_names_stay_text() {
 	grep -qF "$shown/work.c ($shown)" two.text
 	expect_equal "names in JSON" "$(jq -r '.functions[0].name, .timers[0].name,
 		.coverage.images[0].name' one.json | uniq)" "$shown"
-	expect_equal "markup" "$(cat {one,two}.html | grep -c '<img')" 0
+	expect_equal "markup" "$(cat {one,two}.html | try_grep -c '<img')" 0
 	grep -qF "<h1>$html: $html</h1>" one.html
 	grep -qF "<h1>From $html to other</h1>" two.html
 	grep -qF "<code>$html</code>" one.html

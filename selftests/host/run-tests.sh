@@ -27,4 +27,39 @@ test_fails_what_did_not_report() {
 	expect_totals 'echo 1..1; echo ok 1 a; exit 9' 1 "1 passed, 1 failed"
 }
 
+# expect_harness STATUS TOTALS LINE...: of a script on ktap.sh. In it, "@" stands for "test_".
+expect_harness() {
+	expect_totals "$(printf '%s\n' "source '$root/selftests/ktap.sh'" "${@:3}" run_tests |
+		sed 's/^\([^@]*\)@\([a-z]*()\)/\1test_\2/')" "$1" "$2"
+}
+
+# shellcheck disable=SC2016 # the inner script expands these
+test_a_failed_command_fails_its_test() {
+	local line
+
+	expect_harness 0 "1 passed, 0 failed" '@a() { expect_equal x "$(true)" ""; }'
+	for line in 'expect_equal x "$(false)" ""' 'expect_equal x "$(false | cat)" ""' \
+		'expect_equal x "$(false; true)" ""' 'expect_equal x "$(echo "$(false)")" ""' \
+		'expect_equal x "$(fail why 2>/dev/null)" ""' 'expect_equal x "$(<absent)" ""' \
+		'local x=$(false)' 'for x in $(false); do :; done' '[[ $(false) != x ]]' \
+		'diff <(false) <(true)' 'cat <<<"$(false)"' 'false | cat'; do
+		expect_harness 1 "0 passed, 1 failed" "@a() { $line; true; }"
+	done
+	expect_harness 1 "0 passed, 1 failed" 'setup() { : "$(false)"; }' '@a() { true; }'
+}
+
+test_no_match_needs_the_file() {
+	expect_harness 0 "1 passed, 0 failed" '@a() { echo a >f; expect_no_match f b; try_grep b f; }'
+	expect_harness 1 "0 passed, 3 failed" '@a() { echo a >f; expect_no_match f a; }' \
+		'@b() { expect_no_match absent a; }' '@c() { try_grep a absent; }'
+}
+
+test_no_test_is_dropped_in_silence() {
+	expect_harness 1 "1 passed, 1 failed" '@a() { true; }' 'true || @b() { true; }'
+	expect_match stdout 'a condition dropped this test'
+	expect_harness 1 "0 passed, 1 failed" '@a() { false; }' '@a() { true; }'
+	expect_harness 0 "1 passed, 0 failed" '@a() { true; }' '@b() { false; }' 'leave_out "no reason" b'
+	expect_match stdout 'left out: b: no reason$'
+}
+
 run_tests "$@"

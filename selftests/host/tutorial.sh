@@ -17,9 +17,9 @@ test_the_page_quotes_the_sample() {
 	expect_quoted bare-metal/main.c "$(blocks tutorial-firmware.md c)"
 }
 
-# compare COMMAND SHOWN: in a subshell, because a difference ends the shell
+# compare COMMAND SHOWN: reports a difference by its status, and does not fail the test
 compare() {
-	(TMPDIR=$PWD expect_output "$@")
+	(failure_file='' TMPDIR=$PWD expect_output "$@")
 }
 
 test_other_output_or_a_failed_command_is_noticed() {

@@ -19,7 +19,7 @@ expect_clean_build() {
 		make -s -C "$root" O="$build" KDIR="$kdir" module
 		profbuf build --coverage -- make -s -C "$kdir" M="$PWD/driver"
 	} |& tee said
-	! grep -i warning said || fail "the build is not clean"
+	expect_no_match said warning -i
 	modinfo driver/pbtop.ko >info
 	expect_match info '^depends: +profbuf$'
 }

@@ -10,6 +10,7 @@
 source "$(dirname "${BASH_SOURCE[0]}")/../ktap.sh"
 
 : "${KERNEL:?is the image to boot}" "${KDIR:?holds its headers}"
+[ -s "$KDIR/include/config/auto.conf" ] || fail "$KDIR holds no configured headers"
 kernel_out=$build/kernel/$(cut -d '"' -f 2 "$KDIR/include/generated/utsrelease.h")
 pbtest_plain=$kernel_out/pbtest-plain
 pbtest_coverage=$kernel_out/pbtest-${COUNTERS:-coverage} # or atomic
@@ -55,7 +56,7 @@ attempt() {
 boot() {
 	local helpers
 
-	mapfile -t helpers < <(compgen -A function guest_)
+	mapfile -t helpers < <(compgen -A function | try_grep ^guest_)
 	profbuf vm --kernel "$KERNEL" --timeout "${boot_seconds:-$((300 * ${SLOWDOWN:-1}))}" -o . "$@" -- \
 		sh -ec "$(declare -f act keep attempt in_guest "${helpers[@]}"); in_guest"
 }

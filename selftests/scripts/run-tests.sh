@@ -58,6 +58,7 @@ run_file() {
 	if [ "$failed" = 0 ]; then
 		printf 'ok    %-44s %3d tests %4d s, %3d s of CPU\n' \
 			"$name" "$passed" "$wall" $((user + system))
+		sed -n 's/^# \(left out: \)/      \1/p' "$log"
 	else
 		printf 'FAIL  %s: %d of %d, exit status %d\n' "$name" "$failed" $((passed + failed)) "$status"
 		grep -av '^ok ' "$log" | tail -n 200 | sed 's/^/      /'

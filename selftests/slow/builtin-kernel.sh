@@ -66,9 +66,8 @@ test_only_chosen_code_is_covered() {
 	expect_match covered '^./fs/proc/base.gcda$'
 	expect_match covered '^./lib/vsprintf.gcda$'
 	expect_match covered '^./arch/x86/entry/common.gcda$'
-	! grep -vE '^./(fs|lib|arch/x86/entry)/|^./arch/x86/realmode/init.gcda$' covered ||
-		fail "those were not chosen, or are not kernel code"
-	! grep -E '^./lib/(decompress|zlib_inflate/)' covered || fail "those were excluded"
+	expect_no_match covered '^./(fs|lib|arch/x86/entry)/|^./arch/x86/realmode/init.gcda$' -v
+	expect_no_match covered '^./lib/(decompress|zlib_inflate/)'
 }
 
 test_gcov_profile_n_is_honoured() {
@@ -82,7 +81,7 @@ test_noinstr_code_has_no_counters() {
 	nm "$KDIR/arch/x86/entry/common.o" >symbols
 	expect_match symbols ' T do_syscall_64$'
 	expect_match symbols ' __gcov0\.'
-	! grep -F __gcov0.do_syscall_64 symbols || fail "it has counters"
+	expect_no_match symbols '__gcov0\.do_syscall_64'
 }
 
 test_modules_are_covered_too() {
@@ -93,7 +92,7 @@ test_modules_are_covered_too() {
 
 test_vmlinux_has_its_build_id() {
 	expect_equal "the build id" "$(status_of booted '.images[] | select(.name == "vmlinux").build_id')" \
-		"$(readelf -n "$KDIR/vmlinux" | sed -n 's/.*Build ID: //p')"
+		"$(readelf -n "$KDIR/vmlinux" | sed -n 's/.*Build ID: //p' | grep .)"
 }
 
 test_no_instrumented_module_loads_if_profbuf_cannot_start() {
@@ -114,7 +113,7 @@ test_adding_is_idempotent_and_reversible() {
 	mkdir "a tree"
 	(cd "$KDIR" && cp --parents Kbuild Kconfig init/main.c scripts/Makefile.lib "$OLDPWD/a tree")
 	"$add" --remove "a tree"
-	! grep -r profbuf "a tree" || fail "those lines were left"
+	expect_no_match "a tree" profbuf -r
 	cp -R "a tree" clean
 	"$add" "a tree"
 	cp -R "a tree" added

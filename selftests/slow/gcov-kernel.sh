@@ -90,7 +90,7 @@ test_a_debugfs_reset_leaves_profbuf_alone() {
 
 test_asking_for_both_is_warned_of() {
 	expect_equal "the warnings" "$(grep -c "also asks for the kernel's gcov" "$shared/both.errors")" 1
-	! grep gcov "$shared/pbtest.errors" || fail "a module that does not ask for gcov was warned of"
+	expect_no_match "$shared/pbtest.errors" gcov
 }
 
 test_each_object_has_one_owner() {
