@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
-# Builds profbuf.ko, in a checkout or an installation. Other makefiles use these helpers too.
+#
+# Builds profbuf.ko against KDIR, in a checkout or an installation. It also defines the
+# helpers "step" and "kbuild", which the other makefiles use.
 O ?= build
 
 ifeq ($(origin KDIR),undefined)
@@ -16,7 +18,7 @@ kernel-cc := $(if $(LLVM)$(findstring command,$(origin CC)),,$(if $(kdir),$(shel
 	grep -qsx CONFIG_CC_IS_CLANG=y $(kdir)/include/config/auto.conf && echo CC=clang)))
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
-# Kbuild would take for its own. Other makes still get it, from the environment.
+# Keep O= from Kbuild, which has its own meaning for it. Other makes get it from the environment.
 MAKEOVERRIDES := $(filter-out O=% O:=%,$(MAKEOVERRIDES))
 .DELETE_ON_ERROR:
 

@@ -1,59 +1,72 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 #
-# What the makefiles for Kbuild and for firmware share about things to build in.
+# Turns the user's PROFBUF_* variables into features, and those into the flags of flags.mk.
+# The fragments for Kbuild and for firmware include this. Each sets profbuf-target and
+# profbuf-counter-kind. The variables expand in the recipe that compiles $< to $@.
 
 # $(call profbuf-folder,PATH) is absolute, unless that has a space, at which make would split it.
 profbuf-folder = $(if $(word 2,$(abspath $1)),$1,$(abspath $1))
 profbuf-top := $(call profbuf-folder,$(dir $(lastword $(MAKEFILE_LIST)))..)
-
-# $(call profbuf-on,NAME...) is empty unless one of those PROFBUF_* variables is y.
-profbuf-on = $(filter y,$(foreach name,$1,$(PROFBUF_$(name))))
-
-# This asks the compiler once, and only if needed. Clang claims to be GCC 4.
-profbuf-gcc-major = $(eval profbuf-gcc-major := $(shell echo __GNUC__ | $(CC) -E -P -))$(profbuf-gcc-major)
-
-# $(call profbuf-needs-gcc,RELEASE,FEATURE) stops the build if the compiler is older.
-profbuf-needs-gcc = $(if $(shell test '$(profbuf-gcc-major)' -ge $1 && echo y),, \
-	$(error profbuf: $2 needs GCC $1 or later, and the compiler is \
-		$(shell $(CC) --version | head -n 1); name a newer one in CC, or leave the option out))
-
-# GCC warns of what is too complex to cover, which must not stop a build with -Werror.
-profbuf-conditions-flags = $(call profbuf-needs-gcc,14,condition coverage)-fcondition-coverage \
-	-Wno-error=coverage-too-many-conditions
-profbuf-paths-flags = $(call profbuf-needs-gcc,15,path coverage)-fpath-coverage \
-	-Wno-error=coverage-too-many-paths
+include $(addprefix $(profbuf-top)/module/,flags.mk glob.mk)
 
 PROFBUF_PLUGINS ?= $(profbuf-top)/build/plugins
 
-# The GCC plugin's path. It is built if need be. Where none can be had, this is empty, and says
-# once what that costs: $(call profbuf-plugin,CONSEQUENCE).
-profbuf-plugin = $(eval profbuf-plugin := $(shell \
-	if said=$$(sh $(profbuf-top)/userspace/gcc-plugin/find.sh \
-		$(call profbuf-quote-whole,$(PROFBUF_PLUGINS)) $(CC)); \
-	then echo "$$said"; else echo "profbuf: $1, for lack of the GCC plugin: $$said" >&2; fi))$(profbuf-plugin)
+# $(call profbuf-on,NAME...) lists the names whose PROFBUF_NAME is y.
+profbuf-on = $(strip $(foreach name,$1,$(if $(filter y,$(PROFBUF_$(name))),$(name))))
 
-profbuf-plugin-flag = -fplugin=$(call profbuf-quote-whole,$(profbuf-plugin))
+# Each variable with an eval replaces itself by its value, so its command runs at most once.
+# Clang claims to be GCC 4.
+profbuf-gcc-major = $(eval profbuf-gcc-major := $(shell echo __GNUC__ | $(CC) -E -P -))$(profbuf-gcc-major)
+profbuf-compiler = $(eval profbuf-compiler := \
+	$(if $(filter 1,$(shell echo __clang__ | $(CC) -E -P -)),clang,gcc))$(profbuf-compiler)
+
+# The path of the GCC plugin, which is built if need be. If that fails, this is empty and warns.
+profbuf-plugin = $(eval profbuf-plugin := $(shell \
+	if output=$$(sh $(profbuf-top)/userspace/gcc-plugin/find.sh \
+		$(call profbuf-quote-whole,$(PROFBUF_PLUGINS)) $(CC)); then echo "$$output"; \
+	else echo "profbuf: $(profbuf-plugin-warning), for lack of the GCC plugin: $$output" >&2; \
+	fi))$(profbuf-plugin)
+profbuf-plugin-warning = $(if $(profbuf-pgo),value profiles are left out,counts will be held back \
+	while a task may be in their function)
+profbuf-plugin-file = $(call profbuf-quote-whole,$(profbuf-plugin))
 
 # A profile-guided build keeps GCC's own counters, on the flow graph that -fprofile-use expects.
-profbuf-is-direct = $(strip $(if $(call profbuf-on,PGO_GENERATE)$(PROFBUF_PGO_USE),, \
-	$(call profbuf-plugin,counts will be held back while a task may be in their function)))
+profbuf-pgo = $(call profbuf-on,PGO_GENERATE)$(PROFBUF_PGO_USE)
+profbuf-plugin-counts = $(if $(profbuf-pgo),,$(profbuf-plugin))
+profbuf-has-counters = $(call profbuf-on,COVERAGE HITS CONDITIONS PATHS PGO_GENERATE)
+profbuf-has-scopes = $(call profbuf-on,SCOPES TIMING)
 
-# $(call profbuf-direct-flags,KIND) has the plugin count, with that kind of counter.
-profbuf-direct-flags = -ftest-coverage -fprofile-abs-path -fno-lto \
-	$(profbuf-plugin-flag) -fplugin-arg-profbuf-count=$1
+profbuf-counter-features = coverage $(if $(profbuf-plugin-counts),plugin-counters table, \
+	own-counters $(if $(filter 11,$(profbuf-gcc-major)),gcc11-table,table) \
+	$(if $(profbuf-pgo),,no-early-opts))
 
-# GCC optimises a little before it places its own counters. A call that it inlines then goes
-# uncounted, and a jump that it threads reaches a line without taking any of the line's branches.
-profbuf-source-flow-flags = $(if $(call profbuf-on,PGO_GENERATE)$(PROFBUF_PGO_USE),, \
-	-fno-early-inlining -fno-thread-jumps)
+profbuf-features = $(if $(profbuf-has-counters),$(profbuf-counter-features)) \
+	$(if $(profbuf-has-scopes),scopes) \
+	$(call profbuf-on,CONDITIONS PATHS CALLS TIMING PGO_GENERATE) \
+	$(if $(call profbuf-on,PGO_GENERATE),$(if $(profbuf-plugin),values,no-values))
 
-# Like profbuf-gcc-major. It is empty for any other compiler.
-profbuf-clang = $(eval profbuf-clang := \
-	$(filter 1,$(shell echo __clang__ | $(CC) -E -P -)))$(profbuf-clang)
+# $(call profbuf-flags,FEATURE...) stops the build if the compiler is too old for one of them.
+profbuf-flags = $(foreach feature,$1,$(call profbuf-check-gcc,$(profbuf-needs-$(feature))) \
+	$(foreach row,$(feature) $(feature).$(profbuf-target), \
+		$(profbuf-flags-$(row)) $(profbuf-flags-$(row).$(profbuf-compiler))))
 
-# Coverage with Clang, which also needs clang.h. That names a local symbol in assembler,
-# which link-time optimisation could rename.
-profbuf-clang-flags = -fprofile-arcs -ftest-coverage -fprofile-update=atomic -fno-lto
+profbuf-check-gcc = $(if $(and $1,$(shell test '$(profbuf-gcc-major)' -ge $(word 1,$1) || echo old)), \
+	$(error profbuf: $(wordlist 2,$(words $1),$1) needs GCC $(word 1,$1) or later, and the compiler is \
+		$(shell $(CC) --version | head -n 1); name a newer one in CC, or leave the option out))
 
-# For every file: one that the globs leave out has no scopes, but may set the callbacks.
-profbuf-callbacks-flags = $(if $(call profbuf-on,SCOPES TIMING),-DPROFBUF_CALLBACKS)
+# For every file, since one that the globs leave out can still include profbuf's headers.
+profbuf-header-flags = -I$(profbuf-top)/include $(if $(profbuf-has-scopes),$(profbuf-flags-callbacks))
+
+# GCC's working folder is the shell's, which may be named through a link, and not CURDIR.
+profbuf-pwd = $(eval profbuf-pwd := $(shell pwd))$(profbuf-pwd)
+
+# Where the profile for $@ is, under PROFBUF_PGO_USE.
+profbuf-profile-root = $(if $(word 2,$(PROFBUF_PGO_USE))$(word 2,$(profbuf-pwd)), \
+	$(error profbuf: make cannot use a profile where a path has a space; \
+		rename '$(if $(word 2,$(PROFBUF_PGO_USE)),$(PROFBUF_PGO_USE),$(profbuf-pwd))'))$(PROFBUF_PGO_USE)/gcda
+profbuf-is-relative = $(filter-out /%,$@)
+profbuf-profile = $(profbuf-profile-root)$(if $(profbuf-is-relative),$(profbuf-pwd)/)$(basename $@).gcda
+profbuf-profile-dir = $(if $(profbuf-is-relative),$(dir $(profbuf-profile)),$(profbuf-profile-root))
+profbuf-profile-prefix = $(profbuf-pwd)/$(patsubst ./,,$(dir $@))
+profbuf-profile-checksum = $(firstword $(foreach file,$(wildcard $(profbuf-profile)),$(shell cksum <$(file))))
+profbuf-pgo-use-flags = $(call profbuf-flags,PGO_USE $(if $(profbuf-is-relative),relative-object))

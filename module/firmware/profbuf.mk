@@ -25,26 +25,27 @@
 # PROFBUF_LDFLAGS	for the link: a build id, and the way to profbuf.ld
 
 profbuf-goal := $(.DEFAULT_GOAL)
-profbuf-module := $(dir $(lastword $(MAKEFILE_LIST)))..
-ifeq ($(wildcard $(profbuf-module)/firmware/profbuf.ld),)
+profbuf-here := $(dir $(lastword $(MAKEFILE_LIST)))
+ifeq ($(wildcard $(profbuf-here)profbuf.ld),)
 $(error profbuf: make splits the path of profbuf.mk at a space; \
 	include it by a relative path that has none, or through a link)
 endif
-include $(profbuf-module)/glob.mk
-include $(profbuf-module)/modes.mk
-include $(profbuf-module)/pgo.mk
+profbuf-target := firmware
+include $(profbuf-here)../modes.mk
 profbuf-module := $(profbuf-top)/module
-profbuf-include := $(profbuf-top)/include
 
 ifneq ($(word 2,$(PROFBUF_PORT))$(word 2,$(PROFBUF_OUT)),)
 $(error profbuf: make splits PROFBUF_PORT and PROFBUF_OUT at a space; give relative paths that have none)
 endif
 
-ifndef PROFBUF_PORT
+# Each port for bare metal lists the prefixes of its target triplets in profbuf-cpus-PORT.
 profbuf-machine := $(shell $(CC) $(CFLAGS) -dumpmachine)
-PROFBUF_PORT := $(or $(if $(findstring -linux,$(profbuf-machine)),hosted), \
-	$(if $(filter arm% thumb%,$(profbuf-machine)),cortex-m), \
-	$(if $(filter riscv%,$(profbuf-machine)),riscv), \
+profbuf-on-linux := $(findstring -linux,$(profbuf-machine))
+ifndef PROFBUF_PORT
+include $(wildcard $(profbuf-module)/ports/*/port.mk)
+PROFBUF_PORT := $(or $(if $(profbuf-on-linux),hosted), \
+	$(firstword $(foreach port,$(notdir $(wildcard $(profbuf-module)/ports/*)), \
+		$(if $(filter $(addsuffix %,$(profbuf-cpus-$(port))),$(profbuf-machine)),$(port)))), \
 	$(error profbuf has no port for '$(profbuf-machine)'; set PROFBUF_PORT to your own))
 endif
 profbuf-port := $(or $(wildcard $(profbuf-module)/ports/$(PROFBUF_PORT)),$(PROFBUF_PORT))
@@ -56,60 +57,44 @@ PROFBUF_CFLAGS ?= $(CFLAGS)
 PROFBUF_OUT ?= profbuf-build
 
 profbuf-counter-kind = $(if $(call profbuf-on,HITS),hits,$(if $(filter hosted,$(PROFBUF_PORT)),atomic,narrow))
-profbuf-coverage-flags = $(if $(profbuf-is-direct), \
-	$(call profbuf-direct-flags,$(profbuf-counter-kind)) -fprofile-info-section=profbuf_objects, \
-	$(if $(call profbuf-on,HITS),$(error profbuf: PROFBUF_HITS needs the GCC plugin, and no PGO)) \
-	$(if $(profbuf-clang),$(profbuf-clang-flags) -include $(profbuf-module)/clang.h,$(profbuf-gcc-counters)))
-# Without -fno-tree-loop-im, a loop's counts stay in registers until it ends.
-profbuf-gcc-counters = -fprofile-arcs -ftest-coverage -fprofile-update=prefer-atomic \
-	-fno-tree-loop-im -fprofile-abs-path -fprofile-info-section=profbuf_objects \
-	$(profbuf-source-flow-flags)
-# Or GCC 11 optimises the object's table away.
-profbuf-gcc-counters += $(if $(filter 11,$(profbuf-gcc-major)),-fno-toplevel-reorder)
-# A tail call would be credited to the caller's caller.
-profbuf-calls-flags = -pg -fno-optimize-sibling-calls
-# A Thumb-1 prologue saves high registers by way of lr, before the hook can read that.
-ifeq ($(PROFBUF_PORT),cortex-m)
-profbuf-cpu-flags = $(filter -m% --target=%,$(subst -target ,--target=,$(PROFBUF_CFLAGS)))
-ifeq ($(shell echo __ARM_ARCH_ISA_THUMB | $(CC) $(profbuf-cpu-flags) -E -P -),1)
-profbuf-calls-flags += -ffixed-r8 -ffixed-r9 -ffixed-r10 -ffixed-r11
-endif
-endif
-# Clang's driver drops -pg for bare metal, and does not say so.
-ifneq ($(and $(profbuf-clang),$(call profbuf-on,CALLS),$(filter cortex-m riscv,$(PROFBUF_PORT))),)
-$(error profbuf: calls in firmware need GCC, which $(CC) is not; leave out PROFBUF_CALLS)
-endif
-profbuf-instrument = $(if $(call profbuf-on,COVERAGE HITS CONDITIONS PATHS PGO_GENERATE),$(profbuf-coverage-flags)) \
-	$(if $(call profbuf-on,CONDITIONS),$(profbuf-conditions-flags)) \
-	$(if $(call profbuf-on,PGO_GENERATE),$(profbuf-pgo-generate-flags)) \
-	$(if $(PROFBUF_PGO_USE),$(profbuf-pgo-use-flags)) \
-	$(if $(call profbuf-on,PATHS),$(profbuf-paths-flags)) \
-	$(if $(call profbuf-on,SCOPES TIMING),-DPROFBUF_SCOPES) \
-	$(if $(call profbuf-on,TIMING),-DPROFBUF_TIMING -finstrument-functions) \
-	$(if $(filter y,$(PROFBUF_CALLS)),$(profbuf-calls-flags))
+profbuf-cpu-flags := $(filter -m% --target=%,$(subst -target ,--target=,$(PROFBUF_CFLAGS)))
+profbuf-thumb1 := $(filter 1,$(shell echo __ARM_ARCH_ISA_THUMB | $(CC) $(profbuf-cpu-flags) -E -P -))
 
-PROFBUF_FLAGS = -I$(profbuf-include) $(profbuf-callbacks-flags) \
-	$(if $(profbuf-globs-choose),$(profbuf-instrument))
+profbuf-check-hits = $(if $(profbuf-plugin-counts),,$(error profbuf: PROFBUF_HITS needs the GCC plugin, and no PGO))
+# Clang's driver drops -pg for bare metal, and does not say so.
+profbuf-check-calls = $(if $(profbuf-on-linux)$(filter gcc,$(profbuf-compiler)),, \
+	$(error profbuf: calls in firmware need GCC, which $(CC) is not; leave out PROFBUF_CALLS))
+
+profbuf-instrument = $(if $(call profbuf-on,HITS),$(profbuf-check-hits)) \
+	$(call profbuf-flags,$(profbuf-features)) \
+	$(if $(call profbuf-on,CALLS),$(profbuf-check-calls) $(if $(profbuf-thumb1),$(profbuf-flags-thumb1-calls))) \
+	$(if $(PROFBUF_PGO_USE),$(profbuf-pgo-use-flags))
+
+PROFBUF_FLAGS = $(profbuf-header-flags) $(if $(profbuf-globs-choose),$(profbuf-instrument))
 PROFBUF_CHOICE = $(PROFBUF_OUT)/choice
 PROFBUF_LIB = $(PROFBUF_OUT)/libprofbuf.a
 PROFBUF_LDFLAGS = -L$(profbuf-module)/firmware -Wl,--build-id
 
+# A plain makefile does not compare command lines, so PROFBUF_CHOICE holds all that they depend on.
+profbuf-profiles-checksum = $(if $(wildcard $(profbuf-profile-root)), \
+	$(shell find $(profbuf-profile-root) -name '*.gcda' -exec cksum {} + | sort | cksum), \
+	$(error profbuf: $(profbuf-profile-root) is missing; \
+		set PROFBUF_PGO_USE to the folder that profbuf extract -o wrote))
 profbuf-settings = $(call profbuf-quote,$(profbuf-instrument) : $(PROFBUF_INCLUDE) : $(PROFBUF_EXCLUDE) \
-	$(if $(PROFBUF_PGO_USE),$(profbuf-pgo-checksum)))
+	$(if $(PROFBUF_PGO_USE),$(profbuf-profiles-checksum)))
 
 $(PROFBUF_CHOICE): profbuf-always
 	@mkdir -p $(@D); echo $(profbuf-settings) | cmp -s - $@ || echo $(profbuf-settings) >$@
 
 profbuf-headers := $(wildcard $(profbuf-module)/core/*.h $(profbuf-module)/ports/*.h \
-	$(profbuf-port)/*.h $(profbuf-include)/profbuf/*.h)
+	$(profbuf-port)/*.h $(profbuf-top)/include/profbuf/*.h)
 profbuf-objects := $(patsubst %.c,$(PROFBUF_OUT)/%.o, \
 	$(notdir $(wildcard $(profbuf-module)/core/*.c $(profbuf-port)/*.c)))
 
-# Calls to the hooks appear too late for link-time optimisation to see them.
 define profbuf-compile
 @mkdir -p $(@D)
-$(CC) $(PROFBUF_CFLAGS) -std=gnu11 -ffreestanding -ffunction-sections -fdata-sections -fno-lto \
-	-I$(profbuf-include) -I$(profbuf-module)/core -I$(profbuf-port) -c -o $@ $<
+$(CC) $(PROFBUF_CFLAGS) $(profbuf-flags-library) \
+	-I$(profbuf-top)/include -I$(profbuf-module)/core -I$(profbuf-port) -c -o $@ $<
 endef
 
 $(PROFBUF_OUT)/%.o: $(profbuf-module)/core/%.c $(profbuf-headers)

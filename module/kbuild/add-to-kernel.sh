@@ -1,12 +1,14 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+#
+# Adds profbuf to a kernel's source tree, so that it can be built in, or removes it again.
 
 set -euo pipefail
 
 root=$(realpath "$(dirname "$0")/../..")
 usage="usage: ${0##*/} [--remove] KERNEL_SOURCE"
 
-# One line for each file. A headers package has scripts/ without profbuf/, hence "-include".
+# The line to add to each file. A headers package has scripts/ without profbuf/, hence "-include".
 # shellcheck disable=SC2016 # make expands these
 declare -A hooks=(
 	[Kconfig]='source "profbuf/Kconfig"'

@@ -22,14 +22,13 @@ profbuf-configured = $(and $(filter %/Makefile.build,$(MAKEFILE_LIST)),$(profbuf
 	$(if $(or $(call profbuf-is-in,CONFIG_PROFBUF_EXCLUDE),$(profbuf-chosen)),,y))
 
 # Built-in code runs before its timers can be started.
-profbuf-refuse-timers = $(if $(and $(call profbuf-on,SCOPES TIMING),$(profbuf-built-in)), \
+profbuf-refuse-timers = $(if $(and $(profbuf-has-scopes),$(profbuf-built-in)), \
 	$(error profbuf: $(basename $@).c is built in, and timers are for modules only; \
 		build vmlinux without --timing and --scopes))
 
 # The linker script of vmlinux has a place for this section, unlike the one that modules use.
 profbuf-section := .rodata.profbuf_objects
-profbuf-configured-cflags = $(profbuf-refuse-timers)$(profbuf-warn-of-gcov) \
-	-include $(srctree)/profbuf/module/kbuild/anchor.h $(profbuf-cflags-coverage) \
+profbuf-configured-cflags = $(profbuf-refuse-timers) $(call profbuf-cflags,$(profbuf-counter-features)) \
 	-fprofile-info-section=$(profbuf-section) -DPROFBUF_SECTION='"$(profbuf-section)"'
 
 %.o: private c_flags += $(if $(profbuf-configured),$(profbuf-configured-cflags))

@@ -180,6 +180,35 @@ test_make_keeps_high_registers_from_thumb_1() {
 	expect_match m0 '-pg .*-ffixed-r8'
 	make_sample mps2 -n >m3
 	expect_exit 1 grep ffixed m3
+
+	cp -R "$root/module/ports/cortex-m" own
+	make_sample mps2 -n CPU=-mcpu=cortex-m0 PROFBUF_PORT="$PWD/own" >copied
+	expect_match copied '-pg .*-ffixed-r8'
+}
+
+test_a_new_port_is_one_folder() {
+	local make=(make -n -f module/firmware/profbuf.mk CC=powerpc-bare-gcc profbuf-build/libprofbuf.a)
+
+	cp -R "$root"/{include,module} .
+	cat >powerpc-bare-gcc <<-'EOF'
+		#!/bin/sh
+		case $* in *-dumpmachine*) echo powerpc-none-eabi ;; *) exec powerpc-linux-gnu-gcc "$@" ;; esac
+	EOF
+	chmod +x powerpc-bare-gcc
+	PATH=$PWD:$PATH
+	expect_exit 2 "${make[@]}"
+	expect_match stderr "no port for 'powerpc-none-eabi'"
+
+	mkdir module/ports/ppc
+	touch module/ports/ppc/{profbuf_port.h,hooks.c}
+	echo 'profbuf-cpus-ppc = ppc powerpc' >module/ports/ppc/port.mk
+	"${make[@]}" >plan
+	expect_match plan 'ports/ppc/hooks\.c'
+
+	printf '%s\n' 'cmake_minimum_required(VERSION 3.18)' 'project(new C)' \
+		'add_subdirectory(module/firmware profbuf)' >CMakeLists.txt
+	cmake -B tree -DCMAKE_C_COMPILER=powerpc-bare-gcc -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+	expect_match tree/compile_commands.json 'ports/ppc/hooks\.c'
 }
 
 # run_bare MACHINE CMAKE_ARGUMENT...: QEMU fails if an argument was damaged

@@ -91,6 +91,60 @@ test_without_the_plugin_arcs_are_profiled() {
 	expect_match dump 'Profile feedback for function is available'
 }
 
+# cmake_kinds OPTION...: builds ./tree/kinds, with those options for profbuf_instrument()
+cmake_kinds() {
+	mkdir -p source/app
+	cp -p "$sources/kinds.c" source/app
+	cat >source/CMakeLists.txt <<-EOF
+		cmake_minimum_required(VERSION 3.18)
+		project(kinds C)
+		add_subdirectory("$root/module/firmware" profbuf)
+		add_executable(kinds app/kinds.c "$sources/start.c" "$sources/../dump_at_exit.c")
+		set_source_files_properties(app/kinds.c PROPERTIES COMPILE_OPTIONS
+			"-O2;-frandom-seed=1;-Werror;-fdump-ipa-profile-optimized=$PWD/dump")
+		profbuf_instrument(kinds INCLUDE kinds.c $*)
+	EOF
+	cmake -S source -B tree -DCMAKE_C_COMPILER="$gcc" && make -s -C tree
+}
+
+test_cmake_trains_as_make_does_and_gcc_uses_the_profile() {
+	local pair
+
+	cmake_kinds PGO_GENERATE
+	tree/kinds 60000 7 1 | profbuf extract --strict -o seven
+	tree/kinds 60000 11 1 | profbuf extract --strict -o eleven
+	train run 60000 7 1
+	profbuf extract --strict -o made run.pbuf
+	for pair in "call arcs" "reduce interval" "divide topn" "copy average"; do
+		# shellcheck disable=SC2086 # a function and a kind
+		expect_equal "$pair" "$(profile_of seven $pair | grep '[1-9]')" "$(profile_of made $pair)"
+	done
+
+	mv seven profile
+	cmake_kinds PGO_USE ../profile
+	expect_match dump 'Indirect call -> direct call.* => often'
+	expect_match dump 'div/mod by constant 7'
+	nm tree/CMakeFiles/kinds.dir/app/kinds.c.o >symbols
+	expect_no_match symbols 'gcov|profbuf'
+
+	# A new profile is enough for the next build to use it.
+	cp -R eleven/gcda profile
+	make -s -C tree
+	expect_match dump 'div/mod by constant 11'
+}
+
+test_cmake_refuses_what_is_no_profile_of_its_build() {
+	expect_exit 1 cmake_kinds PGO_USE "$PWD"
+	tr -s '\n ' ' ' <stderr >message
+	expect_match message 'gcda is missing'
+	mkdir -p gcda/elsewhere
+	expect_exit 1 cmake_kinds PGO_USE "$PWD"
+	tr -s '\n ' ' ' <stderr >message
+	expect_match message "has no profile of anything built in $PWD/tree"
+	expect_exit 1 cmake_kinds PGO_GENERATE HITS
+	expect_match stderr 'HITS needs the GCC plugin, and no PGO'
+}
+
 test_a_folder_with_no_profile_is_refused() {
 	expect_exit 1 profbuf build --pgo-use . -- true
 	expect_match stderr 'the folder that profbuf extract -o wrote'

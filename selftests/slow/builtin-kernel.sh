@@ -80,8 +80,10 @@ test_gcov_profile_n_is_honoured() {
 test_noinstr_code_has_no_counters() {
 	nm "$KDIR/arch/x86/entry/common.o" >symbols
 	expect_match symbols ' T do_syscall_64$'
-	expect_match symbols ' __gcov0\.'
-	expect_no_match symbols '__gcov0\.do_syscall_64'
+	expect_match symbols ' __profbuf_counters$'
+	gcov-dump "$KDIR/arch/x86/entry/common.gcno" >functions
+	expect_match functions 'FUNCTION ident='
+	expect_no_match functions do_syscall_64
 }
 
 test_modules_are_covered_too() {
