@@ -7,29 +7,18 @@
 
 #define ARRAY_PREFIX "__gcov" /* and then the kind of counter */
 
-/* The array of GCC's that @reference lies in, or NULL. */
-static tree array_of(tree reference, unsigned int *word)
-{
-	poly_int64 offset;
-	tree base = get_addr_base_and_unit_offset(reference, &offset);
-
-	if (!base || !VAR_P(base) || !begins(name_of(base), ARRAY_PREFIX))
-		return NULL_TREE;
-	*word = offset.to_constant() / 8;
-	return base;
-}
-
-static unsigned int first_word(tree array, noted_function &noted)
+/* Returns where GCC's @array starts among the object's words, and makes room for it if it is new. */
+static unsigned int first_word(tree array, gcno_function &fn)
 {
 	unsigned int kind = atoi(name_of(array) + strlen(ARRAY_PREFIX));
 	unsigned int count = tree_to_uhwi(DECL_SIZE_UNIT(array)) / 8;
 
-	for (const bit_set &set : noted.bit_sets)
+	for (const bit_set &set : fn.bit_sets)
 		if (set.kind == kind)
 			return set.first;
-	noted.bit_sets.push_back({ kind, object_notes.bit_words, count });
-	object_notes.bit_words += count;
-	return noted.bit_sets.back().first;
+	fn.bit_sets.push_back({ kind, gcno.bit_words, count });
+	gcno.bit_words += count;
+	return fn.bit_sets.back().first;
 }
 
 static tree word_address(unsigned int word)
@@ -40,8 +29,8 @@ static tree word_address(unsigned int word)
 		build4(ARRAY_REF, uint64_type_node, words, size_int(word), NULL_TREE, NULL_TREE));
 }
 
-/* A small core has no atomic operation of 64 bits, so there the library does it. */
-static void redirect_or(gimple_stmt_iterator *at, gimple *call, unsigned int word)
+/* A microcontroller has no atomic OR of 64 bits, so firmware calls the library for it. */
+static void redirect_or(gimple_stmt_iterator *gsi, gimple *call, unsigned int word)
 {
 	tree bits = gimple_call_arg(call, 1);
 
@@ -51,40 +40,30 @@ static void redirect_or(gimple_stmt_iterator *at, gimple *call, unsigned int wor
 	tree type = build_function_type_list(void_type_node, ptr_type_node, TREE_TYPE(bits), NULL);
 
 	unlink_stmt_vdef(call);
-	gsi_replace(
-		at,
-		gimple_build_call(hook("profbuf_count_bits", type), 2, word_address(word), bits),
-		false);
+	gsi_replace(gsi,
+		    gimple_build_call(hook_decl("profbuf_count_bits", type), 2, word_address(word),
+				      bits),
+		    false);
 }
 
-void bitsets_redirect(function *fun, noted_function &noted)
+void bitsets_redirect(gimple_stmt_iterator *gsi, gcno_function &fn)
 {
+	gimple *stmt = gsi_stmt(*gsi);
+	tree callee = is_gimple_call(stmt) ? gimple_call_fndecl(stmt) : NULL;
 	unsigned int word;
-	basic_block block;
-	tree array;
 
-	FOR_EACH_BB_FN(block, fun)
-	{
-		for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
-			gimple *statement = gsi_stmt(at);
-			tree callee =
-				is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL;
-
-			/* The code for paths also loads the word, and does not use it. */
-			if (gimple_assign_load_p(statement) &&
-			    array_of(gimple_assign_rhs1(statement), &word)) {
-				gimple_assign_set_rhs_from_tree(
-					&at, build_zero_cst(TREE_TYPE(gimple_get_lhs(statement))));
-				update_stmt(gsi_stmt(at));
-			}
-			if (!callee || !fndecl_built_in_p(callee, BUILT_IN_ATOMIC_FETCH_OR_8) ||
-			    TREE_CODE(gimple_call_arg(statement, 0)) != ADDR_EXPR)
-				continue;
-			array = array_of(TREE_OPERAND(gimple_call_arg(statement, 0), 0), &word);
-			if (array)
-				redirect_or(&at, statement, first_word(array, noted) + word);
-		}
+	/* GCC's code for paths also loads the word, and does not use the result. */
+	if (gimple_assign_load_p(stmt) &&
+	    gcov_array(gimple_assign_rhs1(stmt), ARRAY_PREFIX, &word)) {
+		gimple_assign_set_rhs_from_tree(gsi,
+						build_zero_cst(TREE_TYPE(gimple_get_lhs(stmt))));
+		update_stmt(gsi_stmt(*gsi));
 	}
+	if (!callee || !fndecl_built_in_p(callee, BUILT_IN_ATOMIC_FETCH_OR_8) ||
+	    TREE_CODE(gimple_call_arg(stmt, 0)) != ADDR_EXPR)
+		return;
+	if (tree array = gcov_array(TREE_OPERAND(gimple_call_arg(stmt, 0), 0), ARRAY_PREFIX, &word))
+		redirect_or(gsi, stmt, first_word(array, fn) + word);
 }
 
 void bitsets_drop_tables(void *, void *)
@@ -95,7 +74,7 @@ void bitsets_drop_tables(void *, void *)
 	FOR_EACH_VARIABLE(node)
 	{
 		if (DECL_SOURCE_LOCATION(node->decl) == BUILTINS_LOCATION &&
-		    (begins(name_of(node->decl), ARRAY_PREFIX) ||
+		    (has_prefix(name_of(node->decl), ARRAY_PREFIX) ||
 		     strstr(name_of(node->decl), "LPBX")))
 			unused.push_back(node);
 	}

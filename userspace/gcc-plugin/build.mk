@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
+#
 # A build makes the plugin when it first needs it. "make plugin" does so ahead of time, in
 # the folder where the fragments look first.
 PLUGIN_FOR ?= $(or $(TARGET_CC),$(CC))

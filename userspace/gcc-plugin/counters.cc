@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The instructions that count, for each kind of counter, and the data that they need:
- * the object's counters, and the table through which the runtime finds them.
+ * Generates the code that increments each kind of counter. At the end of the object, it
+ * emits the counters, and the table through which the runtime finds them.
  */
 #include "plugin.h"
 
@@ -9,7 +9,7 @@
 
 enum counting counting;
 
-/* What the function in hand works out once, at its entry. */
+/* The pointers to counters that the current function computes once, in its prologue. */
 static gimple_seq prologue;
 static std::map<unsigned int, tree> chunks;
 static tree base;
@@ -31,22 +31,18 @@ static tree address_at(long offset)
 }
 
 /*
- * On a small core, an address in each instruction would double the size of a counter's
+ * On a microcontroller, an address in each instruction would double the size of a counter's
  * code. So one register points near the function's counters, and an empty asm keeps
  * GCC from folding it away.
  */
 static void set_base(long offset)
 {
-	vec<tree, va_gc> *inputs = NULL, *outputs = NULL;
-
 	if (base)
 		return;
 	base = make_ssa_name(build_pointer_type(unsigned_char_type_node));
 	base_offset = offset;
-	vec_safe_push(outputs, asm_operand("=r", base));
-	vec_safe_push(inputs, asm_operand("0", address_at(offset)));
-	SSA_NAME_DEF_STMT(base) = gimple_build_asm_vec("", inputs, outputs, NULL, NULL);
-	gimple_seq_add_stmt(&prologue, SSA_NAME_DEF_STMT(base));
+	gimple_seq_add_stmt(&prologue,
+			    build_asm("", base, { asm_operand("0", address_at(offset)) }));
 }
 
 static void count_in_library(gimple_seq *code, long offset)
@@ -54,11 +50,9 @@ static void count_in_library(gimple_seq *code, long offset)
 	tree type = build_function_type_list(void_type_node, ptr_type_node, NULL);
 
 	set_base(offset);
-	tree address = make_ssa_name(TREE_TYPE(base));
+	tree address = add_offset(code, base, size_int(offset - base_offset));
 
-	gimple_seq_add_stmt(code, gimple_build_assign(address, POINTER_PLUS_EXPR, base,
-						      size_int(offset - base_offset)));
-	gimple_seq_add_stmt(code, gimple_build_call(hook("profbuf_count", type), 1, address));
+	gimple_seq_add_stmt(code, gimple_build_call(hook_decl("profbuf_count", type), 1, address));
 }
 
 /* Any odd byte means a hit. The base is odd, so one instruction can store its low byte. */
@@ -137,42 +131,35 @@ static void emit_zeros(const char *name, unsigned long size)
 		name, size, name, name, size);
 }
 
-/* Data that holds addresses needs relocation in a position-independent program. */
-static void open_section(const char *name)
-{
-	fprintf(asm_out_file, "\t.pushsection %s, \"%s\"\n", name, flag_pic ? "aw" : "a");
-}
-
 static void emit_pointer(const char *symbol)
 {
 	fprintf(asm_out_file, "\t.balign %d\n\t.dc.a %s\n", POINTER_SIZE / BITS_PER_UNIT, symbol);
 }
 
 /*
- * To the runtime, the object is one struct profbuf_function with all the counters. That
- * part is in RAM, where it shows that a RAM dump is of this build.
+ * To the runtime, the object is one struct profbuf_function with all the counters. It goes
+ * in .data, so that the host can check its stamp to tell which build a RAM dump is from.
  */
 static void emit_function(unsigned int stamp)
 {
 	fputs("\t.pushsection .data\n\t.balign 8\n.Lprofbuf_function:\n", asm_out_file);
 	emit_pointer(".Lprofbuf_direct");
 	fprintf(asm_out_file, "\t.long %zu, %#x, 0\n\t.balign %d\n\t.long %zu\n",
-		object_notes.functions.size(), stamp, POINTER_SIZE / BITS_PER_UNIT,
-		object_notes.counters.size());
+		gcno.functions.size(), stamp, POINTER_SIZE / BITS_PER_UNIT, gcno.counters.size());
 	emit_pointer("__profbuf_counters");
-	fprintf(asm_out_file, "\t.long %u\n", object_notes.bit_words);
-	emit_pointer(object_notes.bit_words ? "__profbuf_bits" : "0");
+	fprintf(asm_out_file, "\t.long %u\n", gcno.bit_words);
+	emit_pointer(gcno.bit_words ? "__profbuf_bits" : "0");
 	fputs("\t.popsection\n", asm_out_file);
 }
 
 /* See struct direct_table in module/core/object.c. */
 static void emit_table(unsigned int stamp)
 {
-	std::string path = object_notes.path.substr(0, object_notes.path.rfind('.')) + ".gcda";
+	std::string path = gcno.path.substr(0, gcno.path.rfind('.')) + ".gcda";
 
 	open_section(flag_pic ? ".data.rel.ro" : ".rodata");
 	fprintf(asm_out_file, "\t.balign 8\n.Lprofbuf_direct: .long %#x, %#x, %#x, %u\n",
-		PROFBUF_DIRECT_TABLE, notes_version(), stamp, counter_width());
+		PROFBUF_DIRECT_TABLE, gcno_version(), stamp, counter_width());
 	emit_pointer(".Lprofbuf_function");
 	assemble_string(path.c_str(), path.size() + 1);
 	fputs("\t.popsection\n", asm_out_file);
@@ -182,7 +169,7 @@ static void emit_table(unsigned int stamp)
 	fputs("\t.popsection\n", asm_out_file);
 }
 
-/* The firmware library's marks keep the bits of earlier intervals after the others. */
+/* In firmware, each word has a second one, in which a mark saves the bits of earlier intervals. */
 static unsigned long bytes_of_bit_word(void)
 {
 	return strcmp(profile_info_section, "profbuf_objects") ? 8 : 16;
@@ -190,7 +177,7 @@ static unsigned long bytes_of_bit_word(void)
 
 void counters_emit(unsigned int stamp)
 {
-	unsigned int count = object_notes.counters.size();
+	unsigned int count = gcno.counters.size();
 
 	if (counting == COUNT_PER_CPU)
 		percpu_emit(count);
@@ -198,8 +185,8 @@ void counters_emit(unsigned int stamp)
 		return;
 	if (counting != COUNT_PER_CPU)
 		emit_zeros("__profbuf_counters", count * counter_width());
-	if (object_notes.bit_words)
-		emit_zeros("__profbuf_bits", object_notes.bit_words * bytes_of_bit_word());
+	if (gcno.bit_words)
+		emit_zeros("__profbuf_bits", gcno.bit_words * bytes_of_bit_word());
 	emit_function(stamp);
 	emit_table(stamp);
 }

@@ -8,6 +8,7 @@
 # With INTO set, it builds in that folder. HOSTCXX names the host's C++ compiler.
 
 source=$(dirname "$0")
+include=$source/../../include/profbuf
 shipped=$1
 shift
 cxx=${HOSTCXX:-g++}
@@ -21,7 +22,8 @@ version=$("$@" -dumpfullversion 2>/dev/null) || give_up "$* is not GCC"
 machine=$("$@" -dumpmachine)
 headers=$("$@" -print-file-name=plugin)/include
 major=${version%%.*}
-[ "$major" -ge 11 ] || give_up "$* is GCC $version; use GCC 11 or later"
+oldest=$(sed -n 's/^#define PROFBUF_GCC_OLDEST //p' "$include/gcc.h")
+[ "$major" -ge "$oldest" ] || give_up "$* is GCC $version; use GCC $oldest or later"
 
 if [ ! -e "$headers/gcc-plugin.h" ]; then
 	case $("$@" -print-prog-name=cc1) in
@@ -32,13 +34,13 @@ if [ ! -e "$headers/gcc-plugin.h" ]; then
 fi
 
 # A plugin serves one build of GCC, and a package's update can keep the version.
-sum=$(cat "$headers/plugin-version.h" "$source"/*.cc "$source"/*.h \
-	"$source"/../../include/profbuf/format.h "$source"/../../include/profbuf/notes.h | cksum)
+sum=$(cat "$headers/plugin-version.h" "$source"/*.cc "$source"/*.h "$include/format.h" "$include/notes.h" | cksum)
 name=$machine-$version-${sum%% *}/profbuf.so
 plugin=${INTO:-${XDG_CACHE_HOME:-$HOME/.cache}/profbuf/plugins}/$name
 [ ! -e "$shipped/$name" ] || plugin=$shipped/$name
 
-# One unit reads GCC's headers once. The rename lets a parallel make see all of it or none.
+# All sources are compiled as one unit, so that GCC's headers are read once. The rename
+# keeps a parallel make from loading a plugin that is half written.
 build() {
 	[ ! -e "$plugin" ] || return 0
 	set --

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * When it optimises, GCC drops a block that only jumps before it has written any .gcno, and
- * with it the line of a break or a return. This keeps such blocks, as -O0 does.
+ * Keeps each basic block that only jumps, as -O0 does. An optimising GCC drops such a block
+ * before it writes the .gcno, and the line of a break or a return would then have no count.
  */
 #include "plugin.h"
 
 static int optimisation_level;
 
-/* GCC would send "if (x) break;" straight to the label. It does not look into a scope. */
-static tree keep_jump_apart(tree *node, int *, void *)
+/* The gimplifier folds "if (x) break;" into one branch, unless the jump has a scope of its own. */
+static tree wrap_lone_goto(tree *node, int *, void *)
 {
 	for (int arm = 1; TREE_CODE(*node) == COND_EXPR && arm <= 2; arm++) {
 		tree &body = TREE_OPERAND(*node, arm);
@@ -28,7 +28,7 @@ void jumps_after_parsing(void *function_decl, void *)
 	tree decl = (tree)function_decl;
 
 	if (decl && TREE_CODE(decl) == FUNCTION_DECL && optimize)
-		walk_tree_without_duplicates(&DECL_SAVED_TREE(decl), keep_jump_apart, NULL);
+		walk_tree_without_duplicates(&DECL_SAVED_TREE(decl), wrap_lone_goto, NULL);
 }
 
 unsigned int jumps_before_graph(function *)
@@ -46,10 +46,10 @@ unsigned int jumps_after_graph(function *fun)
 	optimize = optimisation_level;
 	FOR_EACH_BB_FN(block, fun)
 	{
-		gimple_stmt_iterator at = gsi_start_nondebug_after_labels_bb(block);
+		gimple_stmt_iterator gsi = gsi_start_nondebug_after_labels_bb(block);
 
-		if (gsi_end_p(at))
-			gsi_insert_before(&at, gimple_build_nop(), GSI_SAME_STMT);
+		if (gsi_end_p(gsi))
+			gsi_insert_before(&gsi, gimple_build_nop(), GSI_SAME_STMT);
 	}
 	return 0;
 }

@@ -2,13 +2,14 @@
 /*
  * Counters of which each CPU has its own copy, for x86-64 and arm64.
  *
- * The object's counters are cut into chunks of the most that the kernel's per-CPU
- * allocator gives. The code reaches a chunk through a pointer, which the runtime aims
- * at per-CPU memory: see module/linux/percpu.c.
+ * The object's counters are cut into chunks of the largest size that the kernel's per-CPU
+ * allocator gives. The code reaches a chunk through a pointer, which profbuf.ko sets to
+ * per-CPU memory when the module loads.
  */
 #include "plugin.h"
 
-const char *percpu_obstacle(void)
+/* Returns the reason why this target has no per-CPU counters, or NULL if it has them. */
+const char *percpu_unsupported(void)
 {
 #if defined(TARGET_SSE2)
 	if (TARGET_LP64)
@@ -32,33 +33,22 @@ static tree load_pointer(gimple_seq *code, unsigned int chunk)
 
 #ifdef GCC_AARCH64_H
 
-static tree add_offset(gimple_seq *code, tree pointer, tree offset)
-{
-	tree sum = make_ssa_name(ptr_type_node);
-
-	gimple_seq_add_stmt(code, gimple_build_assign(sum, POINTER_PLUS_EXPR, pointer, offset));
-	return sum;
-}
-
 /* Linux keeps a CPU's offset in the thread register of the level that it runs at. */
 tree percpu_chunk(gimple_seq *code, unsigned int chunk)
 {
 	tree offset = make_ssa_name(sizetype);
-	vec<tree, va_gc> *outputs = NULL;
+	const char *read_offset = "mrs %0, CurrentEL\n\t"
+				  "tbz %0, #3, 1f\n\t"
+				  "mrs %0, tpidr_el2\n\t"
+				  "b 2f\n"
+				  "1:\tmrs %0, tpidr_el1\n"
+				  "2:";
 
-	vec_safe_push(outputs, asm_operand("=r", offset));
-	SSA_NAME_DEF_STMT(offset) = gimple_build_asm_vec("mrs %0, CurrentEL\n\t"
-							 "tbz %0, #3, 1f\n\t"
-							 "mrs %0, tpidr_el2\n\t"
-							 "b 2f\n"
-							 "1:\tmrs %0, tpidr_el1\n"
-							 "2:",
-							 NULL, outputs, NULL, NULL);
-	gimple_seq_add_stmt(code, SSA_NAME_DEF_STMT(offset));
+	gimple_seq_add_stmt(code, build_asm(read_offset, offset, {}));
 	return add_offset(code, load_pointer(code, chunk), offset);
 }
 
-/* The task may have moved to another CPU since, so this is atomic. It is rarely contended. */
+/* The task may have migrated since the prologue, so this is atomic. It is rarely contended. */
 void percpu_increment(gimple_seq *code, tree chunk, unsigned int index)
 {
 	tree address = add_offset(code, chunk, size_int(index % CHUNK_COUNTERS * 8));
@@ -74,19 +64,15 @@ tree percpu_chunk(gimple_seq *code, unsigned int chunk)
 }
 
 /*
- * No interrupt or migration can split one instruction, so it needs no lock. Volatile
- * keeps it on its side of each call. On x86, GCC takes every asm to change the flags.
+ * No interrupt or migration can split one instruction, so it needs no lock. The asm is
+ * volatile, so GCC moves it across no call. On x86, GCC assumes that any asm clobbers the flags.
  */
 void percpu_increment(gimple_seq *code, tree chunk, unsigned int index)
 {
-	vec<tree, va_gc> *inputs = NULL;
+	tree offset = asm_operand("i", size_int(index % CHUNK_COUNTERS * 8));
 
-	vec_safe_push(inputs, asm_operand("i", size_int(index % CHUNK_COUNTERS * 8)));
-	vec_safe_push(inputs, asm_operand("r", chunk));
-	gasm *increment = gimple_build_asm_vec("incq %%gs:%c0(%1)", inputs, NULL, NULL, NULL);
-
-	gimple_asm_set_volatile(increment, true);
-	gimple_seq_add_stmt(code, increment);
+	gimple_seq_add_stmt(
+		code, build_asm("incq %%gs:%c0(%1)", NULL, { offset, asm_operand("r", chunk) }));
 }
 
 #endif

@@ -2,10 +2,10 @@
 /*
  * Replaces the markers with counters, once the optimisers are done.
  *
- * Most markers need no counter of their own. Each is carried forward, through branches
- * too, until the code calls, returns or joins another way. One counter there stands for
- * the whole trail of markers that led to it, and the host adds it to each of their edges.
- * Nothing is subtracted, so no moment of reading gives a count to code that has not run.
+ * Most markers need no counter of their own. Each is carried forward, through branches too,
+ * until the code calls, returns or reaches a join. One counter there stands for the whole
+ * sequence of markers that led to it, its trail, and the host adds it to each of their edges.
+ * Nothing is subtracted, so code that has not run has the count 0 whenever it is read.
  */
 #include "plugin.h"
 
@@ -32,8 +32,8 @@ static int extend(int before, unsigned int edge)
 	return entry.first->second;
 }
 
-/* Counts @pending before @at, which may be the end of a block. */
-static void count_before(gimple_stmt_iterator at, int *pending)
+/* Counts @pending before @gsi, which may be the end of a block. */
+static void count_before(gimple_stmt_iterator gsi, int *pending)
 {
 	if (*pending == NO_TRAIL)
 		return;
@@ -41,38 +41,37 @@ static void count_before(gimple_stmt_iterator at, int *pending)
 
 	if (counter == NO_COUNTER)
 		counter = counter_count++;
-	gsi_insert_seq_before(&at, counters_increment(counter), GSI_SAME_STMT);
+	gsi_insert_seq_before(&gsi, counters_increment(counter), GSI_SAME_STMT);
 	*pending = NO_TRAIL;
 }
 
-/* Whether a task may sleep in @statement, or never get past it. */
-static bool may_stop(gimple *statement)
+/* Whether a task may sleep in @stmt, or never get past it. */
+static bool may_sleep_or_leave(gimple *stmt)
 {
-	if (gasm *assembler = dyn_cast<gasm *>(statement))
+	if (gasm *assembler = dyn_cast<gasm *>(stmt))
 		return gimple_asm_volatile_p(assembler) && *gimple_asm_string(assembler);
-	if (!is_gimple_call(statement))
+	if (!is_gimple_call(stmt))
 		return false;
-	int flags = gimple_call_flags(statement);
+	int flags = gimple_call_flags(stmt);
 
-	if (flags & (ECF_NORETURN | ECF_RETURNS_TWICE) ||
-	    gimple_call_tail_p(as_a<gcall *>(statement)))
+	if (flags & (ECF_NORETURN | ECF_RETURNS_TWICE) || gimple_call_tail_p(as_a<gcall *>(stmt)))
 		return true;
 	if (flags & (ECF_CONST | ECF_PURE))
 		return flags & ECF_LOOPING_CONST_OR_PURE;
-	return !gimple_call_internal_p(statement) &&
-	       !(gimple_call_builtin_p(statement, BUILT_IN_NORMAL) && flags & ECF_LEAF);
+	return !gimple_call_internal_p(stmt) &&
+	       !(gimple_call_builtin_p(stmt, BUILT_IN_NORMAL) && flags & ECF_LEAF);
 }
 
 /* Whether each block that follows @block is reached from nowhere else. */
-static bool owns_successors(basic_block block)
+static bool is_sole_predecessor(basic_block block)
 {
-	edge_iterator at;
-	edge way;
+	edge_iterator ei;
+	edge e;
 
-	FOR_EACH_EDGE(way, at, block->succs)
+	FOR_EACH_EDGE(e, ei, block->succs)
 	{
-		if (way->flags & EDGE_COMPLEX || way->dest->index == EXIT_BLOCK ||
-		    !single_pred_p(way->dest))
+		if (e->flags & EDGE_COMPLEX || e->dest->index == EXIT_BLOCK ||
+		    !single_pred_p(e->dest))
 			return false;
 	}
 	return EDGE_COUNT(block->succs);
@@ -81,25 +80,26 @@ static bool owns_successors(basic_block block)
 /* Returns the trail that is left for the blocks that follow. */
 static int place_in_block(basic_block block, int pending, bool counted)
 {
-	gimple_stmt_iterator at = gsi_after_labels(block);
+	gimple_stmt_iterator gsi = gsi_after_labels(block);
 
-	while (!gsi_end_p(at)) {
-		gimple *statement = gsi_stmt(at);
-		long edge = marked_edge(statement);
+	while (!gsi_end_p(gsi)) {
+		gimple *stmt = gsi_stmt(gsi);
+		long edge = marked_edge(stmt);
 
 		if (edge >= 0) {
 			pending = counted ? extend(pending, edge) : NO_TRAIL;
-			gsi_remove(&at, true);
+			gsi_remove(&gsi, true);
 			continue;
 		}
-		if (gimple_call_builtin_p(statement, BUILT_IN_UNREACHABLE))
+		if (gimple_call_builtin_p(stmt, BUILT_IN_UNREACHABLE))
 			pending = NO_TRAIL;
-		if (may_stop(statement) || (stmt_ends_bb_p(statement) && !owns_successors(block)))
-			count_before(at, &pending);
-		gsi_next(&at);
+		if (may_sleep_or_leave(stmt) ||
+		    (stmt_ends_bb_p(stmt) && !is_sole_predecessor(block)))
+			count_before(gsi, &pending);
+		gsi_next(&gsi);
 	}
-	if (!owns_successors(block))
-		count_before(at, &pending);
+	if (!is_sole_predecessor(block))
+		count_before(gsi, &pending);
 	return pending;
 }
 
@@ -127,15 +127,15 @@ unsigned int placement_run(function *fun)
 /* A trail comes after the one that it extends, so the longest are complete first. */
 void placement_add_sums(void)
 {
-	unsigned int first = object_notes.value_count;
+	unsigned int first = gcno.value_count;
 
-	object_notes.value_count += trails.size();
-	object_notes.counters.resize(counter_count);
+	gcno.value_count += trails.size();
+	gcno.counters.resize(counter_count);
 	for (unsigned int i = trails.size(); i--;) {
 		if (trails[i].counter != NO_COUNTER)
-			object_notes.counters[trails[i].counter] = first + i;
-		object_notes.additions.push_back({ trails[i].edge, first + i });
+			gcno.counters[trails[i].counter] = first + i;
+		gcno.additions.push_back({ trails[i].edge, first + i });
 		if (trails[i].before != NO_TRAIL)
-			object_notes.additions.push_back({ first + trails[i].before, first + i });
+			gcno.additions.push_back({ first + trails[i].before, first + i });
 	}
 }

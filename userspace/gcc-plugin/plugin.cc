@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The plugin's options, and the places of its passes among GCC's.
+ * The plugin's entry point. It parses these options, and inserts its passes among GCC's.
  *
  *	count=KIND	coverage, with per-cpu, atomic, narrow or hits counters
  *	percpu		make GCC's own counters per CPU, for a profile-guided build
@@ -15,17 +15,17 @@ int plugin_is_GPL_compatible;
 static bool pgo_per_cpu, pgo_values;
 
 /* A pass that is one function. */
-template <typename base, opt_pass_type kind> struct plain_pass : base {
+template <typename base, opt_pass_type kind> struct simple_pass : base {
 	unsigned int (*run)(function *);
 
-	plain_pass(const char *name, unsigned int (*run)(function *))
+	simple_pass(const char *name, unsigned int (*run)(function *))
 	    : base({ kind, name, OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0 }, g), run(run)
 	{
 	}
 
 	opt_pass *clone() override
 	{
-		return new plain_pass(this->name, run);
+		return new simple_pass(this->name, run);
 	}
 
 	unsigned int execute(function *fun) override
@@ -34,8 +34,8 @@ template <typename base, opt_pass_type kind> struct plain_pass : base {
 	}
 };
 
-using function_pass = plain_pass<gimple_opt_pass, GIMPLE_PASS>;
-using object_pass = plain_pass<simple_ipa_opt_pass, SIMPLE_IPA_PASS>;
+using function_pass = simple_pass<gimple_opt_pass, GIMPLE_PASS>;
+using object_pass = simple_pass<simple_ipa_opt_pass, SIMPLE_IPA_PASS>;
 
 /* Places @pass beside every pass that has the name @other. */
 static void add_pass(opt_pass *pass, pass_positioning_ops side, const char *other)
@@ -45,10 +45,11 @@ static void add_pass(opt_pass *pass, pass_positioning_ops side, const char *othe
 	register_callback("profbuf", PLUGIN_PASS_MANAGER_SETUP, NULL, &place);
 }
 
-static void refuse(const char *obstacle)
+/* Stops the compiler, unless @reason is NULL. */
+static void refuse(const char *reason)
 {
-	if (obstacle)
-		fatal_error(UNKNOWN_LOCATION, "profbuf: %s", obstacle);
+	if (reason)
+		fatal_error(UNKNOWN_LOCATION, "profbuf: %s", reason);
 }
 
 static void start_unit(void *, void *)
@@ -56,7 +57,7 @@ static void start_unit(void *, void *)
 	if (flag_lto)
 		refuse("the plugin does not work with -flto; put -fno-lto after it");
 	if (counting == COUNT_PER_CPU || pgo_per_cpu)
-		refuse(percpu_obstacle());
+		refuse(percpu_unsupported());
 	if (pgo_per_cpu && flag_profile_update == PROFILE_UPDATE_SINGLE)
 		refuse("per-CPU counters need -fprofile-update=atomic");
 	if (!counting)
@@ -85,12 +86,12 @@ static void finish_unit(void *, void *)
 		return;
 	placement_add_sums();
 	markers_add_sums();
-	counters_emit(notes_write());
+	counters_emit(gcno_write());
 }
 
 static void set_up_coverage(void)
 {
-	/* Or the parser makes "a && b" one test, and the line of b counts when a was false. */
+	/* Otherwise GCC folds "a && b" into one test, and counts the line of b when a is false. */
 	param_logical_op_non_short_circuit = 0;
 	add_pass(new function_pass("*profbuf_jumps", jumps_before_graph), PASS_POS_INSERT_BEFORE,
 		 "cfg");
@@ -107,9 +108,12 @@ static void set_up_coverage(void)
 
 static unsigned int adapt_for_pgo(function *fun)
 {
-	bool changed = pgo_values && values_rewrite(fun);
+	bool changed = false;
 
-	changed |= pgo_per_cpu && pgo_rewrite(fun);
+	if (pgo_values)
+		for_each_statement(fun, [&](auto *gsi) { changed |= values_rewrite(gsi); });
+	if (pgo_per_cpu)
+		for_each_statement(fun, [&](auto *gsi) { changed |= pgo_rewrite(gsi); });
 	if (!changed)
 		return 0;
 	cgraph_edge::rebuild_edges();
@@ -118,10 +122,10 @@ static unsigned int adapt_for_pgo(function *fun)
 
 static void set_up_pgo(void)
 {
-	/* That pass runs on each function once all are instrumented, and before inlining. */
+	/* feedback_fnsplit runs on each function once all are instrumented, and before inlining. */
 	add_pass(new function_pass("profbuf", adapt_for_pgo), PASS_POS_INSERT_BEFORE,
 		 "feedback_fnsplit");
-	register_callback("profbuf", PLUGIN_ALL_PASSES_START, values_note_target, NULL);
+	register_callback("profbuf", PLUGIN_ALL_PASSES_START, values_record_target, NULL);
 }
 
 static bool take_option(const char *key, const char *value)

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * profbuf's GCC plugin. For coverage it takes the place of GCC's counters:
+ * The types and functions that the files of profbuf's GCC plugin share. For coverage, the
+ * plugin replaces GCC's counters, in these steps:
  *
  *	jumps.cc	keeps a block for each break, continue and goto
  *	markers.cc	has GCC write the .gcno before it optimises, and marks each edge
  *	placement.cc	turns the markers that survive optimisation into few counters
  *	counters.cc	makes the instructions that count, and the object's table
- *	notes.cc	adds to the .gcno how each edge's count is a sum of counters
+ *	gcno.cc		adds to the .gcno how each edge's count is a sum of counters
  *
  * For a profile-guided build, GCC's counters stay, and pgo.cc and values.cc adapt them.
  */
@@ -49,38 +50,43 @@
 
 #include "../../include/profbuf/notes.h"
 
-/* The flow graphs of the .gcno. The plugin gives each edge an id, unique in the object. */
-struct noted_edge {
+struct gcno_record {
+	unsigned int tag;
+	std::string body;
+};
+
+/* An edge of a flow graph in the .gcno. Its id is the number of the value that holds its count. */
+struct gcno_edge {
 	unsigned int to, flags, id;
 };
 
-struct noted_block {
-	std::vector<noted_edge> edges;
-	std::string lines; /* the body of its record, if it has one */
+struct gcno_block {
+	std::vector<gcno_edge> edges;
+	std::string lines; /* the body of its LINES record, if it has one */
 };
 
-/* A function's words for conditions or paths, among the object's. */
+/* The range of the object's bit words that holds one function's conditions or paths. */
 struct bit_set {
 	unsigned int kind, first, count;
 };
 
-struct noted_function {
-	std::string head; /* the body of its record */
-	std::vector<noted_block> blocks;
-	std::string rest; /* whole records of conditions and paths */
+struct gcno_function {
+	std::string head; /* the body of its FUNCTION record */
+	std::vector<gcno_block> blocks;
+	std::vector<gcno_record> other_records; /* for conditions and paths; copied unchanged */
 	std::vector<bit_set> bit_sets;
 };
 
-/* Counts are values: an edge's, a counter's or a partial sum's. The host adds them up. */
+/* The host adds value @from to value @to. A value is a counter, a partial sum or an edge's count. */
 struct addition {
 	unsigned int to, from;
 };
 
-struct notes {
+struct gcno_file {
 	std::string path, header;
-	std::vector<noted_function> functions; /* once written, only those that can run */
+	std::vector<gcno_function> functions; /* once written, only those that can run */
 	unsigned int value_count;
-	std::vector<unsigned int> counters; /* the value of each */
+	std::vector<unsigned int> counters; /* the number of each counter's value */
 	std::vector<addition> additions; /* a value is complete before it is added to another */
 	unsigned int bit_words;
 };
@@ -94,15 +100,32 @@ enum counting {
 };
 
 extern enum counting counting;
-extern struct notes object_notes;
+extern struct gcno_file gcno;
 
-/* symbols.cc */
-bool begins(const char *text, const char *prefix);
+/* util.cc */
+bool has_prefix(const char *text, const char *prefix);
 const char *name_of(tree decl);
-tree hook(const char *name, tree type);
-void declare_only(tree variable);
+tree hook_decl(const char *name, tree type);
+void make_extern(tree variable);
 tree assembler_variable(const char *name, tree type);
+tree gcov_array(tree reference, const char *prefix, unsigned int *word);
 tree asm_operand(const char *constraint, tree value);
+gimple *build_asm(const char *text, tree output, std::initializer_list<tree> inputs);
+tree add_offset(gimple_seq *code, tree pointer, tree offset);
+void replace_statement(gimple_stmt_iterator *gsi, gimple_seq code);
+void open_section(const char *name);
+
+/* Calls @visit with an iterator at each statement of @fun. It may replace that statement. */
+template <typename visitor> void for_each_statement(function *fun, visitor visit)
+{
+	basic_block block;
+
+	FOR_EACH_BB_FN(block, fun)
+	{
+		for (auto gsi = gsi_start_bb(block); !gsi_end_p(gsi); gsi_next(&gsi))
+			visit(&gsi);
+	}
+}
 
 /* jumps.cc: the last two surround the pass that builds a function's flow graph. */
 void jumps_after_parsing(void *function_decl, void *);
@@ -112,11 +135,11 @@ unsigned int jumps_after_graph(function *fun);
 /* markers.cc */
 unsigned int markers_insert(function *);
 bool may_be_counted(tree function_decl);
-long marked_edge(const gimple *statement); /* its id, or -1 for any other statement */
+long marked_edge(const gimple *stmt); /* its id, or -1 for any other statement */
 void markers_add_sums(void);
 
 /* bitsets.cc */
-void bitsets_redirect(function *fun, noted_function &noted);
+void bitsets_redirect(gimple_stmt_iterator *gsi, gcno_function &fn);
 void bitsets_drop_tables(void *, void *);
 
 /* placement.cc */
@@ -131,22 +154,22 @@ gimple *atomic_increment(tree address);
 void counters_emit(unsigned int stamp);
 
 /* percpu.cc */
-const char *percpu_obstacle(void);
+const char *percpu_unsupported(void);
 tree percpu_chunk(gimple_seq *code, unsigned int chunk);
 void percpu_increment(gimple_seq *code, tree chunk, unsigned int index);
 void percpu_emit(unsigned int count);
 #define CHUNK_COUNTERS 4096
 
-/* notes.cc */
-void notes_read(void);
-unsigned int notes_write(void); /* returns the stamp */
-unsigned int notes_version(void);
+/* gcno.cc */
+void gcno_read(void);
+unsigned int gcno_write(void); /* returns the stamp */
+unsigned int gcno_version(void);
 
-/* pgo.cc and values.cc: _rewrite() returns whether it changed the function. */
-bool pgo_rewrite(function *fun);
+/* pgo.cc and values.cc: _rewrite() returns whether it changed the statement. */
+bool pgo_rewrite(gimple_stmt_iterator *gsi);
 void pgo_finish(void);
-bool values_rewrite(function *fun);
-void values_note_target(void *, void *);
+bool values_rewrite(gimple_stmt_iterator *gsi);
+void values_record_target(void *, void *);
 void values_finish(void);
 
 #endif

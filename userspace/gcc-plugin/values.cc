@@ -2,15 +2,14 @@
 /*
  * Sends value profiles to profbuf's hooks, in module/core/values.h, and not to libgcov's.
  *
- * For an indirect call, GCC has the caller leave a note in a thread-local variable,
- * and the callee count itself at the site that the note names. An interrupt that
- * calls the same function would take a note that was not meant for it. So here
- * there is no note: the caller counts the address that it is about to call, and
- * each object lists its functions' addresses with the ids by which GCC knows them.
+ * For an indirect call, GCC has the caller store the site and the target in a thread-local
+ * variable, from which the callee counts the call. An interrupt that called the same function
+ * would be counted at that site. So here the caller counts the address that it is about to
+ * call, and each object lists its functions' addresses with the ids by which GCC knows them.
  */
 #include "plugin.h"
 
-#define NOTE_VARIABLE "__gcov_indirect_call"
+#define INDIRECT_CALL_VARIABLE "__gcov_indirect_call"
 #define CALLEE_HOOK "__gcov_indirect_call_profiler"
 
 /* Each of GCC's names also comes with "_atomic" at its end. */
@@ -25,44 +24,33 @@ static const struct {
 };
 
 struct call_target {
-	char *name;
+	std::string name;
 	unsigned long id;
 };
 
 /* The ids of the functions that could be called indirectly, by DECL_UID. */
-static hash_map<int_hash<int, -1, -2>, unsigned long> *ids;
-static vec<call_target> targets;
+static std::map<unsigned int, unsigned long> ids;
+static std::vector<call_target> targets;
 
-static bool is_in_note(tree reference)
+static bool is_indirect_call_field(tree reference)
 {
 	return TREE_CODE(reference) == COMPONENT_REF &&
-	       !strcmp(name_of(TREE_OPERAND(reference, 0)), NOTE_VARIABLE);
+	       !strcmp(name_of(TREE_OPERAND(reference, 0)), INDIRECT_CALL_VARIABLE);
 }
 
-static void replace(gimple_stmt_iterator *at, gimple *statement)
+static bool rewrite_call(gimple_stmt_iterator *gsi)
 {
-	gimple *old = gsi_stmt(*at);
-
-	unlink_stmt_vdef(old);
-	gsi_replace(at, statement, false);
-	release_defs(old);
-}
-
-static bool rewrite_call(gimple_stmt_iterator *at)
-{
-	gimple *call = gsi_stmt(*at);
+	gimple *call = gsi_stmt(*gsi);
 	tree callee = gimple_call_fndecl(call);
 
-	if (begins(name_of(callee), CALLEE_HOOK)) {
-		if (!ids)
-			ids = new hash_map<int_hash<int, -1, -2>, unsigned long>;
-		ids->put(DECL_UID(current_function_decl), tree_to_uhwi(gimple_call_arg(call, 0)));
-		replace(at, gimple_build_nop());
+	if (has_prefix(name_of(callee), CALLEE_HOOK)) {
+		ids[DECL_UID(current_function_decl)] = tree_to_uhwi(gimple_call_arg(call, 0));
+		replace_statement(gsi, gimple_build_nop());
 		return true;
 	}
 	for (const auto &names : hooks) {
-		if (begins(name_of(callee), names.gcc)) {
-			gimple_call_set_fndecl(call, hook(names.own, TREE_TYPE(callee)));
+		if (has_prefix(name_of(callee), names.gcc)) {
+			gimple_call_set_fndecl(call, hook_decl(names.own, TREE_TYPE(callee)));
 			update_stmt(call);
 			return true;
 		}
@@ -70,78 +58,68 @@ static bool rewrite_call(gimple_stmt_iterator *at)
 	return false;
 }
 
-/* A caller writes the note in two steps, the site and then the target. A callee reads it. */
-static bool rewrite_assignment(gimple_stmt_iterator *at, tree *site)
+/* A caller stores to GCC's variable twice, the site and then the target. A callee loads from it. */
+static bool rewrite_assignment(gimple_stmt_iterator *gsi, tree *site)
 {
-	tree value = gimple_assign_rhs1(gsi_stmt(*at));
+	tree value = gimple_assign_rhs1(gsi_stmt(*gsi));
 
-	if (is_in_note(value)) {
-		gimple_assign_set_rhs_from_tree(at, null_pointer_node);
-		update_stmt(gsi_stmt(*at));
-	} else if (!is_in_note(gimple_assign_lhs(gsi_stmt(*at)))) {
+	if (is_indirect_call_field(value)) {
+		gimple_assign_set_rhs_from_tree(gsi, null_pointer_node);
+		update_stmt(gsi_stmt(*gsi));
+	} else if (!is_indirect_call_field(gimple_assign_lhs(gsi_stmt(*gsi)))) {
 		return false;
 	} else if (!*site) {
 		*site = value;
-		replace(at, gimple_build_nop());
+		replace_statement(gsi, gimple_build_nop());
 	} else {
 		tree type = build_function_type_list(void_type_node, TREE_TYPE(*site),
 						     ptr_type_node, NULL_TREE);
 
-		replace(at, gimple_build_call(hook("profbuf_value_call", type), 2, *site, value));
+		replace_statement(gsi, gimple_build_call(hook_decl("profbuf_value_call", type), 2,
+							 *site, value));
 		*site = NULL_TREE;
 	}
 	return true;
 }
 
-bool values_rewrite(function *fun)
+bool values_rewrite(gimple_stmt_iterator *gsi)
 {
-	bool changed = false;
-	basic_block block;
+	static tree site; /* set between a caller's two stores, which are in one block */
+	gimple *stmt = gsi_stmt(*gsi);
+	bool changed = is_gimple_call(stmt) ?
+			       rewrite_call(gsi) :
+			       gimple_assign_single_p(stmt) && rewrite_assignment(gsi, &site);
 
-	FOR_EACH_BB_FN(block, fun)
-	{
-		tree site = NULL_TREE;
-
-		for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
-			if (is_gimple_call(gsi_stmt(at)))
-				changed |= rewrite_call(&at);
-			else if (gimple_assign_single_p(gsi_stmt(at)))
-				changed |= rewrite_assignment(&at, &site);
-		}
-		gcc_assert(!site);
-	}
+	gcc_assert(!site || !gsi_one_before_end_p(*gsi));
 	return changed;
 }
 
-void values_note_target(void *, void *)
+void values_record_target(void *, void *)
 {
 	tree decl = current_function_decl;
-	const unsigned long *id = ids ? ids->get(DECL_UID(decl)) : NULL;
+	auto id = ids.find(DECL_UID(decl));
 	const char *section = DECL_SECTION_NAME(decl);
 
-	/* The kernel frees or drops such text, and its addresses then mean something else. */
-	if (begins(section, ".init") || begins(section, ".exit"))
+	/* The kernel frees or discards these sections, and may reuse their addresses. */
+	if (has_prefix(section, ".init") || has_prefix(section, ".exit"))
 		return;
-	if (id && !cgraph_node::get(decl)->only_called_directly_p())
-		targets.safe_push({ xstrdup(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(decl))), *id });
+	if (id != ids.end() && !cgraph_node::get(decl)->only_called_directly_p())
+		targets.push_back({ IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(decl)), id->second });
 }
 
 /* The list is of struct profbuf_call_target, and module/kbuild/anchor.h points to it. */
 void values_finish(void)
 {
-	fprintf(asm_out_file,
-		"\t.pushsection profbuf_targets, \"%s\"\n"
-		"\t.balign %d\n"
-		".Lprofbuf_targets:\n",
-		flag_pic ? "aw" : "a", (int)(POINTER_SIZE / BITS_PER_UNIT));
-	for (unsigned int i = 0; i < targets.length(); i++) {
+	open_section("profbuf_targets");
+	fprintf(asm_out_file, "\t.balign %d\n.Lprofbuf_targets:\n", POINTER_SIZE / BITS_PER_UNIT);
+	for (const call_target &target : targets) {
 		fputs("\t.dc.a ", asm_out_file);
-		assemble_name(asm_out_file, targets[i].name);
-		fprintf(asm_out_file, ", %lu\n", targets[i].id);
+		assemble_name(asm_out_file, target.name.c_str());
+		fprintf(asm_out_file, ", %lu\n", target.id);
 	}
 	/*
-	 * GCC's own code stamps the time order from this counter, of which the linker
-	 * keeps one for the image. Merge functions are only ever compared with NULL.
+	 * GCC's own code numbers the first calls of functions from this counter, of which
+	 * the linker keeps one for the image. Merge functions are only ever compared with NULL.
 	 */
 	fputs(".Lprofbuf_targets_end:\n"
 	      "\t.popsection\n"
