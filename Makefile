@@ -1,4 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
+#
+# The top-level targets, which "make help" lists. Each part's rules are in its own build.mk.
 VERSION := 0.1.0
 
 define help
@@ -18,7 +20,7 @@ make test-slow  the tests that take minutes
 make test-arch  the guest tests on arm64, i386 and PREEMPT_RT, or on ARCH_KERNELS
 make test-debian  the README and the packages, in new Debian roots; needs root
 make test-debug  stress, faults and the guest tests on a kernel with KASAN and lockdep
-make test-compilers  GCC 11 to 16, or those in GCCS=RELEASE...; installs missing ones
+make test-compilers  every supported GCC, or those in GCCS=RELEASE...; installs missing ones
 make fuzz       each parser, or those in FUZZERS=NAME..., for FUZZ_SECONDS=$(FUZZ_SECONDS)
 make bench      profbuf against its peers: every row, or those in ROWS=NAME...
 make bench-collect  200 senders and a collector, for a minute
@@ -35,6 +37,15 @@ module and to target-tool, which then goes in a subfolder and finds libraries in
 endef
 
 KERNELS ?= default
+first-kernel := $(firstword $(KERNELS))
+install-deps := userspace/install/install-deps.sh
+
+# For a make of its own, which starts once packages are installed: every CPU, unless -j was given.
+parallel = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc)) --output-sync=line
+
+# $(call with-kernel,VERSION,TARGET) makes TARGET against one of Debian's kernels.
+with-kernel = kernel=$$(userspace/vm/fetch-kernel.sh $1) && cross=$$(userspace/vm/fetch-kernel.sh $1 env) && \
+	eval "$$cross" && $(MAKE) KDIR="$$kernel/build" $2
 
 .DEFAULT_GOAL := all
 include module/build.mk
@@ -45,7 +56,20 @@ ifeq ($(kdir),)
 endif
 
 deps:
-	$(Q)selftests/scripts/install-deps.sh build
+	$(Q)$(install-deps) $@
+
+run-demo = rm -rf $(O)/$@ && PATH="$(abspath $(O)):$$PATH" MAKEFLAGS= Documentation/samples/$1 $(O)/$@
+
+demo demo-stream demo-pgo:
+	$(Q)$(install-deps) $@
+	+$(Q)$(MAKE) $(parallel) -s $(O)/profbuf target-tool
+	+$(Q)$(call with-kernel,$(first-kernel),$(parallel) -s module)
+	$(Q)$(call run-demo,fat/$@.sh $(first-kernel))
+
+demo-firmware:
+	$(Q)$(install-deps) $@
+	+$(Q)$(MAKE) $(parallel) -s $(O)/profbuf
+	$(Q)$(call run-demo,firmware/demo.sh)
 
 clean:
 	$(Q)rm -rf $(addprefix $(O)/,profbuf profbuf.ko userspace plugins target kernel selftests lint fuzz \
@@ -54,10 +78,10 @@ clean:
 help:
 	@:$(info $(help))
 
-.PHONY: all deps clean help
+.PHONY: all deps demo demo-stream demo-pgo demo-firmware clean help
 
 include userspace/build.mk
 include userspace/gcc-plugin/build.mk
 include userspace/install/build.mk
-include selftests/build.mk
-include selftests/lint.mk
+# Nothing above needs the tests, so a copy of the source may lack them.
+-include selftests/build.mk selftests/lint.mk

@@ -1,8 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
+#
+# Builds and runs the tests.
 scripts := selftests/scripts
-fetch-kernel := $(scripts)/fetch-kernel.sh
-first-kernel := $(firstword $(KERNELS))
-fetch-source := $(fetch-kernel) $(first-kernel) source
+fetch-source := $(scripts)/fetch-kernel.sh $(first-kernel) source
+
+# A warning is an error for the tests and the linters, but never in a user's build.
+test test-slow test-kernels test-arch test-compilers test-debug guest lint fuzz size \
+bench bench-collect: export WERROR := -Werror
 
 sanitizers := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 # The harness is a system header, so that its own style draws no warning.
@@ -56,10 +60,6 @@ include selftests/firmware/build.mk
 include selftests/fuzz/build.mk
 include selftests/debug/build.mk
 
-# $(call with-kernel,VERSION,TARGET) makes TARGET against one of Debian's kernels.
-with-kernel = kernel=$$($(fetch-kernel) $1) && cross=$$($(fetch-kernel) $1 env) && eval "$$cross" && \
-	$(MAKE) KDIR="$$kernel/build" $2
-
 guest: $(KERNELS:%=guest-%)
 
 # What kernels share is built first, or their makes would race for it.
@@ -67,9 +67,6 @@ $(KERNELS:%=guest-%): guest-%: $(O)/profbuf target-tool $(kernel-tests)
 	+$(Q)$(call with-kernel,$*,kernel-files)
 
 .PHONY: kernel-files guest $(KERNELS:%=guest-%)
-
-# A make of its own starts after the packages are in, and uses every CPU unless told otherwise.
-parallel = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc)) --output-sync=line
 
 # Guest tests come first because they take longest.
 test: TESTS = $(wildcard selftests/guest/*.sh selftests/host/*.sh) $(unit-sources)
@@ -95,7 +92,9 @@ test-arch:
 	+$(Q)$(MAKE) test KERNELS='$(ARCH_KERNELS)' TESTS='$(TESTS)'
 
 # The files that "make test" runs with Debian's releases, with every release.
-test-compilers: GCCS = 11 12 13 14 15 16
+supported-gccs = $(shell awk '$$2 == "PROFBUF_GCC_OLDEST" { release = $$3 } /^};/ { table = 0 } \
+	table && $$1 == "{" { print release++ } /profbuf_gcc_releases\[\] =/ { table = 1 }' include/profbuf/gcc.h)
+test-compilers: GCCS = $(or $(supported-gccs),$(error include/profbuf/gcc.h lists no release))
 test-compilers:
 	$(Q)$(scripts)/install-deps.sh
 	$(Q)for release in $(GCCS); do $(scripts)/fetch-gcc.sh $$release >/dev/null || exit; done
@@ -108,12 +107,4 @@ test-debian:
 	$(Q)for suite in $(DEBIAN_SUITES); do echo "Debian $$suite:"; DEBIAN_SUITE=$$suite \
 		PROFBUF_BUILD=$(abspath $(O)) $(scripts)/run-tests.sh selftests/debian/run.sh || exit; done
 
-demo demo-stream demo-pgo:
-	$(Q)$(scripts)/install-deps.sh $(filter demo,$@)
-	+$(Q)$(MAKE) $(parallel) -s $(O)/profbuf target-tool
-	+$(Q)$(call with-kernel,$(first-kernel),$(parallel) -s module)
-	$(Q)rm -rf $(O)/$@
-	$(Q)PATH="$(abspath $(O)):$$PATH" MAKEFLAGS= \
-		Documentation/samples/fat/$@.sh $(first-kernel) $(O)/$@
-
-.PHONY: test test-slow test-kernels test-arch test-compilers test-debian demo demo-stream demo-pgo
+.PHONY: test test-slow test-kernels test-arch test-compilers test-debian

@@ -3,10 +3,11 @@
 # shellcheck disable=SC2034,SC2154 # ktap.sh sets "root", and the tests use the tools
 #
 # For tests that run with each release of GCC in $GCCS. By default those are the oldest
-# that is installed, from 11 up, and the one that is plain "gcc".
+# supported one that is installed, and the one that is plain "gcc".
 
 default_release=$(gcc -dumpversion | cut -d . -f 1)
-for ((oldest_release = 11; oldest_release < default_release; oldest_release++)); do
+oldest_supported=$(sed -n 's/^#define PROFBUF_GCC_OLDEST //p' "$root/include/profbuf/gcc.h")
+for ((oldest_release = oldest_supported; oldest_release < default_release; oldest_release++)); do
 	! command -v "gcc-$oldest_release" >/dev/null || break
 done
 read -ra releases <<<"${GCCS:-$(printf '%s\n' "$oldest_release" "$default_release" | uniq | xargs)}"
@@ -34,7 +35,7 @@ use_gcc() {
 
 # use_another_gcc: like use_gcc, with a release that is not the default one
 use_another_gcc() {
-	use_gcc $((oldest_release < default_release ? oldest_release : default_release == 11 ? 12 : 11))
+	use_gcc $((oldest_release < default_release ? oldest_release : oldest_supported + (default_release == oldest_supported)))
 }
 
 # for_each_gcc FIRST FUNCTION: makes it a test for each release from FIRST on

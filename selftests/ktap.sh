@@ -13,7 +13,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${PROFBUF_BUILD:-$root/build}
 PATH=$build:$PATH
-export LC_ALL=C.UTF-8
+export LC_ALL=C.UTF-8 WERROR=-Werror
 
 # The reason why each test that leave_out has named does not run.
 declare -A left_out

@@ -35,6 +35,25 @@ test_a_changed_header_is_seen_through_any_path() {
 	expect_match plan 'alloc\.c'
 }
 
+test_the_product_needs_nothing_of_the_tests() {
+	cp -R "$root"/{Makefile,Kbuild,Documentation,debian,include,module,userspace} .
+	make -n MAKE=: deps deb demo-firmware plugin >plan
+	expect_match plan 'install-deps\.sh deb'
+	expect_equal "what names the tests' files" \
+		"$(grep -rI 'selftests/' Makefile Kbuild Documentation/samples debian module userspace)" \
+		'Makefile:-include selftests/build.mk selftests/lint.mk'
+}
+
+test_a_warning_stops_no_build_of_a_users() {
+	local sample=$root/Documentation/samples/firmware
+
+	env -u WERROR make -n -C "$sample" O="$PWD" PROFBUF_TIMING=y PROFBUF_PGO_GENERATE=y >plan
+	expect_match plan ' -Wall '
+	expect_no_match plan -Werror
+	expect_no_match "$root/userspace/gcc-plugin/find.sh" -Werror
+	expect_no_match "$root/module" '^[^#]*-Werror' -r --include='*.mk' --include=CMakeLists.txt
+}
+
 test_everybody_can_read_it() {
 	expect_equal "private files" "$(find "$shared/moved" ! -perm -o=r)" ""
 }

@@ -1,43 +1,15 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# install-deps.sh [build | demo | lint | deb | debian | arch]: installs what the
-# tests lack, or what that kind of make target lacks. Without apt, it lists them and fails.
+# install-deps.sh [lint | debian | arch]: installs the Debian packages that the tests lack, or
+# that kind of them. Without apt, it lists them and fails.
 
-set -euo pipefail
-PATH=$PATH:/usr/sbin:/sbin
+root=$(dirname "$0")/../..
+# shellcheck source=userspace/install/install-deps.sh
+source "$root/userspace/install/install-deps.sh"
 
-# Each is a Debian package, then the program or the pkg-config file that it brings.
-build_needs=(
-	gcc:gcc
-	g++:g++
-	binutils:gprof
-	pkgconf:pkg-config
-	libarchive-dev:libarchive.pc
-	libc6-dev:/usr/include/stdio.h
-	libdw-dev:libdw.pc
-	libelf-dev:libelf.pc
-	libevent-dev:libevent_openssl.pc
-	libjansson-dev:jansson.pc
-	libncurses-dev:ncursesw.pc
-	libnl-genl-3-dev:libnl-genl-3.0.pc
-	libprotobuf-c-dev:libprotobuf-c.pc
-	libssl-dev:openssl.pc
-	zlib1g-dev:zlib.pc
-	pahole:pahole
-	protobuf-c-compiler:protoc-gen-c
-	protobuf-compiler:protoc
-	xz-utils:xz
-)
-demo_needs=(
-	busybox-static:busybox
-	cpio:cpio
-	graphviz:dot
-	kmod:modinfo
-	lcov:lcov
-	libjson-xs-perl:json_xs
-	qemu-system-x86:qemu-system-x86_64
-)
+oldest_supported=$(sed -n 's/^#define PROFBUF_GCC_OLDEST //p' "$root/include/profbuf/gcc.h")
+
 test_needs=(
 	"${demo_needs[@]}"
 	acl:setfacl
@@ -87,12 +59,6 @@ arch_needs=(
 	gcc-riscv64-linux-gnu:riscv64-linux-gnu-gcc
 	libc6-dev-arm64-cross:/usr/aarch64-linux-gnu/include/stdio.h
 )
-deb_needs=(
-	build-essential:/usr/share/build-essential/list
-	debhelper:dh
-	dh-dkms:dh_dkms
-	dpkg-dev:dpkg-buildpackage
-)
 lint_needs=(
 	clang-format:clang-format
 	clang-tidy:clang-tidy
@@ -101,71 +67,19 @@ lint_needs=(
 	sparse:sparse
 )
 
-have() {
-	case $1 in
-	*.pc) pkg-config --exists "${1%.pc}" ;;
-	/*) [ -e "$1" ] ;;
-	*) command -v "$1" ;;
-	esac &>/dev/null
-}
-
-as_root() {
-	if [ "$(id -u)" = 0 ]; then
-		env "$@"
-	else
-		sudo env "$@"
-	fi
-}
-
-can_install() {
-	have apt-get && { [ "$(id -u)" = 0 ] || have sudo; }
-}
-
-update_lists() {
-	[ "${updated-}" ] || as_root apt-get -qq update
-	updated=y
-}
-
-# install_missing NEED...
-install_missing() {
-	local need missing=()
-
-	for need; do
-		have "${need#*:}" || missing+=("${need%:*}")
-	done
-	[ ${#missing[@]} -gt 0 ] || return 0
-
-	if ! can_install; then
-		echo "profbuf: install these Debian packages, or their equivalents here: ${missing[*]}" >&2
-		exit 1
-	fi
-	echo "profbuf: installing with apt-get, as root: ${missing[*]}" >&2
-	update_lists
-	as_root DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 \
-		-o Dpkg::Use-Pty=0 --no-install-recommends install "${missing[@]}"
-}
-
-# install_plugin_headers GCC [TRIPLET]: the package is named for the compiler's release.
-install_plugin_headers() {
-	local folder
-
-	folder=$("$1" -print-file-name=plugin)
-	install_missing "gcc-$("$1" -dumpversion)-plugin-dev${2:+-$2}:$folder/include/gcc-plugin.h"
-}
-
 # The oldest release that profbuf supports, of those that are installed or that apt offers.
 oldest_gcc() {
 	{
 		gcc -dumpversion
 		compgen -c gcc- || true
 		! have apt-cache || apt-cache pkgnames gcc-
-	} | awk -F - '/^(gcc-)?[0-9]+$/ && $NF >= 11 { print $NF }' | sort -n | sed -n 1p
+	} | awk -F - -v least="$oldest_supported" '/^(gcc-)?[0-9]+$/ && $NF >= least { print $NF }' | sort -n | sed -n 1p
 }
 
 install_test_compilers() {
 	oldest=$(oldest_gcc)
 	# A container comes with no lists of packages, so apt may offer more than it knows of.
-	if ((oldest > 11 && oldest == $(gcc -dumpversion))) && can_install; then
+	if ((oldest > oldest_supported && oldest == $(gcc -dumpversion))) && can_install; then
 		update_lists
 		oldest=$(oldest_gcc)
 	fi
@@ -184,10 +98,7 @@ install_cross_compilers() {
 
 kind=${1-test}
 case $kind in
-build) install_missing "${build_needs[@]}" ;;
-deb) install_missing "${build_needs[@]}" "${deb_needs[@]}" ;;
 debian) install_missing debootstrap:debootstrap e2fsprogs:mke2fs git:git qemu-system-x86:qemu-system-x86_64 ;;
-demo) install_missing "${build_needs[@]}" "${demo_needs[@]}" ;;
 lint) install_missing "${build_needs[@]}" "${lint_needs[@]}" ;;
 arch) install_missing "${build_needs[@]}" "${test_needs[@]}" "${arch_needs[@]}" ;;
 *) kind="test" && install_missing "${build_needs[@]}" "${test_needs[@]}" ;;

@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
+# The targets install, uninstall and deb.
+#
 # An installation's share/profbuf has the layout of the source, so the fragments' relative
 # paths hold there too. Its "build" is a link to lib/profbuf, which has the plugins.
 PREFIX ?= /usr/local
@@ -19,7 +21,7 @@ $(staged)/profbuf: $(staged)/shipped.o $(filter-out %/shipped.o,$(cli-sources:%.
 		$(O)/userspace/lib.a
 	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(tool-libs)
 
-# A command's page is its --help, so the two cannot differ.
+# A command's manual page is made from its --help, so the two cannot differ.
 $(staged)/man1/profbuf.1: Documentation/man/profbuf.1 userspace/install/man.awk $(O)/profbuf
 	$(call step,MAN,$(@D)) $(O)/profbuf --help | sed -n 's/^  //p' >$(staged)/commands
 	$(Q)while read -r name summary; do $(O)/profbuf $$name --help | \
@@ -65,10 +67,10 @@ uninstall:
 
 # dpkg builds in its source and writes to the folder above, so it gets a copy.
 deb:
-	$(Q)selftests/scripts/install-deps.sh deb
+	$(Q)$(install-deps) $@
 	$(Q)rm -rf $(O)/deb && mkdir -p $(O)/deb/source
 	$(Q)cp -R Documentation Kbuild Kconfig LICENSES Makefile README.md debian include module \
-		selftests userspace $(O)/deb/source
+		userspace $(O)/deb/source
 	$(Q)cd $(O)/deb/source && env -u MAKEFLAGS -u O -u KDIR dpkg-buildpackage --build=binary --no-sign
 	$(Q)rm -rf $(O)/deb/source && ls $(O)/deb/*.deb
 

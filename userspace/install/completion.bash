@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# Commands and options come from --help, so they are always those of the installed tool.
+# Completion for bash. Commands and options come from --help, so they match the installed tool.
 
 _profbuf() {
 	local word=${COMP_WORDS[COMP_CWORD]} command=${COMP_WORDS[1]} choices=

@@ -1,7 +1,7 @@
 #compdef profbuf
 # SPDX-License-Identifier: GPL-2.0
 #
-# Commands and options come from --help, so they are always those of the installed tool.
+# Completion for zsh. Commands and options come from --help, so they match the installed tool.
 
 local -a choices
 local dashes=${words[(i)--]}

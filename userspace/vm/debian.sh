@@ -1,27 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# Unpacks Debian's packages into the user's cache. Nothing is installed.
+# Downloads Debian's packages with apt, and unpacks them into the user's cache.
+# Nothing is installed, and the host's apt and dpkg are left as they are.
 
-# shellcheck source=userspace/vm/machines.sh
-source "$(dirname "${BASH_SOURCE[0]}")/machines.sh"
+# shellcheck source=userspace/vm/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
-set -euo pipefail
-shopt -s inherit_errexit
 export LC_ALL=C
-
 apt_options=()
-
-die() {
-	printf 'profbuf: %s\n' "$@" >&2
-	exit 1
-}
-
-need_apt() {
-	command -v apt-get >/dev/null ||
-		die "$target is missing, and only Debian's packages can be fetched" \
-			"give a kernel of your own: see \"Other kernels\" in Documentation/vm.md"
-}
 
 apt_get() {
 	apt-get -qq -o APT::Sandbox::User="$(id -un)" "${apt_options[@]}" "$@" >&2
@@ -45,12 +32,14 @@ list_sources() {
 
 # use_suite SUITE [ARCHITECTURE]: makes apt see those packages, from now on
 #
-# SUITE is one of Debian's, such as stable, or "host" for the system's own sources. Other
-# lists than the system's are kept in the cache, so its apt and dpkg never learn of them.
+# SUITE is one of Debian's, such as stable, or "host" for the system's own sources. The
+# package lists of any other suite or architecture are kept in the cache.
 use_suite() {
 	local architecture state
 
-	need_apt
+	command -v apt-get >/dev/null ||
+		die "${target-the kernel} is missing, and only Debian's packages can be fetched" \
+			"give a kernel of your own: see \"Other kernels\" in Documentation/vm.md"
 	suite=$1 architecture=${2-$(dpkg --print-architecture)} apt_options=()
 	[ "$suite $architecture" != "host $(dpkg --print-architecture)" ] || return 0
 
@@ -77,7 +66,7 @@ is_fresh() {
 	[ "$(find "$1" -maxdepth 0 -mtime 0 2>/dev/null)" ]
 }
 
-# dependencies PACKAGE REGEX
+# dependencies PACKAGE REGEX: prints those of its direct dependencies that match
 dependencies() {
 	apt_cache depends "$1" 2>/dev/null | awk -v name="$2" '$1 == "Depends:" && $2 ~ name { print $2 }'
 }

@@ -11,7 +11,7 @@ source "$(dirname "$0")/debian.sh"
 packages=(busybox-static libevent-dev libjansson-dev libncurses-dev libnl-3-dev libnl-genl-3-dev
 	libssl-dev zlib1g-dev tmux libzstd-dev libtinfo6 libutempter0)
 
-# The marks make a longer list fill the folder again.
+# It leaves a file for each package, so that the folder is filled again if the list grows.
 make_sysroot() {
 	use_suite host "$machine"
 	# The names of tmux's other libraries differ between releases.

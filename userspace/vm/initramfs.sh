@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# Fills the guest's root folder, $guest, for run.sh.
+# Copies the user's files, modules and command, and what they depend on, into the folder
+# $guest, of which run.sh makes the initramfs.
 # shellcheck disable=SC2154 # run.sh sets scratch, guest, command, release, kdir, kernel_modules, triplet and sysroot
 
 declare -A module_files added_modules
@@ -56,6 +57,10 @@ is_module_file() {
 	[[ $1 == */* || $1 == *.ko || $1 == *.ko.* ]]
 }
 
+is_built_in() {
+	grep -sq "/${1//_/[-_]}\.ko$" "$kernel_modules/modules.builtin"
+}
+
 unpack_module() {
 	case $1 in
 	*.xz) need_programs xz:xz-utils && xz -dc ;;
@@ -65,7 +70,7 @@ unpack_module() {
 	esac <"$1" || die "$1 cannot be unpacked"
 }
 
-# module_field FIELD FILE: kmod is often built without some of Kbuild's three compressors
+# module_field FIELD FILE: unpacks it first, since modinfo often lacks one of the decompressors
 module_field() {
 	[ -f "$2" ] || die "--module $2: no such file"
 	unpack_module "$2" >"$scratch/module.ko"
@@ -103,7 +108,7 @@ add_module() {
 	added_modules[$name]=yes
 	file=${module_files[$name]-}
 	if [ ! "$file" ]; then
-		! grep -sq "/${name//_/[-_]}\.ko$" "$kernel_modules/modules.builtin" || return 0
+		! is_built_in "$name" || return 0
 		file=$(find "$kernel_modules/" -name "${name//_/[-_]}.ko*" -print -quit)
 	fi
 	[ "$file" ] || die "$kernel_modules has no module $name; give its file with --module"
@@ -116,7 +121,7 @@ add_module() {
 	echo "$name" >>"$guest/etc/modules"
 }
 
-# A command that is a script or program of the user's comes along, unless a --file has brought it.
+# Copies the command into the guest if it is a file on the host, unless a --file has done so.
 add_own_command() {
 	local path=${command[0]}
 

@@ -1,18 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# Learns from a kernel's image what run.sh needs to boot it.
-# shellcheck disable=SC2034,SC2154 # run.sh sets here, option and modules, and uses the rest
+# Finds the kernel that run.sh boots, and reads its release and architecture from the image.
+# shellcheck disable=SC2034,SC2154 # run.sh sets option and modules, and uses the rest
 
-# shellcheck source=userspace/vm/machines.sh
-source "$here/machines.sh"
-
-# word_at OFFSET COUNT: of its input, up to the first zero or space
+# word_at OFFSET COUNT: prints those bytes of its input, up to the first zero or space
 word_at() {
 	dd iflag=skip_bytes,fullblock skip="$1" bs="$2" count=1 status=none | tr '\0 ' '\n' | sed -n 1p
 }
 
-# number_at OFFSET: 16 bits of the image
+# number_at OFFSET: prints 16 bits of the image
 number_at() {
 	od -An -tu2 --endian=little -j "$1" -N 2 -- "$image"
 }
@@ -78,7 +75,7 @@ find_kernel() {
 
 	image=${option[kernel]-$(kernel_for_modules)}
 	if [[ $image =~ ^([0-9]+\.[0-9]+|default|newest)[^/]*$ && ! -f $image ]]; then
-		image=$("$here/fetch-stock.sh" "$image")/vmlinuz
+		image=$("$here/fetch-kernel.sh" "$image")/vmlinuz
 	fi
 	[ -f "$image" ] && [ -r "$image" ] || die "--kernel $image: not a readable file"
 	identify_x86 || identify_arm64 || die "--kernel $image: not an x86 bzImage or an arm64 Image"

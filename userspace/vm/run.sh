@@ -1,15 +1,15 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# The guest runner. "profbuf vm" has checked the options, and calls it as
+# Builds an initramfs, boots it in QEMU, and exits with the status of the guest's command.
+# "profbuf vm" has checked the options, and calls this as
 #
 #   run.sh TOOL [OPTION VALUE]... -- COMMAND [ARG...]
 
-set -euo pipefail
-shopt -s inherit_errexit
 PATH=$PATH:/usr/sbin:/sbin
 
-here=$(dirname "$0")
+# shellcheck source=userspace/vm/common.sh
+source "$(dirname "$0")/common.sh"
 # shellcheck source=userspace/vm/initramfs.sh
 source "$here/initramfs.sh"
 # shellcheck source=userspace/vm/kernel.sh
@@ -23,18 +23,7 @@ bug_pattern+='|UBSAN:|watchdog: BUG|(rcu: )?INFO: (task|rcu_|trying|possible)|-+
 declare -A option=([memory]=512 [timeout]=120)
 modules=() files=() qemu_args=()
 cmdline="loglevel=5 printk.time=1 oops=panic panic=-1 no_timer_check"
-cmdline+=" cryptomgr.notests" # they take a sixth of an emulated boot
-
-# Unicode has more control characters, and others that hide or reorder text.
-printable() {
-	LC_ALL=C tr -d '\r' | LC_ALL=C tr '\000-\010\013-\037\177' '?' |
-		LC_ALL=C sed -E 's/\xc2[\x80-\x9f]|\xd8\x9c|\xe2\x80[\x8b-\x8f\xaa-\xae]|\xe2\x81[\xa0-\xaf]|\xef\xbb\xbf/?/g'
-}
-
-die() {
-	printf 'profbuf: %s\n' "$@" | printable >&2
-	exit 1
-}
+cmdline+=" cryptomgr.notests" # the self-tests take a sixth of an emulated boot
 
 parse_options() {
 	while [ "$1" != -- ]; do
@@ -85,7 +74,7 @@ need_built() {
 	if [ ! -e "$build/$1" ]; then
 		echo "profbuf: building $build/$1" >&2
 	elif [ ! "${installed-}" ]; then
-		return 0 # but an installation may have been upgraded since
+		return 0 # only an installation runs make each time, as it may have been upgraded
 	fi
 	[[ $build$kdir != *[[:space:]]* ]] ||
 		die "make cannot build in '$build' against '$kdir', because of a space" \
@@ -103,7 +92,7 @@ add_modules() {
 		name_module "$module"
 		names+=("$name")
 	done
-	if [ ! "${module_files[profbuf]-}" ] && ! grep -sq '/profbuf\.ko$' "$kernel_modules/modules.builtin"; then
+	if [ ! "${module_files[profbuf]-}" ] && ! is_built_in profbuf; then
 		need_built "kernel/$release/profbuf.ko" module
 		module_files[profbuf]=$build/kernel/$release/profbuf.ko
 	fi
@@ -143,7 +132,7 @@ start_qemu() {
 	[ "$machine" != arm64 ] || args+=(-cpu cortex-a57)
 	[ ! "${option[kvm]-}" ] || args=(-accel kvm -cpu host)
 	[ "$machine" != arm64 ] || args+=(-machine "virt,gic-version=max") console=ttyAMA0
-	# Timers are coarse until the kernel trusts the TSC, and its check outlasts this boot.
+	# Timers are coarse until the kernel has verified the TSC, which takes longer than a short run.
 	[ ! "${option[icount]-}" ] || args+=(-icount "shift=0,sleep=off") cpus=1 cmdline+=" tsc=reliable"
 	args+=(-device "virtio-serial-pci,ioeventfd=off,max_ports=5" -serial chardev:console)
 	for port in console stdout stderr results verdict; do
@@ -169,19 +158,19 @@ run_guest() {
 	wait
 }
 
-# While one emulated CPU patches the kernel's code, another can keep a stale copy with
-# the patcher's breakpoint in it.
+# QEMU has a race: while one emulated CPU patches the kernel's code, another can go on
+# running a stale translation that still has the temporary int3 in it.
 met_stale_code() {
 	[[ ! ${option[kvm]-} && ! ${option[icount]-} && ${option[cpus]-} != 1 ]] &&
 		grep -aq 'int3: 0000 \[#1\]' "$scratch/console"
 }
 
-# Until then, no module or command of the user's has run.
+# Before init starts, none of the user's modules or commands has run, so a boot can be repeated.
 reached_init() {
 	grep -aq 'init: the kernel has booted' "$scratch/console"
 }
 
-spare_inputs() {
+check_outputs_are_not_inputs() {
 	local input output
 
 	for input in "${files[@]}" "${modules[@]}"; do
@@ -210,7 +199,7 @@ die_with_console() {
 }
 
 # Exits with the command's status, unless something went wrong around it.
-judge() {
+exit_with_verdict() {
 	local bugs
 
 	bugs=$(grep -aE -m 1 -A 60 "$bug_pattern" "$scratch/console" | printable) || true
@@ -243,7 +232,7 @@ build=${tool%/*}
 # An installation cannot be written to, and has no source of the tool.
 [ -d "$here/../cli" ] || installed=yes build=$cache/build
 parse_options "${@:2}"
-[ ! "${option[output]-}" ] || spare_inputs
+[ ! "${option[output]-}" ] || check_outputs_are_not_inputs
 need_programs cpio:cpio modinfo:kmod
 scratch=$(mktemp -d)
 guest=$scratch/root
@@ -259,4 +248,4 @@ if met_stale_code && ! reached_init; then
 	run_guest
 fi
 [ ! "${option[output]-}" ] || keep_results
-judge
+exit_with_verdict

@@ -7,9 +7,9 @@
 # "mode" says what to build in, if not --coverage, and "make_fat" is the bare build.
 
 here=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
-fetch_kernel=$here/../../../selftests/scripts/fetch-kernel.sh
+fetch_kernel=$here/../../../userspace/vm/fetch-kernel.sh
 kernel=$("$fetch_kernel" "$1")
-source=$("$fetch_kernel" "$1" source)
+source=$("$fetch_kernel" "$1" source fs/fat)
 eval "$("$fetch_kernel" "$1" env)" # ARCH and CROSS_COMPILE, for a kernel such as 6.1-arm64
 mkdir "$2"
 cd "$2" || exit

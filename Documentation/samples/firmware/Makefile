@@ -18,7 +18,7 @@ endif
 
 CC = $(CROSS_COMPILE)gcc
 AR = $(CROSS_COMPILE)ar
-CFLAGS = $(CPU) -Os -g -Wall -Wextra -Werror -ffreestanding -ffunction-sections -fdata-sections
+CFLAGS = $(CPU) -Os -g -Wall -Wextra $(WERROR) -ffreestanding -ffunction-sections -fdata-sections
 
 # These lines, the PROFBUF_ names below and a line in os/sections.ld add profbuf.
 PROFBUF_COVERAGE ?= y

@@ -2,12 +2,28 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2034 # for the scripts that source this
 #
-# The machines that a guest can be, under Debian's names for them.
+# What every script here needs: strict error handling, messages, the cache, and the
+# machines that a guest can be.
 
-# Their kernels and programs are kept here.
+set -euo pipefail
+shopt -s inherit_errexit
+
+here=$(dirname "${BASH_SOURCE[0]}")
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/profbuf
 
-# choose_machine NAME: sets what follows. "foreign" is empty if the host's programs run there.
+# Replaces control characters, and those of Unicode that hide or reorder text.
+printable() {
+	LC_ALL=C tr -d '\r' | LC_ALL=C tr '\000-\010\013-\037\177' '?' |
+		LC_ALL=C sed -E 's/\xc2[\x80-\x9f]|\xd8\x9c|\xe2\x80[\x8b-\x8f\xaa-\xae]|\xe2\x81[\xa0-\xaf]|\xef\xbb\xbf/?/g'
+}
+
+die() {
+	printf 'profbuf: %s\n' "$@" | printable >&2
+	exit 1
+}
+
+# choose_machine NAME: takes Debian's name for an architecture, and sets the variables below.
+# "foreign" is empty if the host's programs run on it.
 choose_machine() {
 	machine=$1
 	case $machine in
@@ -29,6 +45,6 @@ choose_cross_variables() {
 
 	cross=()
 	[ "$foreign" ] || return 0
-	sysroot=$("$(dirname "${BASH_SOURCE[0]}")/fetch-sysroot.sh" "$machine") || return
+	sysroot=$("$here/fetch-sysroot.sh" "$machine") || return
 	cross=("ARCH=$kbuild_arch" "CROSS_COMPILE=$triplet-" "SYSROOT=$sysroot")
 }
