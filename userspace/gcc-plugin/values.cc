@@ -86,10 +86,12 @@ bool values_rewrite(gimple_stmt_iterator *gsi)
 {
 	static tree site; /* set between a caller's two stores, which are in one block */
 	gimple *stmt = gsi_stmt(*gsi);
-	bool changed = is_gimple_call(stmt) ?
-			       rewrite_call(gsi) :
-			       gimple_assign_single_p(stmt) && rewrite_assignment(gsi, &site);
+	bool changed = false;
 
+	if (is_gimple_call(stmt))
+		changed = rewrite_call(gsi);
+	else if (gimple_assign_single_p(stmt))
+		changed = rewrite_assignment(gsi, &site);
 	gcc_assert(!site || !gsi_one_before_end_p(*gsi));
 	return changed;
 }
