@@ -1,34 +1,36 @@
 # SPDX-License-Identifier: GPL-2.0
 obj-$(if $(KBUILD_EXTMOD),m,$(CONFIG_PROFBUF)) := profbuf.o
 
-core-objects := clang.o encoder.o object.o stacks.o table.o times.o values.o
-linux-objects := anchor.o buffer.o bulk.o command.o console.o control.o coverage.o device.o \
-	exports.o held.o image.o interval.o lists.o live.o load.o main.o operands.o panic.o percpu.o \
-	proof.o scopes.o sites.o snapshot.o symbols.o tables.o tasks.o timing.o
-
-profbuf-y := $(addprefix module/core/,$(core-objects)) $(addprefix module/linux/,$(linux-objects))
-profbuf-$(CONFIG_NET) += module/linux/followers.o module/linux/netlink.o
-
-# Calls and samples are of no use without names.
-ifdef CONFIG_KALLSYMS
-profbuf-y += module/linux/sampler.o
-profbuf-$(CONFIG_DYNAMIC_FTRACE) += module/linux/calls.o
-decoder := $(and $(CONFIG_DYNAMIC_FTRACE),$(if $(CONFIG_X86),x86,$(if $(CONFIG_ARM64),arm64)))
-profbuf-y += $(if $(decoder),$(addprefix module/linux/,callers.o code.o code_$(decoder).o \
-	references.o routes.o))
-endif
-
 # Before Linux 6.10, $(src) in a kernel tree is relative to $(srctree).
 top := $(dir $(lastword $(MAKEFILE_LIST)))
+
+# Calls and samples are of no use without names.
+calls := $(and $(CONFIG_KALLSYMS),$(CONFIG_DYNAMIC_FTRACE))
+decoder := $(and $(calls),$(if $(CONFIG_X86),x86,$(if $(CONFIG_ARM64),arm64)))
+
+# Every source in module/linux and its folders is built, but for these.
+unbuilt := compat/probes.c $(filter-out compat/insn_$(decoder).c,compat/insn_x86.c compat/insn_arm64.c)
+unbuilt += $(if $(decoder),,compat/insn.c callers/%)
+unbuilt += $(if $(calls),,compat/ftrace.c calls/%)
+unbuilt += $(if $(CONFIG_KALLSYMS),,samples/%)
+unbuilt += $(if $(CONFIG_NET),,io/netlink.c io/subscribers.c)
+linux-sources := $(filter-out $(unbuilt),$(patsubst $(top)module/linux/%,%, \
+	$(sort $(wildcard $(top)module/linux/*.c $(top)module/linux/*/*.c))))
+
+profbuf-y := $(addprefix module/core/,clang.o cost.o encoder.o object.o stacks.o table.o values.o)
+profbuf-y += $(linux-sources:%.c=module/linux/%.o)
+
 ccflags-y := $(addprefix -I$(top),include module/core module/linux) -I$(obj)
 # Before 5.18, the kernel is C89.
 ccflags-y += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11)
-ccflags-y += $(if $(decoder),-DPROFBUF_READS_CODE)
+# guard() declares a variable.
+ccflags-y += -Wno-declaration-after-statement
+ccflags-y += -DPROFBUF_HAVE_DECODER=$(if $(decoder),1,0)
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 
 # These are a few loops over every counter, which -Os makes half as fast.
-CFLAGS_module/linux/bulk.o := -O2
-CFLAGS_module/linux/live.o := -O2
+CFLAGS_module/linux/coverage/fast_encode.o := -O2
+CFLAGS_module/linux/coverage/counter_map.o := -O2
 
 # The hooks must not call themselves.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)

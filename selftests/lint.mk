@@ -60,7 +60,7 @@ $(lint-out)/module/linux/exports.c.checkpatch: checkpatch-flags = \
 
 # These read device registers, and stand in for READ_ONCE().
 $(lint-out)/module/ports/cortex-m/profbuf_port.h.checkpatch \
-$(lint-out)/module/core/table.h.checkpatch: checkpatch-flags = --ignore VOLATILE
+$(lint-out)/module/core/port.h.checkpatch: checkpatch-flags = --ignore VOLATILE
 
 $(lint-out)/%.checkpatch: % .checkpatch.conf
 	$(call step,PATCH,$<) source=$$($(fetch-source)) && \

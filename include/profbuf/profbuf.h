@@ -169,14 +169,19 @@ int profbuf_mark_begin(const struct profbuf_sink *sink, const char *label, unsig
 int profbuf_pull(void);
 
 /*
+ * The words of uint64_t that hold so many pointers and other bytes. The sizes below count the
+ * fields of profbuf's private structs so, and the library's build checks them.
+ */
+#define PROFBUF_WORDS(pointers, bytes) (((pointers)*__SIZEOF_POINTER__ + (bytes) + 7) / 8)
+
+/* A slot is two addresses and a count. In a 64-bit process it is padded to a power of two. */
+#define PROFBUF_SLOT_WORDS PROFBUF_WORDS(4, 0)
+
+/*
  * The length of an array of uint64_t that holds a table. @slots is a power of two
  * from 16 to 2^20, and somewhat more than the distinct arcs or addresses to expect.
  */
-#if defined(__linux__) || __SIZEOF_POINTER__ > 4
-#define PROFBUF_TABLE_WORDS(slots) (8 + 4 * (slots))
-#else
-#define PROFBUF_TABLE_WORDS(slots) (6 + 2 * (slots))
-#endif
+#define PROFBUF_TABLE_WORDS(slots) (PROFBUF_WORDS(3, 24) + PROFBUF_SLOT_WORDS * (slots))
 
 /**
  * profbuf_calls_start() - count the arcs into code that was compiled with -pg
@@ -201,7 +206,7 @@ int profbuf_calls_start(uint64_t *table, size_t size);
 int profbuf_samples_start(uint64_t *table, size_t size, uint32_t rate);
 
 /* The words that hold this many distinct values, over all top-N sites and indirect calls. */
-#define PROFBUF_VALUES_WORDS(values) (16 + (values) * (2 + sizeof(void *) / 4))
+#define PROFBUF_VALUES_WORDS(values) (PROFBUF_WORDS(7, 48) + (values)*PROFBUF_WORDS(2, 16))
 
 /**
  * profbuf_values_start() - keep the value profiles of code built with the GCC plugin
@@ -233,7 +238,8 @@ struct profbuf_clock {
 	uint64_t last;
 };
 
-#define PROFBUF_SCOPES_WORDS 35
+#define PROFBUF_SCOPES_WORDS \
+	PROFBUF_WORDS(6, 8 + sizeof(struct profbuf_site) + sizeof(struct profbuf_timer))
 
 /**
  * profbuf_scopes_start() - time each PROFBUF_SCOPE() and PROFBUF_FUNCTION()
@@ -246,11 +252,8 @@ struct profbuf_clock {
 int profbuf_scopes_start(uint64_t *memory, struct profbuf_clock *clock);
 
 /* The length of an array of uint64_t that holds @count stacks of @depth calls. */
-#if defined(__linux__) || __SIZEOF_POINTER__ > 4
-#define PROFBUF_STACKS_WORDS(count, depth) (13 + (count) * (3 + 8 * (depth)))
-#else
-#define PROFBUF_STACKS_WORDS(count, depth) (10 + (count) * (2 + 5 * (depth)))
-#endif
+#define PROFBUF_STACKS_WORDS(count, depth) \
+	(PROFBUF_WORDS(9, 40) + (count) * (PROFBUF_WORDS(2, 8) + PROFBUF_WORDS(5, 20) * (depth)))
 
 /**
  * struct profbuf_timing - what timing functions takes; profbuf keeps all that it points to

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-#include "hooks.h"
-#include "tally.h"
+/*
+ * Counts calls in a statically linked program, for a port's -pg hook. All contexts share one table.
+ */
+#include "export_source.h"
 
 #ifndef PROFBUF_PORT_CALLS
 
 int profbuf_calls_start(uint64_t *table, size_t size)
 {
-	return profbuf_tally_start(table, size, 0, &profbuf_hooks.arcs);
+	return profbuf_table_start(table, size, 0, &profbuf_hooks.arcs);
 }
 
 /* A task's first function may have a return address of 0. */

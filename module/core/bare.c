@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * For a port that includes bare.h: what that only declares.
+ * The atomic operations of a port that includes bare.h, built on its interrupt mask. They are here,
+ * and not inline, to save flash.
  */
-#include "table.h"
+#include "port.h"
 
 #ifdef PROFBUF_BARE_H
 

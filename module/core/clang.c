@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-#include "clang.h"
+/*
+ * Reads the objects that Clang instrumented. Such an object has no table, only a function that calls
+ * the runtime for each of its functions. ../clang.h sends those calls here.
+ */
+#include "object.h"
 
 #if PROFBUF_WITH_CLANG
 
@@ -23,7 +27,7 @@ struct walk {
 /* Clang's calls carry no context. */
 static struct walk *walk;
 
-/* Returns the path. */
+/* Has the object call the functions below. Returns its path. */
 static const char *run(const struct profbuf_clang_table *table, struct profbuf_encoder *enc,
 		       profbuf_clang_visitor *visit, void *context)
 {
@@ -48,14 +52,9 @@ void profbuf_clang_file(const char *path, uint32_t version, uint32_t stamp)
 	walk->path = path;
 	if (!enc)
 		return;
-	profbuf_put_byte(enc, PROFBUF_COMPILER_CLANG);
-	profbuf_put_u32(enc, version);
-	profbuf_put_u32(enc, stamp);
-	profbuf_put_u32(enc, 0); /* no checksum */
-	profbuf_put_byte(enc, sizeof(uint64_t));
-	profbuf_put_byte(enc, 1); /* one kind, */
-	profbuf_put_byte(enc, 0); /* which is arcs */
-	profbuf_put_byte(enc, PROFBUF_RULE_SUM);
+	profbuf_put_layout_head(enc, PROFBUF_COMPILER_CLANG, version, stamp, 0, sizeof(uint64_t),
+				1);
+	profbuf_put_layout_kind(enc, PROFBUF_GCC_ARCS);
 }
 
 void profbuf_clang_function(uint32_t ident, uint32_t line_checksum, uint32_t graph_checksum)
@@ -71,9 +70,8 @@ void profbuf_clang_counters(uint32_t count, uint64_t *values)
 
 	if (enc) {
 		profbuf_put_uint(enc, count + 1);
-		profbuf_put_u32(enc, walk->ident);
-		profbuf_put_u32(enc, walk->line_checksum);
-		profbuf_put_u32(enc, walk->graph_checksum);
+		profbuf_put_function_id(enc, walk->ident, walk->line_checksum,
+					walk->graph_checksum);
 	}
 	if (walk->visit)
 		walk->visit(walk->context, &(struct profbuf_counters){ count, values });

@@ -3,7 +3,7 @@
  * Where a core has no 64-bit atomics, Clang updates a counter through one of these
  * calls, and no library for bare metal has them. The firmware's own take precedence.
  */
-#include "profbuf_port.h"
+#include "port.h"
 
 #if defined(__clang__) && defined(PROFBUF_BARE_H) && __SIZEOF_POINTER__ < 8
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-#include "clock.h"
-#include "table.h"
+/*
+ * The timers' clock in a statically linked program: the application's own, or else the port's.
+ */
+#include "export_source.h"
 
 bool profbuf_clock_start(struct profbuf_clock *clock)
 {

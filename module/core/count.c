@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * What the GCC plugin has firmware call, to count. Where the core has atomic
- * instructions, these hold against other cores and an NMI too.
+ * The hooks that the GCC plugin has firmware call, to count. Where the CPU has atomic
+ * instructions, these hold against other CPUs and an NMI too.
  */
-#include <profbuf/format.h>
+#include "export_source.h"
 
-#include "count.h"
-#include "table.h"
-
+/* _count() adds one, unless past PROFBUF_SATURATED. _count_bits() records conditions or paths. */
 #if defined(PROFBUF_BARE_H) && !defined(__GCC_HAVE_SYNC_COMPARE_AND_SWAP_4)
 
 PROFBUF_HOOK void profbuf_count(uint32_t *count)
@@ -26,7 +24,7 @@ PROFBUF_HOOK void profbuf_count_bits(uint64_t *set, uint64_t bits)
 #else
 
 /*
- * This is no loop of compare-and-swap, because a RISC-V task can resume with another's
+ * A compare-and-swap loop would not do, because a RISC-V task can resume with another's
  * reservation. There is room above the limit for all who pass it at once.
  */
 PROFBUF_HOOK void profbuf_count(uint32_t *count)

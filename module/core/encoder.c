@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Encodes values, and frames them in the binary or the text form, a byte at a time and with little
+ * flash. It needs no port, so the host tool links it too.
+ */
 #include "encoder.h"
 
 #define MARKER_SIZE (sizeof(PROFBUF_TEXT_MARKER) - 1)
@@ -148,14 +152,6 @@ void profbuf_put_byte(struct profbuf_encoder *enc, uint8_t byte)
 	enc->crc = crc_step(enc->crc, byte);
 }
 
-void profbuf_put_raw(struct profbuf_encoder *enc, const void *data, size_t size)
-{
-	const uint8_t *bytes = data;
-
-	while (size--)
-		profbuf_put_byte(enc, *bytes++);
-}
-
 void profbuf_put_u32(struct profbuf_encoder *enc, uint32_t value)
 {
 	for (int shift = 0; shift < 32; shift += 8)
@@ -235,20 +231,6 @@ void profbuf_record_end(struct profbuf_encoder *enc)
 	profbuf_put_u32(enc, enc->snapshot);
 	profbuf_put_u32(enc, ~enc->crc);
 	profbuf_frame_end(enc);
-}
-
-void profbuf_put_seal(struct profbuf_encoder *enc, unsigned int flags)
-{
-	profbuf_put_word(enc, flags);
-	profbuf_put_word(enc, enc->records);
-	profbuf_put_u32(enc, enc->digest);
-}
-
-void profbuf_seal_end(struct profbuf_encoder *enc)
-{
-	profbuf_record_end(enc);
-	enc->records = 0;
-	enc->digest = 0;
 }
 
 size_t profbuf_length(const char *text)

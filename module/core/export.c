@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * A snapshot is the fixed records and their seal, then the open interval's
- * counters and sources and theirs. Each step below says which comes next.
+ * Writes a snapshot in small steps, which enum step lists: first the records that never change and
+ * their seal, then the open interval's counters and sources and their seal.
  *
  * Counts only ever grow. A mark sends them as a dump does, and the host subtracts.
  */
 #include "export.h"
-#include "records.h"
-#include "table.h"
 
 /*
  * A mark leaves out the fixed records once they have gone out twice, in case a line was
@@ -16,28 +14,32 @@
 #define SEND_FIRST 2
 #define RESEND_EVERY 64
 
-/* The compiler puts a pointer to each object's table here, and the linker adds the bounds. */
-extern const void *const __start_profbuf_objects[] __attribute__((weak));
-extern const void *const __stop_profbuf_objects[] __attribute__((weak));
-
+/* In their order. Each step's function returns the step that comes next. */
 enum step {
 	IDLE,
+
+	/* The fixed records, of interval 0. The two for layouts repeat for each object. */
 	TARGET,
 	IMAGE_NAME,
-	IMAGE_BUILD,
-	IMAGE_REST,
+	IMAGE_BUILD_ID,
+	IMAGE_STATE,
 	LAYOUT_PATH,
-	LAYOUT_REST,
+	LAYOUT_FIELDS,
 	FIXED_SEAL,
 	FIXED_FLUSH,
+
+	/* The open interval. The three for counts repeat for each object, and the last for each source. */
 	COUNTS_OPEN,
 	COUNTS_SCAN,
-	COUNTS_REST,
+	COUNTS_VALUES,
 	SOURCE,
-	SEAL_COUNT,
-	SEAL_REST,
+
+	/* These end a seal or any other record, and then go on to ex->then. */
+	SEAL_DIGEST,
+	SEAL_LABEL,
 	SEAL_END,
 	RECORD_END,
+
 	LAST_FLUSH,
 };
 
@@ -63,13 +65,14 @@ void profbuf_export_string(struct profbuf_export *ex, const char *text)
 	begin_bytes(ex, text, profbuf_length(text));
 }
 
+/* Each byte of a string is a step. */
 static void continue_bytes(struct profbuf_export *ex)
 {
-	size_t size = ex->left < PROFBUF_STEP_BYTES ? ex->left : PROFBUF_STEP_BYTES;
+	const uint8_t *next = ex->data;
 
-	profbuf_put_raw(&ex->enc, ex->data, size);
-	ex->data = (const uint8_t *)ex->data + size;
-	ex->left -= size;
+	ex->data = next + 1;
+	ex->left--;
+	profbuf_put_byte(&ex->enc, *next);
 }
 
 static enum step end_record(struct profbuf_export *ex, enum step then)
@@ -113,7 +116,52 @@ static void begin_object(struct profbuf_export *ex)
 	rewind_object(ex);
 }
 
-static enum step begin_layout(struct profbuf_export *ex)
+static enum step begin_seal(struct profbuf_export *ex, uint32_t interval, enum step then)
+{
+	profbuf_record_begin(&ex->enc, PROFBUF_RECORD_SEAL, 0, interval, 0);
+	ex->then = then;
+	return SEAL_DIGEST;
+}
+
+static enum step begin_source(struct profbuf_export *ex, struct profbuf_source *source)
+{
+	ex->source = source;
+	ex->index = 0;
+	ex->phase = 0;
+	return source ? SOURCE : begin_seal(ex, ex->interval, LAST_FLUSH);
+}
+
+static enum step step_target(struct profbuf_export *ex)
+{
+	profbuf_record_begin(&ex->enc, PROFBUF_RECORD_TARGET, 0, 0, 0);
+	profbuf_put_target(&ex->enc);
+	profbuf_put_byte(&ex->enc, 0); /* no system name */
+	return end_record(ex, IMAGE_NAME);
+}
+
+static enum step step_image_name(struct profbuf_export *ex)
+{
+	begin_fixed(ex, PROFBUF_RECORD_IMAGE, 0);
+	profbuf_export_string(ex, ex->image);
+	return IMAGE_BUILD_ID;
+}
+
+static enum step step_image_build_id(struct profbuf_export *ex)
+{
+	const void *id;
+	size_t size = profbuf_port_build_id(&id);
+
+	begin_bytes(ex, id, size);
+	return IMAGE_STATE;
+}
+
+static enum step step_image_state(struct profbuf_export *ex)
+{
+	profbuf_put_image_state(&ex->enc, PROFBUF_IMAGE_ELF_ADDRESSES | PROFBUF_IMAGE_LOADED, 0, 1);
+	return end_record(ex, LAYOUT_PATH);
+}
+
+static enum step step_layout_path(struct profbuf_export *ex)
 {
 	struct profbuf_encoder *enc = &ex->enc;
 	const void *table = next_table(ex);
@@ -130,31 +178,40 @@ static enum step begin_layout(struct profbuf_export *ex)
 	if (profbuf_object_open(&ex->object, table)) {
 		begin_fixed(ex, PROFBUF_RECORD_LAYOUT, ex->index - 1);
 		begin_object(ex);
-		return LAYOUT_REST;
+		return LAYOUT_FIELDS;
 	}
 	begin_fixed(ex, PROFBUF_RECORD_LOSSES, ex->index - 1);
-	profbuf_put_byte(enc, PROFBUF_LOSS_COMPILER);
-	profbuf_put_byte(enc, 1);
-	profbuf_put_word(enc, profbuf_object_version(table));
+	profbuf_put_loss(enc, PROFBUF_LOSS_COMPILER, 1, profbuf_object_version(table));
 	return end_record(ex, LAYOUT_PATH);
 }
 
-static enum step begin_seal(struct profbuf_export *ex, uint32_t interval, enum step then)
+static enum step step_layout_fields(struct profbuf_export *ex)
 {
-	profbuf_record_begin(&ex->enc, PROFBUF_RECORD_SEAL, 0, interval, 0);
-	ex->then = then;
-	return SEAL_COUNT;
+	if (profbuf_put_layout(&ex->enc, &ex->object, &ex->cursor))
+		return LAYOUT_FIELDS;
+	return end_record(ex, LAYOUT_PATH);
 }
 
-static enum step begin_source(struct profbuf_export *ex, struct profbuf_source *source)
+/* A mark that leaves out the fixed records starts here. */
+static enum step step_fixed_seal(struct profbuf_export *ex)
 {
-	ex->source = source;
-	ex->index = 0;
-	ex->phase = 0;
-	return source ? SOURCE : begin_seal(ex, ex->interval, LAST_FLUSH);
+	ex->enc.records = ex->fixed_records;
+	ex->enc.digest = ex->fixed_digest;
+	return begin_seal(ex, 0, FIXED_FLUSH);
 }
 
-static enum step open_counts(struct profbuf_export *ex)
+/* The interval stays open unless the sink has shown that it works. */
+static enum step step_fixed_flush(struct profbuf_export *ex)
+{
+	if (ex->enc.used)
+		return FIXED_FLUSH;
+	if (!ex->enc.failed)
+		return COUNTS_OPEN;
+	ex->label = NULL;
+	return LAST_FLUSH;
+}
+
+static enum step step_counts_open(struct profbuf_export *ex)
 {
 	const void *table = next_table(ex);
 
@@ -212,7 +269,7 @@ static uint64_t read_counter(const struct profbuf_export *ex, const void *counte
 
 /*
  * Readies a counter that cannot be subtracted for the next interval, and returns what to
- * send for this one. A hit that a store here overwrites is in @value already.
+ * send for this one. If a store here overwrites a hit, @value has that already.
  */
 static uint64_t close_counter(const struct profbuf_export *ex, void *counter, uint64_t value)
 {
@@ -233,7 +290,7 @@ static uint64_t close_counter(const struct profbuf_export *ex, void *counter, ui
 	return value;
 }
 
-/* A mark leaves out an object that has never run. */
+/* Takes one counter. A mark leaves out an object that has never run, so it scans for a count first. */
 static enum step step_counts(struct profbuf_export *ex)
 {
 	bool scan = ex->step == COUNTS_SCAN;
@@ -249,85 +306,74 @@ static enum step step_counts(struct profbuf_export *ex)
 			if (ex->label)
 				value = ex->close_counter(ex, counter, value);
 			profbuf_put_counter(&ex->enc, value);
-			return COUNTS_REST;
+			return COUNTS_VALUES;
 		}
 		if (!value)
 			return COUNTS_SCAN;
 	}
 	profbuf_export_record(ex, PROFBUF_RECORD_COUNTS, ex->index - 1);
 	begin_object(ex);
-	return COUNTS_REST;
+	return COUNTS_VALUES;
 }
 
+static enum step step_source(struct profbuf_export *ex)
+{
+	if (ex->source->step(ex->source, ex))
+		return SOURCE;
+	ex->position++;
+	return begin_source(ex, ex->source->next);
+}
+
+/* The seal of the fixed records names the intervals so far. The other is the one that a mark closes. */
+static enum step step_seal(struct profbuf_export *ex)
+{
+	bool fixed = ex->then == FIXED_FLUSH;
+	bool closes = ex->label && !fixed;
+
+	if (ex->step == SEAL_DIGEST) {
+		profbuf_put_seal(&ex->enc, ex->enc.seal | (closes ? PROFBUF_SEAL_CLOSED : 0));
+		return SEAL_LABEL;
+	}
+	profbuf_put_seal_range(&ex->enc, 0, fixed, fixed ? ex->interval : 0);
+	profbuf_export_string(ex, closes ? ex->label : "");
+	return SEAL_END;
+}
+
+/* This is a switch, because a table of pointers to the steps would take more flash. */
 static enum step take_step(struct profbuf_export *ex)
 {
-	struct profbuf_encoder *enc = &ex->enc;
-	bool fixed = ex->then == FIXED_FLUSH;
-	const void *build_id;
-	size_t size;
-
 	switch (ex->step) {
 	case TARGET:
-		profbuf_record_begin(enc, PROFBUF_RECORD_TARGET, 0, 0, 0);
-		profbuf_put_target(enc);
-		profbuf_put_byte(enc, 0); /* no system name */
-		return end_record(ex, IMAGE_NAME);
+		return step_target(ex);
 	case IMAGE_NAME:
-		begin_fixed(ex, PROFBUF_RECORD_IMAGE, 0);
-		profbuf_export_string(ex, ex->image);
-		return IMAGE_BUILD;
-	case IMAGE_BUILD:
-		size = profbuf_port_build_id(&build_id);
-		begin_bytes(ex, build_id, size);
-		return IMAGE_REST;
-	case IMAGE_REST:
-		profbuf_put_byte(enc, PROFBUF_IMAGE_ELF_ADDRESSES | PROFBUF_IMAGE_LOADED);
-		profbuf_put_byte(enc, 0); /* no clock */
-		profbuf_put_byte(enc, 1); /* loads */
-		return end_record(ex, LAYOUT_PATH);
+		return step_image_name(ex);
+	case IMAGE_BUILD_ID:
+		return step_image_build_id(ex);
+	case IMAGE_STATE:
+		return step_image_state(ex);
 	case LAYOUT_PATH:
-		return begin_layout(ex);
-	case LAYOUT_REST:
-		if (profbuf_put_layout(enc, &ex->object, &ex->cursor))
-			return LAYOUT_REST;
-		return end_record(ex, LAYOUT_PATH);
+		return step_layout_path(ex);
+	case LAYOUT_FIELDS:
+		return step_layout_fields(ex);
 	case FIXED_SEAL:
-		enc->records = ex->fixed_records;
-		enc->digest = ex->fixed_digest;
-		return begin_seal(ex, 0, FIXED_FLUSH);
+		return step_fixed_seal(ex);
 	case FIXED_FLUSH:
-		/* The interval stays open unless the sink has shown that it works. */
-		if (enc->used)
-			return FIXED_FLUSH;
-		if (!enc->failed)
-			return COUNTS_OPEN;
-		ex->label = NULL;
-		return LAST_FLUSH;
+		return step_fixed_flush(ex);
 	case COUNTS_OPEN:
-		return open_counts(ex);
+		return step_counts_open(ex);
 	case COUNTS_SCAN:
-	case COUNTS_REST:
+	case COUNTS_VALUES:
 		return step_counts(ex);
 	case SOURCE:
-		if (ex->source->step(ex->source, ex))
-			return SOURCE;
-		ex->position++;
-		return begin_source(ex, ex->source->next);
-	case SEAL_COUNT:
-		profbuf_put_seal(enc,
-				 ex->enc.seal | (ex->label && !fixed ? PROFBUF_SEAL_CLOSED : 0));
-		return SEAL_REST;
-	case SEAL_REST:
-		profbuf_put_byte(enc, 0); /* no clock */
-		profbuf_put_byte(enc, fixed);
-		profbuf_put_word(enc, fixed ? ex->interval : 0);
-		profbuf_export_string(ex, ex->label && !fixed ? ex->label : "");
-		return SEAL_END;
+		return step_source(ex);
+	case SEAL_DIGEST:
+	case SEAL_LABEL:
+		return step_seal(ex);
 	case SEAL_END:
-		profbuf_seal_end(enc);
+		profbuf_seal_end(&ex->enc);
 		return ex->then;
 	case RECORD_END:
-		profbuf_record_end(enc);
+		profbuf_record_end(&ex->enc);
 		return ex->then;
 	default:
 		return LAST_FLUSH;

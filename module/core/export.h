@@ -6,16 +6,21 @@
 #ifndef PROFBUF_EXPORT_H
 #define PROFBUF_EXPORT_H
 
-#include "clang.h"
 #include "object.h"
 
-/*
- * A step writes at most this many bytes of a frame, or ends a record. Once framed
- * they fit in PROFBUF_STEP_ROOM, and so does the part of a text line that waits.
- */
-#define PROFBUF_STEP_BYTES 17
-#define PROFBUF_STEP_ROOM 40
+/* No step writes more bytes of a frame than a record's end: a run of zeros, and the trailer. */
+#define PROFBUF_STEP_BYTES (1 + PROFBUF_TRAILER_SIZE)
 
+/* The base64 digits of so many bytes, and what a line has besides: marker, check and newline. */
+#define PROFBUF_TEXT_DIGITS(bytes) (((bytes)*4 + 2) / 3)
+#define PROFBUF_TEXT_OVERHEAD (PROFBUF_TEXT_LINE - PROFBUF_TEXT_DIGITS(PROFBUF_TEXT_PIECE))
+
+/* The most that a step's bytes take once framed. As text they can touch two lines. */
+#define PROFBUF_STEP_ROOM (PROFBUF_TEXT_DIGITS(PROFBUF_STEP_BYTES) + 1 + 2 * PROFBUF_TEXT_OVERHEAD)
+
+_Static_assert(1 + 2 * PROFBUF_STEP_BYTES + 1 <= PROFBUF_STEP_ROOM, "an escaped step must fit too");
+
+/* Room for a step, beside a text line that lacks only its end and so cannot leave yet. */
 #ifndef PROFBUF_PORT_BUFFER
 #define PROFBUF_PORT_BUFFER (PROFBUF_TEXT_LINE - 1 - PROFBUF_TEXT_CHECK_DIGITS + PROFBUF_STEP_ROOM)
 #endif
@@ -23,68 +28,60 @@
 /* A program has one image. */
 #define PROFBUF_OWN_IMAGE 1
 
+/* The compiler puts a pointer to each object's table here, and the linker adds the bounds. */
+extern const void *const __start_profbuf_objects[] __attribute__((weak));
+extern const void *const __stop_profbuf_objects[] __attribute__((weak));
+
 struct profbuf_export;
 
-/**
- * struct profbuf_source - something besides counters that a snapshot holds
- * @next: the source that was added after this one, or NULL
- * @step: takes one step of writing its records. Returns false when there are no more.
- *
- * The export reaches a source's code only through @step, so the linker drops what
- * the application never starts.
+/*
+ * Something besides counters that a snapshot holds. The export reaches a source's code only
+ * through @step, so the linker drops what the application never starts.
  */
 struct profbuf_source {
+	/* The source that was added after this one, or NULL. */
 	struct profbuf_source *next;
+	/* Takes one step of writing its records. Returns false when there are no more. */
 	bool (*step)(struct profbuf_source *source, struct profbuf_export *ex);
 };
 
-/**
- * struct profbuf_export - the recording, and the export in progress
- * @enc: also keeps the recording's id and the last snapshot's number
- * @image: the program's name
- * @sources: in the order they were added
- * @interval: the number of the open interval
- * @fixed_records: those of interval 0, which never change; 0 until they have been sent
- * @fixed_digest: their digest
- * @label: for a mark; NULL for a dump
- * @close_counter: for a mark. The linker drops its code from a program that makes none.
- * @index: of the object being written; a source's own, and 0 at its first step
- * @object: that object
- * @cursor: the place in it
- * @counters: left at @data
- * @source: the source being written
- * @position: its place in the list, which never changes, for it to make parts from
- * @phase: a source's own, and 0 at its first step
- * @data: the rest of the string or the counters being written
- * @left: bytes left in the string, which are written before the next step
- * @step: what comes next
- * @then: what comes after the end of a record
- * @buffer: the encoder's
- */
+/* The recording, and the export in progress. Only one context at a time may use it. */
 struct profbuf_export {
+	/* This also keeps the recording's id and the last snapshot's number. */
 	struct profbuf_encoder enc;
 	const char *image;
 	struct profbuf_source *sources;
+	/* The number of the open interval. */
 	uint32_t interval;
+	/* The seal of interval 0, whose records never change. They are 0 until those were sent. */
 	uint32_t fixed_records;
 	uint32_t fixed_digest;
+	/* NULL for a dump. */
 	const char *label;
+	/* For a mark. It is a pointer so that the linker drops it from a program that makes none. */
 	uint64_t (*close_counter)(const struct profbuf_export *ex, void *counter, uint64_t value);
+	/* The next object. For a source it is the source's own, and 0 at its first step. */
 	uint32_t index;
 	union {
+		/* The object being written, and the counters that are left at @data. */
 		struct {
 			struct profbuf_object object;
 			struct profbuf_cursor cursor;
 			uint32_t counters;
 		};
+		/* The source being written. */
 		struct {
 			struct profbuf_source *source;
+			/* Its place in the list, which never changes, for it to make parts from. */
 			uint32_t position;
+			/* The source's own, and 0 at its first step. */
 			uint32_t phase;
 		};
 	};
+	/* The rest of the counters, or of a string, whose @left bytes come before the next step. */
 	const void *data;
 	uint16_t left;
+	/* What comes next, and what comes after the end of a record. */
 	uint8_t step;
 	uint8_t then;
 	uint8_t buffer[PROFBUF_PORT_BUFFER];
@@ -102,18 +99,5 @@ void profbuf_export_string(struct profbuf_export *ex, const char *text);
 /* Each is a step that writes a whole record, for the object before @ex->index. */
 void profbuf_export_clang_layout(struct profbuf_export *ex, const void *table);
 void profbuf_export_clang_counts(struct profbuf_export *ex, const void *table);
-
-/* The rest is for sources, and is in source.c. */
-void profbuf_zero(uint64_t *memory, size_t words);
-
-/* Reads a count whole, and writes it. */
-void profbuf_source_count(struct profbuf_export *ex, const uint64_t *count);
-
-/*
- * A source's last steps, which write its one loss if there is any. They begin when
- * @ex->phase is 0 or PROFBUF_PHASE_LOSS, and raise it. Returns as a step does.
- */
-#define PROFBUF_PHASE_LOSS 16
-bool profbuf_source_loss(struct profbuf_export *ex, enum profbuf_loss cause, const uint64_t *count);
 
 #endif

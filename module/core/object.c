@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Reads the table that GCC, or profbuf's plugin, emits for an object: its counters and its layout.
+ */
 #include "object.h"
 
 /*
@@ -17,7 +20,7 @@ struct table_tail {
 	const struct profbuf_function *const *functions;
 };
 
-/* From the plugin, for every release. Its function has arcs, and bit sets of both kinds. */
+/* The plugin's table, for every release. Its one function has all arcs, and then all bit sets. */
 struct direct_table {
 	uint32_t magic;
 	uint32_t version;
@@ -27,7 +30,7 @@ struct direct_table {
 	char path[];
 };
 
-#define DIRECT_KINDS (1 << 0 | 1 << PROFBUF_KIND_BIT_SETS)
+#define DIRECT_KINDS (1 << PROFBUF_GCC_ARCS | 1 << PROFBUF_KIND_BIT_SETS)
 
 static void open_direct(struct profbuf_object *object, const struct direct_table *table)
 {
@@ -39,16 +42,20 @@ static void open_direct(struct profbuf_object *object, const struct direct_table
 	object->nr_kinds = 2;
 }
 
+static PROFBUF_OUT_OF_LINE const struct profbuf_gcc_release *release_of(const void *table)
+{
+	return profbuf_gcc_release(profbuf_object_version(table));
+}
+
 bool profbuf_object_open(struct profbuf_object *object, const void *table)
 {
-	const struct profbuf_gcc_release *release =
-		profbuf_gcc_release(profbuf_object_version(table));
+	const struct profbuf_gcc_release *release = release_of(table);
 	const struct table_head *head = table;
 	const struct table_tail *tail;
 	const void *const *words;
 
 	object->table = table;
-	if (profbuf_is_direct(table)) {
+	if (profbuf_is_from_plugin(table)) {
 		open_direct(object, table);
 		return true;
 	}
@@ -76,20 +83,12 @@ bool profbuf_object_open(struct profbuf_object *object, const void *table)
 	return true;
 }
 
-/* NULL for an inline function of which the linker kept another object's copy. */
-static const struct profbuf_function *function_at(const struct profbuf_object *object,
-						  uint32_t index)
-{
-	const struct profbuf_function *function = object->functions[index];
-
-	return function && function->owner == object->table ? function : NULL;
-}
-
 const struct profbuf_counters *profbuf_object_next(const struct profbuf_object *object,
 						   struct profbuf_cursor *cursor)
 {
 	for (; cursor->function < object->nr_functions; cursor->function++) {
-		const struct profbuf_function *function = function_at(object, cursor->function);
+		const struct profbuf_function *function =
+			profbuf_object_function(object, cursor->function);
 
 		while (function && object->kinds >> cursor->kind) {
 			unsigned int kind = cursor->kind++;
@@ -106,43 +105,33 @@ const struct profbuf_counters *profbuf_object_next(const struct profbuf_object *
 	return NULL;
 }
 
-#ifdef __KERNEL__
-enum profbuf_rule profbuf_cursor_rule(const struct profbuf_cursor *cursor)
-{
-	return profbuf_gcc_rule(cursor->kind - 1);
-}
-#endif
-
 static void put_head(struct profbuf_encoder *enc, const struct profbuf_object *object)
 {
 	const struct direct_table *direct = object->table;
 	const struct table_head *head = object->table;
-	const struct profbuf_gcc_release *release = profbuf_gcc_release(head->version);
+	const struct profbuf_gcc_release *release = release_of(head);
 
-	profbuf_put_byte(enc, release ? PROFBUF_COMPILER_GCC : PROFBUF_COMPILER_PLUGIN);
-	profbuf_put_u32(enc, release ? head->version : direct->version);
-	profbuf_put_u32(enc, release ? head->stamp : direct->stamp);
-	profbuf_put_u32(enc, release && release->has_checksum ? head->checksum : 0);
-	profbuf_put_byte(enc, object->width);
-	profbuf_put_byte(enc, object->nr_kinds);
+	profbuf_put_layout_head(enc, release ? PROFBUF_COMPILER_GCC : PROFBUF_COMPILER_PLUGIN,
+				release ? head->version : direct->version,
+				release ? head->stamp : direct->stamp,
+				release && release->has_checksum ? head->checksum : 0,
+				object->width, object->nr_kinds);
 }
 
 /* Writes the fields of one kind. Returns false after the function's last. */
 static bool put_function(struct profbuf_encoder *enc, const struct profbuf_object *object,
 			 struct profbuf_cursor *cursor)
 {
-	const struct profbuf_function *function = function_at(object, cursor->function);
+	const struct profbuf_function *function = profbuf_object_function(object, cursor->function);
 
 	if (!function) {
 		profbuf_put_byte(enc, 0);
 		return false;
 	}
 	profbuf_put_word(enc, function->counters[cursor->slot].count + !cursor->slot);
-	if (!cursor->slot) {
-		profbuf_put_u32(enc, function->ident);
-		profbuf_put_u32(enc, function->line_checksum);
-		profbuf_put_u32(enc, function->graph_checksum);
-	}
+	if (!cursor->slot)
+		profbuf_put_function_id(enc, function->ident, function->line_checksum,
+					function->graph_checksum);
 	return ++cursor->slot < object->nr_kinds;
 }
 
@@ -156,10 +145,8 @@ bool profbuf_put_layout(struct profbuf_encoder *enc, const struct profbuf_object
 		put_head(enc, object);
 		cursor->kind++;
 	} else if (object->kinds >> kind) {
-		if (object->kinds >> kind & 1) {
-			profbuf_put_byte(enc, kind);
-			profbuf_put_byte(enc, profbuf_gcc_rule(kind));
-		}
+		if (object->kinds >> kind & 1)
+			profbuf_put_layout_kind(enc, kind);
 		cursor->kind++;
 	} else if (cursor->function == object->nr_functions) {
 		return false;

@@ -2,16 +2,12 @@
 /*
  * The tables that GCC emits for an instrumented object. Their layout depends on
  * the release, which each object's version word gives at run time. The table of
- * profbuf's plugin reads as that of an object with one function.
+ * profbuf's plugin reads as that of an object with one function. Clang has no table.
  */
 #ifndef PROFBUF_OBJECT_H
 #define PROFBUF_OBJECT_H
 
-#include "profbuf_port.h"
-
-#include <profbuf/gcc.h>
-
-#include "encoder.h"
+#include "records.h"
 
 /* One function's counters of one kind. */
 struct profbuf_counters {
@@ -27,31 +23,26 @@ struct profbuf_function {
 	struct profbuf_counters counters[]; /* one for each kind that the object uses */
 };
 
-/**
- * struct profbuf_object - an object's table, in the same terms for every release
- * @table: the compiler's own
- * @path: of the .gcda
- * @functions: some may be NULL, or belong to another object
- * @nr_functions: in @functions
- * @width: bytes in a counter that adds up; a bit set always has 8
- * @nr_kinds: bits set in @kinds
- * @kinds: bit n is set if the object has counters of the compiler's kind n
- */
+/* An object's table, in the same terms for every release. */
 struct profbuf_object {
+	/* The compiler's own. */
 	const void *table;
+	/* The path of the .gcda. */
 	const char *path;
 	const struct profbuf_function *const *functions;
 	uint32_t nr_functions;
+	/* Bytes in a counter that adds up. A bit set always has 8. */
 	uint8_t width;
+	/* Bit n of @kinds is set if the object has counters of enum profbuf_gcc_kind n. */
 	uint8_t nr_kinds;
 	uint16_t kinds;
 };
 
-/* A place among an object's counters. Zeroed, it is the start. */
+/* A place among an object's counters, just past one of this @kind and @slot. It starts zeroed. */
 struct profbuf_cursor {
 	uint32_t function;
 	uint8_t kind;
-	uint8_t slot;
+	uint8_t slot; /* counts only the kinds that the object has */
 };
 
 /* The one field that every release has in the same place. */
@@ -61,7 +52,7 @@ static inline uint32_t profbuf_object_version(const void *table)
 }
 
 /* Whether the plugin placed the counters, so that they are right whenever they are read. */
-static inline bool profbuf_is_direct(const void *table)
+static inline bool profbuf_is_from_plugin(const void *table)
 {
 	return profbuf_object_version(table) == PROFBUF_DIRECT_TABLE;
 }
@@ -72,7 +63,16 @@ static inline bool profbuf_is_direct(const void *table)
  */
 static inline uint32_t profbuf_object_earlier_words(const struct profbuf_object *object)
 {
-	return profbuf_is_direct(object->table) ? object->functions[0]->counters[1].count : 0;
+	return profbuf_is_from_plugin(object->table) ? object->functions[0]->counters[1].count : 0;
+}
+
+/* NULL for an inline function of which the linker kept another object's copy. */
+static inline const struct profbuf_function *
+profbuf_object_function(const struct profbuf_object *object, uint32_t index)
+{
+	const struct profbuf_function *function = object->functions[index];
+
+	return function && function->owner == object->table ? function : NULL;
 }
 
 /* Returns false, having read only the version word, if the release is unknown. */
@@ -82,14 +82,39 @@ bool profbuf_object_open(struct profbuf_object *object, const void *table);
 const struct profbuf_counters *profbuf_object_next(const struct profbuf_object *object,
 						   struct profbuf_cursor *cursor);
 
-/* How the counters that profbuf_object_next() last gave combine. Only Linux asks. */
-enum profbuf_rule profbuf_cursor_rule(const struct profbuf_cursor *cursor);
-
 /*
  * Writes a few bytes of the LAYOUT fields that follow the path, and returns false
  * once all are written.
  */
 bool profbuf_put_layout(struct profbuf_encoder *enc, const struct profbuf_object *object,
 			struct profbuf_cursor *cursor);
+
+/* Firmware that GCC builds pays nothing for Clang. */
+#if defined(__clang__) || defined(__KERNEL__)
+#define PROFBUF_WITH_CLANG 1
+#else
+#define PROFBUF_WITH_CLANG 0
+#endif
+
+#define profbuf_is_clang(table) \
+	(PROFBUF_WITH_CLANG && profbuf_object_version(table) == PROFBUF_CLANG_TABLE)
+
+/* Clang's objects can only be walked from end to end. The caller keeps other walks out. */
+typedef void profbuf_clang_visitor(void *context, const struct profbuf_counters *counters);
+
+/* The path of the .gcda. */
+const char *profbuf_clang_path(const void *table);
+
+/* Visits each function's counters, in the order of a COUNTS record. */
+void profbuf_clang_visit(const void *table, profbuf_clang_visitor *visit, void *context);
+
+/* Writes all the LAYOUT fields that follow the path. */
+void profbuf_clang_put_layout(struct profbuf_encoder *enc, const void *table);
+
+/* What an object calls during a walk, under the names that ../clang.h gives it. */
+void profbuf_clang_file(const char *path, uint32_t version, uint32_t stamp);
+void profbuf_clang_function(uint32_t ident, uint32_t line_checksum, uint32_t graph_checksum);
+void profbuf_clang_counters(uint32_t count, uint64_t *values);
+void profbuf_clang_ignore(void);
 
 #endif

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-#include "hooks.h"
-#include "tally.h"
+/*
+ * Counts the samples that the application's timer takes, in a statically linked program.
+ */
+#include "export_source.h"
 
 int profbuf_samples_start(uint64_t *table, size_t size, uint32_t rate)
 {
-	return rate ? profbuf_tally_start(table, size, rate, &profbuf_hooks.samples) :
+	return rate ? profbuf_table_start(table, size, rate, &profbuf_hooks.samples) :
 		      PROFBUF_ERR_INVALID;
 }
 

@@ -5,10 +5,8 @@
  */
 #define PROFBUF_SCOPES
 
-#include "clock.h"
-#include "export.h"
-#include "hooks.h"
-#include "times.h"
+#include "export_source.h"
+#include "timing.h"
 
 /* What a scope holds if it began before profbuf_scopes_start(). */
 #define NOT_STARTED (~0ULL)
@@ -25,7 +23,8 @@ struct profbuf_scopes_state {
 	struct profbuf_timer timer;
 };
 
-_Static_assert(sizeof(struct profbuf_scopes_state) <= 8 * PROFBUF_SCOPES_WORDS, "too few words");
+_Static_assert(sizeof(struct profbuf_scopes_state) <= sizeof(uint64_t) * PROFBUF_SCOPES_WORDS,
+	       "too few words");
 
 PROFBUF_HOOK static uint64_t now(void)
 {
@@ -73,6 +72,7 @@ void profbuf_scope_callbacks(const struct profbuf_callbacks *callbacks)
 		profbuf_hooks.scopes->callbacks = callbacks;
 }
 
+/* A step for each field of a SCOPE record. From TOTAL on, they are the words of the timer. */
 enum phase {
 	HEAD,
 	RATE,
@@ -80,25 +80,26 @@ enum phase {
 	FILE_NAME,
 	LINE,
 	TOTAL,
-	LEAST,
-	GREATEST,
+	MIN,
+	MAX,
 	BUCKETS,
-	EVER_LEAST = BUCKETS + PROFBUF_BUCKETS,
-	EVER_GREATEST,
+	OVERALL_MIN = BUCKETS + PROFBUF_BUCKETS,
+	OVERALL_MAX,
 	END,
 };
 
-_Static_assert(offsetof(struct profbuf_timer, data) == 8 * (END - TOTAL), "a phase for each count");
+_Static_assert(offsetof(struct profbuf_timer, data) == sizeof(uint64_t) * (END - TOTAL),
+	       "a phase for each count");
 
 /* Extremes cannot be subtracted, so a mark moves the interval's into the recording's. */
 static uint64_t read_field(const struct profbuf_export *ex, uint64_t *field, unsigned int phase)
 {
-	bool extreme = phase == LEAST || phase == GREATEST;
+	bool extreme = phase == MIN || phase == MAX;
 	uint64_t value = extreme && ex->label ? profbuf_port_take(field) : profbuf_port_read(field);
 
 	if (extreme)
-		profbuf_port_raise(field + (EVER_LEAST - LEAST), value);
-	return phase == LEAST || phase == EVER_LEAST ? ~value : value;
+		profbuf_port_raise(field + (OVERALL_MIN - MIN), value);
+	return phase == MIN || phase == OVERALL_MIN ? ~value : value;
 }
 
 static void put_field(struct profbuf_export *ex, const struct profbuf_scopes_state *state,
@@ -108,8 +109,7 @@ static void put_field(struct profbuf_export *ex, const struct profbuf_scopes_sta
 	const struct profbuf_site *site = timer->site;
 
 	if (phase == RATE) {
-		profbuf_put_uint(&ex->enc, state->clock->rate);
-		profbuf_put_word(&ex->enc, state->cost);
+		profbuf_put_clock(&ex->enc, state->clock->rate, state->cost);
 	} else if (phase < LINE) {
 		profbuf_export_string(ex, phase == NAME ? site->name : site->file);
 	} else if (phase == LINE) {

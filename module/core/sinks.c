@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * The sinks that firmware gets ready-made: a UART, and memory.
+ */
 #include <profbuf/profbuf.h>
 
 static long write_uart(const struct profbuf_uart *uart, const uint8_t *bytes, size_t size,

@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * What the export's sources share.
+ * The pointers by which hooks find their memory, and the steps that the export's sources share.
  */
-#include "export.h"
-#include "hooks.h"
+#include "export_source.h"
 
 struct profbuf_hooks profbuf_hooks;
 
 PROFBUF_HOOK void profbuf_hooks_start(void *member, void *memory)
 {
-	profbuf_hooks.proof = &profbuf_hooks;
+	profbuf_hooks.self = &profbuf_hooks;
 	profbuf_port_publish(member, (uintptr_t)memory);
 }
 
@@ -29,16 +28,16 @@ void profbuf_source_count(struct profbuf_export *ex, const uint64_t *count)
 
 bool profbuf_source_loss(struct profbuf_export *ex, enum profbuf_loss cause, const uint64_t *count)
 {
+	uint64_t lost = profbuf_port_read(count);
+
 	switch (ex->phase++ % PROFBUF_PHASE_LOSS) {
 	case 0:
-		if (!profbuf_port_read(count))
+		if (!lost)
 			return false;
 		profbuf_export_record(ex, PROFBUF_RECORD_LOSSES, ex->position);
 		return true;
 	case 1:
-		profbuf_put_byte(&ex->enc, cause);
-		profbuf_source_count(ex, count);
-		profbuf_put_byte(&ex->enc, 0);
+		profbuf_put_loss(&ex->enc, cause, lost, 0);
 		return true;
 	default:
 		profbuf_record_end(&ex->enc);

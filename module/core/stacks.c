@@ -1,30 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
+ * Keeps each context's stack of timed calls, and works out self and total times.
+ *
  * Exits go missing with longjmp(), with Clang's exceptions and when a task dies. The
  * machine's own stack, which grows down, shows that: no call can be in progress
  * below the stack pointer. Inlined calls share one stack pointer and one return
  * address, and only the place of their hook tells them apart.
  */
-#include "stacks.h"
-#include "times.h"
+#include "timing.h"
 
 /* Bounds the search for a context's stack, and so the time of an outermost call. */
 #define MAX_PROBES 16
 
-_Static_assert(sizeof(struct profbuf_timed_arc) <=
-		       PROFBUF_TIMED_WIDTH * sizeof(struct profbuf_slot),
-	       "a timed arc overflows its slots");
+/* Only an interrupt on this CPU can see a stack change, so a compiler barrier is enough. */
+#define compiler_barrier() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 
-/* Only an interrupt on this CPU can look, so this is all the ordering there need be. */
-#define in_order() __atomic_signal_fence(__ATOMIC_SEQ_CST)
-
-/* Below @range, and below 65,536 too. */
+/* Returns a number below @range, which is at most 65,536. */
 PROFBUF_INLINE uint32_t hash(uintptr_t word, uint32_t range)
 {
 	return ((uint32_t)word * PROFBUF_HASH_FACTOR >> 16) * range >> 16;
 }
 
-/* The first of the context's few places that is its own, or with @claim, that is free. */
+/* Probes for the stack that @context owns, or with @claim, takes the first one that is free. */
 static PROFBUF_HOOK __attribute__((__noinline__)) struct profbuf_stack *
 search(const struct profbuf_stacks *stacks, uintptr_t context, bool claim)
 {
@@ -62,13 +59,13 @@ PROFBUF_HOOK struct profbuf_stack *profbuf_stack_of(const struct profbuf_stacks 
 PROFBUF_INLINE void begin_change(struct profbuf_stack *stack, const struct profbuf_event *event)
 {
 	stack->busy = event->sp;
-	in_order();
+	compiler_barrier();
 }
 
 /*
- * True for what came during one of its own context's hooks, which alone can hold an empty
- * stack. A signal may leave by longjmp(), and then the stack pointer shows that the hook
- * is over. An interrupt does not, and may run on a stack that lies higher.
+ * Whether @event has interrupted a hook of the same context. Only such a hook can own an empty
+ * stack. A signal handler may leave by longjmp(), and then the stack pointer shows that the hook
+ * is over. An interrupt handler does not, and may run on a stack that lies higher.
  */
 PROFBUF_INLINE bool is_busy(const struct profbuf_stack *stack, const struct profbuf_event *event)
 {
@@ -82,7 +79,7 @@ PROFBUF_INLINE bool is_busy(const struct profbuf_stack *stack, const struct prof
 
 PROFBUF_INLINE void end_change(struct profbuf_stack *stack)
 {
-	in_order();
+	compiler_barrier();
 	stack->busy = 0;
 	if (!stack->depth) {
 		__atomic_thread_fence(__ATOMIC_RELEASE); /* for the next owner's claim */
@@ -90,7 +87,7 @@ PROFBUF_INLINE void end_change(struct profbuf_stack *stack)
 	}
 }
 
-/* Nobody knows when those calls ended, so their own time goes to their caller. */
+/* Drops the frames from @depth on. Their exits were missed, so their caller gets their self time. */
 static PROFBUF_HOOK __attribute__((__noinline__)) void
 unwind(struct profbuf_stacks *stacks, struct profbuf_stack *stack, uint32_t depth)
 {
@@ -132,7 +129,8 @@ PROFBUF_INLINE struct profbuf_frame *
 push(struct profbuf_stack *stack, const struct profbuf_event *event, uintptr_t from, bool inlined)
 {
 	struct profbuf_frame *frame = &stack->frames[stack->depth];
-	uint32_t seen = stack->depth ? frame[-1].seen : 0, bit = 1U << hash(event->function, 16);
+	uint32_t seen = stack->depth ? frame[-1].seen : 0,
+		 bit = 1U << hash(event->function, 8 * sizeof(frame->seen));
 	bool recursive = false;
 
 	for (uint32_t i = stack->depth; seen & bit && !recursive && i--;)
@@ -279,13 +277,13 @@ PROFBUF_HOOK void profbuf_stack_abandon(struct profbuf_stacks *stacks, struct pr
 	end_change(stack);
 }
 
-#define TRIAL ((void *)PROFBUF_TRIAL)
+#define CALIBRATION ((void *)PROFBUF_CALIBRATION)
 
 /* The empty statement keeps the last call from becoming a jump, as its site is made up. */
 static PROFBUF_HOOK __attribute__((__noinline__)) void call_hooks(void)
 {
-	__cyg_profile_func_enter(TRIAL, TRIAL);
-	__cyg_profile_func_exit(TRIAL, TRIAL);
+	__cyg_profile_func_enter(CALIBRATION, CALIBRATION);
+	__cyg_profile_func_exit(CALIBRATION, CALIBRATION);
 	__asm__ __volatile__("");
 }
 
@@ -294,9 +292,9 @@ PROFBUF_HOOK uint32_t profbuf_stacks_cost(struct profbuf_stacks *stacks)
 	uint32_t cost;
 
 	/* Most calls are made with another in progress, and so find their stack at once. */
-	__cyg_profile_func_enter(TRIAL, TRIAL);
+	__cyg_profile_func_enter(CALIBRATION, CALIBRATION);
 	cost = profbuf_cost_of(call_hooks, profbuf_timing_now);
-	__cyg_profile_func_exit(TRIAL, TRIAL);
-	profbuf_port_take(&stacks->untimed); /* all of them, in stacks of one frame */
+	__cyg_profile_func_exit(CALIBRATION, CALIBRATION);
+	profbuf_port_take(&stacks->untimed); /* with a depth of 1, these calls were untimed */
 	return cost;
 }

@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Finds or claims the slot for a pair of addresses, by open addressing and without a lock.
+ */
 #include "table.h"
 
 /* Bounds the time spent in a hook. Drops begin when a table is about nine tenths full. */

@@ -10,21 +10,17 @@
 #ifndef PROFBUF_TABLE_H
 #define PROFBUF_TABLE_H
 
-#include "profbuf_port.h"
+#include "port.h"
 
-/* Marks a function that a hook runs, in case all of a program is instrumented. */
-#define PROFBUF_HOOK __attribute__((no_instrument_function, no_profile_instrument_function))
-
-/* One access to a shared word. For a relaxed atomic on a Cortex-M0, Clang would call a library. */
-#define PROFBUF_ONCE(word) (*(volatile __typeof__(word) *)&(word))
-
+/* Fibonacci hashing: the top bits of a 32-bit product are the index. */
+#define PROFBUF_HASH_BITS 32
 #define PROFBUF_HASH_FACTOR 0x9e3779b1
 
 /* What a sample has in place of a caller. */
 #define PROFBUF_FROM_TIMER 1
 
 /* The callee, and the site, of the calls that measure the hooks' cost. No snapshot has them. */
-#define PROFBUF_TRIAL 2
+#define PROFBUF_CALIBRATION 2
 
 struct profbuf_slot {
 	uintptr_t from;
@@ -35,17 +31,15 @@ struct profbuf_slot {
 #endif
 };
 
-/**
- * struct profbuf_table - zeroed memory of PROFBUF_TABLE_SIZE(), with @shift set
- * @shift: 32 less the base-2 logarithm of the number of slots, which is at least 2
- * @used: how many pairs it holds. Claims that interrupt each other may count as one.
- * @dropped: events that found no slot
- * @slots: the pairs; @to is 0 in a free one
- */
+/* An empty table is zeroed memory of PROFBUF_TABLE_SIZE(), with @shift set. */
 struct profbuf_table {
+	/* PROFBUF_HASH_BITS less the base-2 logarithm of the number of slots, which is at least 2. */
 	uint32_t shift;
+	/* How many pairs it holds. Claims that interrupt each other may count as one. */
 	uint32_t used;
+	/* Events that found no slot. */
 	_Alignas(8) uint64_t dropped;
+	/* @to is 0 in a free one. */
 	struct profbuf_slot slots[];
 };
 
@@ -56,7 +50,8 @@ struct profbuf_timed_arc {
 	uint64_t total;
 };
 
-#define PROFBUF_TIMED_WIDTH 2
+#define PROFBUF_TIMED_WIDTH \
+	((uint32_t)((sizeof(struct profbuf_timed_arc) - 1) / sizeof(struct profbuf_slot) + 1))
 
 #define PROFBUF_TABLE_SIZE(slots) \
 	(sizeof(struct profbuf_table) + (slots) * sizeof(struct profbuf_slot))

@@ -3,10 +3,8 @@
  * The hooks of -finstrument-functions in a statically linked program. Until
  * profbuf_timing_start() they only count arcs, which they can on any machine.
  */
-#include "clock.h"
-#include "hooks.h"
-#include "stacks.h"
-#include "tally.h"
+#include "export_source.h"
+#include "timing.h"
 
 /* The application's memory for stacks begins with this. */
 struct profbuf_timing_state {
@@ -15,13 +13,14 @@ struct profbuf_timing_state {
 	struct profbuf_source unended;
 	struct profbuf_clock *clock;
 	uintptr_t (*task)(void);
-	struct profbuf_tally *tally;
+	struct profbuf_table_source *arcs;
 	struct profbuf_timed_head head;
 };
 
-_Static_assert(sizeof(struct profbuf_timing_state) <= 8 * PROFBUF_STACKS_WORDS(0, 0) &&
-		       PROFBUF_STACK_SIZE(9) <=
-			       8 * (PROFBUF_STACKS_WORDS(1, 9) - PROFBUF_STACKS_WORDS(0, 0)),
+_Static_assert(sizeof(struct profbuf_timing_state) <=
+			       sizeof(uint64_t) * PROFBUF_STACKS_WORDS(0, 0) &&
+		       PROFBUF_STACK_SIZE(9) <= sizeof(uint64_t) * (PROFBUF_STACKS_WORDS(1, 9) -
+								    PROFBUF_STACKS_WORDS(0, 0)),
 	       "PROFBUF_STACKS_WORDS() is too small");
 
 PROFBUF_HOOK uint64_t profbuf_timing_now(void)
@@ -32,20 +31,20 @@ PROFBUF_HOOK uint64_t profbuf_timing_now(void)
 PROFBUF_HOOK bool profbuf_timing_add(uintptr_t from, uintptr_t to,
 				     const struct profbuf_spent *spent)
 {
-	struct profbuf_tally *tally = profbuf_hooks.timing->tally;
+	struct profbuf_table_source *arcs = profbuf_hooks.timing->arcs;
 
 #ifdef PROFBUF_PORT_THREADS
-	tally = profbuf_port_tally(tally);
-	if (!tally) {
-		profbuf_port_add(&profbuf_hooks.timing->tally->table.dropped, !spent);
+	arcs = profbuf_port_tally(arcs);
+	if (!arcs) {
+		profbuf_port_add(&profbuf_hooks.timing->arcs->table.dropped, !spent);
 		return false;
 	}
 #endif
-	return profbuf_timed_add(&tally->table, from, to, spent);
+	return profbuf_timed_add(&arcs->table, from, to, spent);
 }
 
-/* Interrupts have the contexts below this. */
-#define FIRST_TASK 1024
+/* An interrupt's context is its number, and a task's is its handle plus this. */
+#define FIRST_TASK PROFBUF_MAX_INTERRUPTS
 
 /* NULL until timing has started. */
 PROFBUF_HOOK static inline struct profbuf_timing_state *started(void)
@@ -124,17 +123,18 @@ static bool step_loss(struct profbuf_source *source, struct profbuf_export *ex)
 
 int profbuf_timing_start(const struct profbuf_timing *setup)
 {
-	size_t words = setup->stacks_size / 8, head_words = PROFBUF_STACKS_WORDS(0, 0);
+	size_t words = setup->stacks_size / sizeof(uint64_t),
+	       head_words = PROFBUF_STACKS_WORDS(0, 0);
 	struct profbuf_timing_state *state = (struct profbuf_timing_state *)setup->stacks;
-	struct profbuf_tally *tally;
+	struct profbuf_table_source *arcs;
 
 	if (profbuf_hooks.timing)
 		return PROFBUF_ERR_BUSY;
 	if (!setup->depth || words < PROFBUF_STACKS_WORDS(1, (size_t)setup->depth) ||
 	    !profbuf_clock_start(setup->clock))
 		return PROFBUF_ERR_INVALID;
-	tally = profbuf_tally_init(setup->table, setup->table_size, 0);
-	if (!tally)
+	arcs = profbuf_table_init(setup->table, setup->table_size, 0);
+	if (!arcs)
 		return PROFBUF_ERR_INVALID;
 
 	profbuf_zero((uint64_t *)state, words);
@@ -142,13 +142,14 @@ int profbuf_timing_start(const struct profbuf_timing *setup)
 	state->unended.step = step_loss;
 	state->clock = setup->clock;
 	state->task = setup->task;
-	state->tally = tally;
+	state->arcs = arcs;
 	state->stacks.memory = (uint64_t *)state + head_words;
 	state->stacks.depth = setup->depth;
-	state->stacks.count = (words - head_words) * 8 / PROFBUF_STACK_SIZE(setup->depth);
+	state->stacks.count =
+		(words - head_words) * sizeof(uint64_t) / PROFBUF_STACK_SIZE(setup->depth);
 	state->head.rate = setup->clock->rate;
-	tally->timed = &state->head;
-	profbuf_source_add(&tally->source);
+	arcs->timed = &state->head;
+	profbuf_source_add(&arcs->source);
 	profbuf_hooks_start(&profbuf_hooks.timing, state);
 	profbuf_source_add(&state->untimed);
 	profbuf_source_add(&state->unended);

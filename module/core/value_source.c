@@ -3,12 +3,9 @@
  * Top-N sites and time order in a statically linked program. A site lives in its own
  * counters. One for an indirect call lists addresses, which become ids on the way out.
  */
-#include "export.h"
-#include "hooks.h"
+#include "export_source.h"
 #include "values.h"
 
-extern const void *const __start_profbuf_objects[] __attribute__((weak));
-extern const void *const __stop_profbuf_objects[] __attribute__((weak));
 extern const struct profbuf_call_target __start_profbuf_targets[] __attribute__((weak));
 extern const struct profbuf_call_target __stop_profbuf_targets[] __attribute__((weak));
 
@@ -20,7 +17,7 @@ enum phase {
 	LOSS = PROFBUF_PHASE_LOSS,
 };
 
-/* It begins the application's memory, and the nodes follow. The rest is the export's place. */
+/* The start of the application's memory; the nodes follow. From @object on is the export's cursor. */
 struct value_source {
 	struct profbuf_source source;
 	struct profbuf_pool pool;
@@ -31,9 +28,9 @@ struct value_source {
 	uint64_t value;
 };
 
-_Static_assert(sizeof(struct value_source) <= 8 * PROFBUF_VALUES_WORDS(0) &&
-		       sizeof(struct profbuf_node) <=
-			       8 * (PROFBUF_VALUES_WORDS(1) - PROFBUF_VALUES_WORDS(0)),
+_Static_assert(sizeof(struct value_source) <= sizeof(uint64_t) * PROFBUF_VALUES_WORDS(0) &&
+		       sizeof(struct profbuf_node) <= sizeof(uint64_t) * (PROFBUF_VALUES_WORDS(1) -
+									  PROFBUF_VALUES_WORDS(0)),
 	       "PROFBUF_VALUES_WORDS() is too small");
 
 PROFBUF_HOOK void profbuf_value_topn(uint64_t *counters, uint64_t value)
@@ -67,7 +64,7 @@ static enum phase begin_record(struct value_source *values, struct profbuf_expor
 	if (__start_profbuf_objects + ex->index == __stop_profbuf_objects)
 		return LOSS;
 	if (!profbuf_object_open(&values->object, __start_profbuf_objects[ex->index++]) ||
-	    !(values->object.kinds >> PROFBUF_KIND_TIME & 1))
+	    !(values->object.kinds >> PROFBUF_GCC_TIME_PROFILE & 1))
 		return BETWEEN_RECORDS;
 	values->cursor.function = 0;
 	profbuf_export_record(ex, PROFBUF_RECORD_VALUES, ex->index - 1);
@@ -83,7 +80,7 @@ static enum phase begin_entry(struct value_source *values, struct profbuf_export
 		profbuf_record_end(&ex->enc);
 		return BETWEEN_RECORDS;
 	}
-	if (values->cursor.kind - 1 == PROFBUF_KIND_TIME) {
+	if (values->cursor.kind - 1 == PROFBUF_GCC_TIME_PROFILE) {
 		profbuf_source_count(ex, counters);
 		return BETWEEN_ENTRIES;
 	}
@@ -103,7 +100,7 @@ static enum phase begin_node(struct value_source *values, struct profbuf_export 
 	}
 	values->link = &node->next;
 	values->value = node->value;
-	if (values->cursor.kind - 1 == PROFBUF_KIND_CALLS) {
+	if (values->cursor.kind - 1 == PROFBUF_GCC_INDIRECT_CALL) {
 		values->value = id_of(node->value);
 		if (!values->value)
 			return NODE_COUNT;
@@ -146,12 +143,13 @@ int profbuf_values_start(uint64_t *memory, size_t size)
 
 	if (profbuf_hooks.pool)
 		return PROFBUF_ERR_BUSY;
-	if (size < 8 * PROFBUF_VALUES_WORDS(1))
+	if (size < sizeof(uint64_t) * PROFBUF_VALUES_WORDS(1))
 		return PROFBUF_ERR_INVALID;
-	profbuf_zero(memory, size / 8);
+	profbuf_zero(memory, size / sizeof(uint64_t));
 	values->source.step = step;
 	values->pool.nodes = (struct profbuf_node *)(memory + PROFBUF_VALUES_WORDS(0));
-	values->pool.size = (size - 8 * PROFBUF_VALUES_WORDS(0)) / sizeof(struct profbuf_node);
+	values->pool.size =
+		(size - sizeof(uint64_t) * PROFBUF_VALUES_WORDS(0)) / sizeof(struct profbuf_node);
 	profbuf_source_add(&values->source);
 	profbuf_hooks_start(&profbuf_hooks.pool, &values->pool);
 	return 0;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-#include "table.h"
+/*
+ * The hooks for value profiles that Linux and firmware share, and the lists of top-N sites.
+ */
 #include "values.h"
 
 /* One counter for each of @steps values, then one for those above and one for those below. */
@@ -81,18 +83,19 @@ PROFBUF_HOOK void profbuf_topn_count(struct profbuf_topn *site, struct profbuf_p
 /* The counters that one entry of a VALUES record stands for; 0 if the kind has none. */
 static unsigned int entry_size(unsigned int kind)
 {
-	if (kind == PROFBUF_KIND_TOPN || kind == PROFBUF_KIND_CALLS)
+	if (kind == PROFBUF_GCC_TOPN || kind == PROFBUF_GCC_INDIRECT_CALL)
 		return PROFBUF_SITE_COUNTERS;
-	return kind == PROFBUF_KIND_TIME;
+	return kind == PROFBUF_GCC_TIME_PROFILE;
 }
 
 uint64_t *profbuf_values_next(const struct profbuf_object *object, struct profbuf_cursor *cursor,
 			      uint32_t *index)
 {
 	for (; cursor->function < object->nr_functions; cursor->function++) {
-		const struct profbuf_function *function = object->functions[cursor->function];
+		const struct profbuf_function *function =
+			profbuf_object_function(object, cursor->function);
 
-		while (function && function->owner == object->table) {
+		while (function) {
 			unsigned int size = cursor->kind ? entry_size(cursor->kind - 1) : 0;
 
 			if (size && object->kinds >> (cursor->kind - 1) & 1) {

@@ -11,12 +11,6 @@
 #define PROFBUF_VALUES_H
 
 #include "object.h"
-#include "table.h"
-
-/* GCC's numbers for the kinds that a VALUES record holds. */
-#define PROFBUF_KIND_TOPN 3
-#define PROFBUF_KIND_CALLS 4
-#define PROFBUF_KIND_TIME 7
 
 struct profbuf_node {
 	_Alignas(8) uint64_t value;
@@ -25,28 +19,21 @@ struct profbuf_node {
 	uintptr_t taken;
 };
 
-/**
- * struct profbuf_pool - zeroed nodes, for the sites of one image
- * @nodes: of which those before @hint are taken
- * @size: of @nodes
- * @hint: where to look for a free one; it may lag
- * @dropped: events whose site had room for their value, when the pool had none
- *	or could not be used
- */
+/* Zeroed nodes, for the sites of one image. */
 struct profbuf_pool {
 	struct profbuf_node *nodes;
 	uint32_t size;
+	/* The nodes before this one are taken. It may lag. */
 	uint32_t hint;
+	/* Events whose site had room for their value, when the pool had none or could not be used. */
 	_Alignas(8) uint64_t dropped;
 };
 
-/**
- * struct profbuf_topn - one site; it fits in the counters that GCC gives a site
- * @others: events whose value is not in the list
- * @first: the list's first node
- */
+/* One top-N site. It fits in the counters that GCC gives a site. */
 struct profbuf_topn {
+	/* Events whose value is not in the list. */
 	_Alignas(8) uint64_t others;
+	/* The list's first node. */
 	uintptr_t first;
 };
 
@@ -61,6 +48,10 @@ PROFBUF_INLINE struct profbuf_node *profbuf_node_at(const uintptr_t *link)
 {
 	return (struct profbuf_node *)profbuf_port_follow(link);
 }
+
+#define for_each_topn_node(node, site)                                                \
+	for (const struct profbuf_node *node = profbuf_node_at(&(site)->first); node; \
+	     node = profbuf_node_at(&node->next))
 
 /* With no @pool, a value that is new counts among the others. */
 void profbuf_topn_count(struct profbuf_topn *site, struct profbuf_pool *pool, uint64_t value);

@@ -39,6 +39,10 @@ add() {
 		while read -r file; do
 			cmp -s "$root/$file" "profbuf/$file" || install -D -m 644 "$root/$file" "profbuf/$file"
 		done
+	# Kbuild builds every source that it finds, so those of an older copy must go.
+	find profbuf/module -name '*.[ch]' | while read -r file; do
+		[ -e "$root/${file#profbuf/}" ] || rm "$file"
+	done
 	for file in "${!hooks[@]}"; do
 		grep -qxF -- "${hooks[$file]}" "$file" || echo "${hooks[$file]}" >>"$file"
 	done

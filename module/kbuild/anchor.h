@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
  * Forced into each instrumented object by profbuf.mk, so that profbuf.ko finds
- * its counters; module/linux/anchor.c is the other half. It is nearly all assembler and
+ * its counters; module/linux/anchor.h is the other half. It is nearly all assembler and
  * includes nothing, so the object's own source sees no difference.
  */
 #ifndef __GENKSYMS__
@@ -15,29 +15,29 @@
 #define PROFBUF_SECTION ".profbuf_objects"
 #endif
 
-/* As the compiler has them for a constant pointer. */
+/* These must match the section flags that the compiler gives a constant pointer. */
 #ifdef __PIC__
 #define PROFBUF_SECTION_FLAGS "aw"
 #else
 #define PROFBUF_SECTION_FLAGS "a"
 #endif
 
-/* As the compiler has them for module_param(), which is not constant on these machines. */
+/* Likewise for module_param(), whose section is writable on these machines. */
 #if defined(__powerpc64__) || defined(__alpha__)
 #define PROFBUF_PARAM_FLAGS "aw"
 #else
 #define PROFBUF_PARAM_FLAGS PROFBUF_SECTION_FLAGS
 #endif
 
-/* The plugin defines this label. */
+/* The plugin defines this label, at the object's struct profbuf_percpu_table. */
 #ifdef PROFBUF_PER_CPU
-#define PROFBUF_BLOCK ".Lprofbuf_table"
+#define PROFBUF_PER_CPU_TABLE ".Lprofbuf_table"
 #else
-#define PROFBUF_BLOCK "0"
+#define PROFBUF_PER_CPU_TABLE "0"
 #endif
 
-/* For functions that only assembler names. No macro of the object's can change these words. */
-#define PROFBUF_UNSEEN \
+/* For functions that only assembler names. The underscores keep the object's macros off. */
+#define PROFBUF_ASM_ONLY \
 	__attribute__((__used__, __no_instrument_function__, __no_profile_instrument_function__))
 
 /*
@@ -46,7 +46,7 @@
  * pointer is made from the table's label, and is NULL if the object has no code.
  */
 #if __GNUC__ == 11
-static PROFBUF_UNSEEN void __profbuf_nothing(void)
+static PROFBUF_ASM_ONLY void __profbuf_nothing(void)
 {
 }
 
@@ -65,11 +65,12 @@ static PROFBUF_UNSEEN void __profbuf_nothing(void)
  */
 #if defined(__i386__) && defined(__GCC_HAVE_SYNC_COMPARE_AND_SWAP_8) && !defined(__clang__) && \
 	!defined(PROFBUF_NO_COUNTERS)
-#define PROFBUF_ATOMIC(op)                                                                        \
-	static PROFBUF_UNSEEN long long __profbuf_##op(long long *to, long long value, int order) \
-	{                                                                                         \
-		return __sync_fetch_and_##op(to, value);                                          \
-	}                                                                                         \
+#define PROFBUF_ATOMIC(op)                                                               \
+	static PROFBUF_ASM_ONLY long long __profbuf_##op(long long *to, long long value, \
+							 int order)                      \
+	{                                                                                \
+		return __sync_fetch_and_##op(to, value);                                 \
+	}                                                                                \
 	asm(".set __atomic_fetch_" #op "_8, __profbuf_" #op)
 
 PROFBUF_ATOMIC(add);
@@ -81,7 +82,7 @@ PROFBUF_ATOMIC(or);
 /* A 32-bit machine with no such instruction adds to each half of a counter in turn. */
 #if __SIZEOF_POINTER__ == 4 && !defined(__GCC_HAVE_SYNC_COMPARE_AND_SWAP_8) && \
 	!defined(__clang__) && !defined(PROFBUF_NO_COUNTERS)
-static PROFBUF_UNSEEN void __profbuf_increment(unsigned int *halves)
+static PROFBUF_ASM_ONLY void __profbuf_increment(unsigned int *halves)
 {
 	const int low = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
 
@@ -133,7 +134,7 @@ asm(
 	/* struct profbuf_anchor, and a name that no "name=value" can match */
 	".pushsection .rodata\n"
 	PROFBUF_ALIGN
-	".Lprofbuf_anchor: .dc.a .Lprofbuf_begin, .Lprofbuf_end, " PROFBUF_BLOCK "\n"
+	".Lprofbuf_anchor: .dc.a .Lprofbuf_begin, .Lprofbuf_end, " PROFBUF_PER_CPU_TABLE "\n"
 	".dc.a .Lprofbuf_sites, .Lprofbuf_sites_end, " PROFBUF_TIMED "\n"
 	".dc.a " PROFBUF_TARGETS "\n"
 	".Lprofbuf_name: .asciz \"profbuf=object\"\n"

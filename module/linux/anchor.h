@@ -1,38 +1,47 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * How the instrumented objects of a module are found.
+ *
+ * A stock kernel runs no constructors in modules, and symbols can be stripped. But the loader
+ * always finds the parameters, so each object poses as one, hidden from sysfs: its anchor. The
+ * parameter's ops are profbuf_anchor_v1, which also makes the module depend on profbuf.
+ */
 #ifndef PROFBUF_ANCHOR_H
 #define PROFBUF_ANCHOR_H
 
-#include <linux/percpu.h>
-#include <linux/types.h>
+#include "compat/unexported.h"
+#include "object.h"
 
-#include <profbuf/scope.h>
-
-struct profbuf_call_target;
-struct profbuf_load;
-
-/* An object's per-CPU counters, from the plugin. There is a pointer for each chunk. */
-struct profbuf_block {
+/* The plugin's description of an object's per-CPU counters. There is a pointer for each chunk. */
+struct profbuf_percpu_table {
 	const u64 *counters;
 	size_t count;
 	u64 __percpu **pointers;
 };
 
-/* What module/kbuild/anchor.h leaves in each object: its table, or none if it has no code. */
+/* The parameter's argument. module/kbuild/anchor.h spells it out in assembler. */
 struct profbuf_anchor {
+	/* A pointer to the compiler's table. There is none, or it is NULL, if there is no code. */
 	const void *const *begin;
 	const void *const *end;
-	const struct profbuf_block *block; /* NULL unless it was built with the plugin */
+	/* NULL unless the object has per-CPU counters. */
+	const struct profbuf_percpu_table *percpu;
+	/* Each PROFBUF_SCOPE(). */
 	const struct profbuf_site *sites;
 	const struct profbuf_site *sites_end;
-	unsigned long timed; /* it was built with -finstrument-functions */
-	const struct profbuf_call_target *targets, *targets_end; /* NULL but in a training build */
+	/* The object was built with -finstrument-functions. */
+	unsigned long timed;
+	/* Its functions that can be called indirectly. These are NULL but in a training build. */
+	const struct profbuf_call_target *targets, *targets_end;
 };
 
 extern const struct kernel_param_ops profbuf_anchor_v1;
 
-const struct profbuf_anchor *profbuf_anchor_next(const struct profbuf_load *load, size_t *index);
+const struct profbuf_anchor *profbuf_anchor_next(const struct module *mod, size_t *index);
+bool profbuf_anchor_open(const struct profbuf_anchor *anchor, struct profbuf_object *object);
 
-#define for_each_anchor(anchor, load) \
-	for (size_t index_ = 0; ((anchor) = profbuf_anchor_next(load, &index_));)
+/* @mod is NULL for vmlinux. */
+#define for_each_anchor(anchor, mod) \
+	for (size_t index_ = 0; ((anchor) = profbuf_anchor_next(mod, &index_));)
 
 #endif

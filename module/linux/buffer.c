@@ -1,16 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The memory sink.
+ * Buffers that grow, as a sink for the encoder. A large one is built page by page, so that
+ * growing it never keeps other tasks off the CPU for long.
  */
-#include <linux/log2.h>
-#include <linux/mm.h>
-#include <linux/sched.h>
-#include <linux/sizes.h>
-#include <linux/slab.h>
 #include <linux/vmalloc.h>
 
 #include "buffer.h"
-#include "slices.h"
 
 /* Up to this size, it takes no time worth speaking of to clear an allocation. */
 #define MAX_AT_ONCE SZ_64K
@@ -50,7 +45,7 @@ static bool resize(struct profbuf_buffer *buffer, size_t capacity)
 					      kvmalloc(capacity, GFP_KERNEL | __GFP_NOWARN);
 	done = other.data;
 	if (done) {
-		for_each_slice(at, count, buffer->size)
+		for_each_batch(at, count, buffer->size)
 			memcpy(other.data + at, buffer->data + at, count);
 		swap(*buffer, other);
 	}

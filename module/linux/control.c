@@ -1,42 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Start, stop, reset and status: the same for every interface.
+ * The commands start, stop, reset and status, which are the same for every interface. This keeps
+ * the selection of images and globs, and has the kinds of data act on it.
  */
-#include <linux/mm.h>
 #include <linux/security.h>
-#include <linux/slab.h>
 
-#include "callers.h"
-#include "calls.h"
-#include "control.h"
-#include "followers.h"
-#include "image.h"
-#include "interval.h"
-#include "netlink.h"
-#include "sampler.h"
-#include "snapshot.h"
-#include "tables.h"
+#include "kind.h"
 
-#define ALL_SOURCES (PROFBUF_CALLS | PROFBUF_SAMPLES)
-#define FEATURES \
-	((PROFBUF_HAVE_CALLS ? PROFBUF_CALLS : 0) | (PROFBUF_HAVE_SAMPLES ? PROFBUF_SAMPLES : 0))
+#define ALL_FLAGS (PROFBUF_CALLS | PROFBUF_SAMPLES)
 
 #define TOO_MANY_NAMES "at most " __stringify(PROFBUF_MAX_NAMES) " images and globs can be on"
+#define BAD_LENGTH "a name takes from 1 to less than " __stringify(PROFBUF_NAME_SIZE) " bytes"
+#define NO_FTRACE "this kernel lacks CONFIG_DYNAMIC_FTRACE, which calls need"
+#define NO_KALLSYMS "this kernel lacks CONFIG_KALLSYMS, which calls and samples need"
 
-struct choice {
-	char name[PROFBUF_NAME_SIZE];
-	bool glob;
-	u32 what;
-};
-
-struct choices {
-	struct choice list[PROFBUF_MAX_NAMES];
-	unsigned int count;
-};
-
-/* What has been started. */
-static struct choices chosen;
-
+/* Words the request's error as "@reason: @subject", or without @subject if NULL. Returns @err. */
 int profbuf_refuse(struct profbuf_request *request, int err, const char *reason,
 		   const char *subject)
 {
@@ -46,159 +24,110 @@ int profbuf_refuse(struct profbuf_request *request, int err, const char *reason,
 	return err;
 }
 
-int profbuf_request_add(struct profbuf_request *request, u32 flags, const char *name, size_t length)
+/* The length of @name may be anything, and it need not end in NUL. */
+int profbuf_request_add(struct profbuf_request *request, bool glob, const char *name, size_t length)
 {
-	struct profbuf_name *entry;
+	struct profbuf_selection *selection = &request->selection;
+	struct profbuf_selector *selector;
 
-	if (request->nr_names == PROFBUF_MAX_NAMES)
+	if (selection->count == PROFBUF_MAX_NAMES)
 		return profbuf_refuse(request, -E2BIG, TOO_MANY_NAMES, NULL);
 	if (!length || length >= PROFBUF_NAME_SIZE)
-		return profbuf_refuse(
-			request, -EINVAL,
-			"a name takes from 1 to less than " __stringify(PROFBUF_NAME_SIZE) " bytes",
-			NULL);
+		return profbuf_refuse(request, -EINVAL, BAD_LENGTH, NULL);
 
-	entry = &request->names[request->nr_names++];
-	*entry = (struct profbuf_name){ .flags = flags };
-	memcpy(entry->name, name, length);
+	selector = &selection->list[selection->count++];
+	*selector = (struct profbuf_selector){ .glob = glob };
+	memcpy(selector->name, name, length);
 	return 0;
 }
 
-/* A glob chooses built-in code, and samples cannot be narrowed to part of an image. */
-static bool means(const char *name, bool glob, const struct profbuf_load *load)
+/* A glob selects all of vmlinux, because samples cannot be narrowed to part of an image. */
+static bool selects(const struct profbuf_selector *selector, const struct profbuf_load *load)
 {
-	return glob ? !load->mod : !strcmp(name, profbuf_load_name(load));
+	return selector->glob ? !load->mod : !strcmp(selector->name, profbuf_load_name(load));
 }
 
-static u32 chosen_for(const struct profbuf_load *load)
+/* The flags that are selected for @load, or if that is NULL, for anything. */
+u32 profbuf_selected(struct profbuf_selection *selection, const struct profbuf_load *load)
 {
 	u32 what = 0;
 
-	for (unsigned int i = 0; i < chosen.count; i++) {
-		const struct choice *choice = &chosen.list[i];
-
-		if (means(choice->name, choice->glob, load))
-			what |= choice->what;
+	for_each_selector(selector, selection) {
+		if (!load || selects(selector, load))
+			what |= selector->what;
 	}
 	return what;
 }
 
-static bool samples_chosen(void)
+/* The flags of the kinds that this kernel allows. */
+static u32 features(void)
 {
-	for (unsigned int i = 0; i < chosen.count; i++) {
-		if (chosen.list[i].what & PROFBUF_SAMPLES)
-			return true;
-	}
-	return false;
+	const struct profbuf_kind *kind;
+	u32 flags = 0;
+
+	list_for_each_entry(kind, &profbuf.kinds, node)
+		flags |= kind->flag;
+	return flags;
 }
 
-static int hook(struct profbuf_load *load)
+/* Starts or stops each kind in @load. One that fails does not keep the others from starting. */
+static int apply(struct profbuf_load *load)
 {
-	int err = profbuf_calls_attach(load);
-
-	if (!err && !load->counted) {
-		profbuf_tables_drain(); /* of the calls that only a glob saw */
-		load->counted = true;
-	}
-	return err;
-}
-
-static int apply_calls(struct profbuf_load *load)
-{
-	u32 what = chosen_for(load);
+	u32 what = profbuf_selected(&profbuf.selection, load);
+	const struct profbuf_kind *kind;
 	int err = 0;
 
+	profbuf_assert_locked();
 	if (what && !profbuf_image_of(load))
 		return -ENOMEM;
-	if (load->mod && what & PROFBUF_CALLS) {
-		err = hook(load);
-	} else {
-		load->counted = false;
-		profbuf_calls_detach(load);
+	list_for_each_entry(kind, &profbuf.kinds, node) {
+		if (what & kind->flag && kind->start)
+			err = kind->start(load) ?: err;
+		else if (!(what & kind->flag) && kind->stop)
+			kind->stop(load);
 	}
 	if (!err)
 		load->unstarted = false;
 	return err;
 }
 
-static void apply_samples(struct profbuf_load *load)
+static void apply_to_all(void)
 {
-	WRITE_ONCE(load->sampled, load->image && chosen_for(load) & PROFBUF_SAMPLES);
+	struct profbuf_load *load;
+
+	for_each_load(load)
+		apply(load);
 }
 
-void profbuf_control_apply(struct profbuf_load *load)
+/* Starts whatever awaited a module that is being loaded. */
+void profbuf_apply_selection(struct profbuf_load *load)
 {
-	int err = apply_calls(load);
+	int err = apply(load);
 
-	apply_samples(load);
 	if (!err)
 		return;
 	pr_warn("%s: cannot start recording: %pe\n", profbuf_load_name(load), ERR_PTR(err));
 	load->unstarted = true;
-	profbuf_recording.losses[PROFBUF_LOSS_UNRECORDED]++;
+	profbuf.losses[PROFBUF_LOSS_UNRECORDED]++;
 }
 
-/* Turns off what is no longer chosen. */
-static void withdraw(void)
+/* This also gives an image's name the spelling that the kernel has for it. */
+static int check_selector(struct profbuf_request *request, struct profbuf_selector *selector)
 {
-	struct profbuf_load *load;
-
-	if (!samples_chosen())
-		profbuf_sampler_stop();
-	for_each_load(load) {
-		apply_calls(load);
-		apply_samples(load);
-	}
-}
-
-static int check_glob(struct profbuf_request *request, const char *glob)
-{
-	int err = profbuf_calls_check_glob(glob);
-
-	if (err == -ENOENT)
-		return profbuf_refuse(request, err,
-				      "the glob matches no function that ftrace can see", glob);
-	if (err == -EOPNOTSUPP)
-		return profbuf_refuse(request, err, "globs need CONFIG_DYNAMIC_FTRACE", NULL);
-	return err;
-}
-
-static int check_image(struct profbuf_request *request, char *name, u32 what)
-{
+	char *name = selector->name;
 	const char *dot = strrchr(name, '.');
 
+	selector->what = request->what;
+	if (selector->glob && !IS_ENABLED(CONFIG_DYNAMIC_FTRACE))
+		return profbuf_refuse(request, -EOPNOTSUPP, "globs need CONFIG_DYNAMIC_FTRACE",
+				      NULL);
+	if (selector->glob)
+		return 0;
 	if (strlen(name) >= MODULE_NAME_LEN || strpbrk(name, "/*?[ ") ||
 	    (dot && !strcmp(dot, ".ko")))
 		return profbuf_refuse(request, -EINVAL,
 				      "not a module's name as lsmod would show it", name);
-	if (!strcmp(name, PROFBUF_KERNEL_NAME) && what & PROFBUF_CALLS)
-		return profbuf_refuse(request, -EINVAL,
-				      "calls in vmlinux are chosen with --functions GLOB", NULL);
 	strreplace(name, '-', '_');
-	return 0;
-}
-
-static int check_rate(struct profbuf_request *request)
-{
-	bool sampled = samples_chosen();
-	struct profbuf_image *image;
-
-	if (request->rate > PROFBUF_MAX_RATE)
-		return profbuf_refuse(request, -EINVAL,
-				      "the rate is at most " __stringify(PROFBUF_MAX_RATE), NULL);
-	if (request->rate > profbuf_sampler_max_rate())
-		return profbuf_refuse(
-			request, -EINVAL,
-			"without high-resolution timers the rate is at most CONFIG_HZ", NULL);
-	if (!request->rate || request->rate == profbuf_recording.rate)
-		return 0;
-
-	for_each_image(image)
-		sampled |= image->sites.samples != 0;
-	if (sampled)
-		return profbuf_refuse(
-			request, -EBUSY,
-			"this recording has another rate; stop and reset to change it", NULL);
 	return 0;
 }
 
@@ -206,264 +135,163 @@ static int check(struct profbuf_request *request)
 {
 	int err;
 
-	if (request->what & ~ALL_SOURCES)
+	if (request->what & ~ALL_FLAGS)
 		return profbuf_refuse(request, -EINVAL, "unknown flags", NULL);
-	if (!request->nr_names)
+	if (!request->selection.count)
 		return profbuf_refuse(request, -EINVAL, "start needs a module or --functions GLOB",
 				      NULL);
-	request->what = request->what ?: ALL_SOURCES;
-	if (request->what & ~FEATURES)
-		return profbuf_refuse(
-			request, -EOPNOTSUPP,
-			FEATURES ?
-				"this kernel lacks CONFIG_DYNAMIC_FTRACE, which calls need" :
-				"this kernel lacks CONFIG_KALLSYMS, which calls and samples need",
-			NULL);
+	request->what = request->what ?: ALL_FLAGS;
+	if (request->what & ~features())
+		return profbuf_refuse(request, -EOPNOTSUPP, features() ? NO_FTRACE : NO_KALLSYMS,
+				      NULL);
 	if (security_locked_down(LOCKDOWN_PERF))
 		return profbuf_refuse(request, -EPERM, "kernel lockdown forbids profiling", NULL);
 
-	err = check_rate(request);
-	for (u32 i = 0; i < request->nr_names && !err; i++) {
-		struct profbuf_name *entry = &request->names[i];
-
-		if (entry->flags & PROFBUF_NAME_GLOB)
-			err = check_glob(request, entry->name);
-		else
-			err = check_image(request, entry->name, request->what);
-	}
+	err = call_kinds_checked(check, request);
+	for_each_selector(selector, &request->selection)
+		err = err ?: check_selector(request, selector);
 	return err;
 }
 
-static int choose(struct profbuf_request *request, const struct profbuf_name *entry)
+static bool add_selector(struct profbuf_selection *selection, const struct profbuf_selector *new)
 {
-	bool glob = entry->flags & PROFBUF_NAME_GLOB;
-	struct choice *choice;
-
-	for (choice = chosen.list; choice < chosen.list + chosen.count; choice++) {
-		if (choice->glob == glob && !strcmp(choice->name, entry->name)) {
-			choice->what |= request->what;
-			return 0;
-		}
-	}
-	if (chosen.count == PROFBUF_MAX_NAMES)
-		return profbuf_refuse(request, -E2BIG, TOO_MANY_NAMES, NULL);
-	chosen.count++;
-	*choice = (struct choice){ .glob = glob, .what = request->what };
-	strscpy(choice->name, entry->name, sizeof(choice->name));
-	return 0;
-}
-
-static bool names(const struct profbuf_request *request, const struct profbuf_load *load)
-{
-	for (u32 i = 0; i < request->nr_names; i++) {
-		const struct profbuf_name *entry = &request->names[i];
-
-		if (means(entry->name, entry->flags & PROFBUF_NAME_GLOB, load))
+	for_each_selector(selector, selection) {
+		if (selector->glob == new->glob && !strcmp(selector->name, new->name)) {
+			selector->what |= new->what;
 			return true;
-	}
-	return false;
-}
-
-static void drop_globs(void)
-{
-	profbuf_calls_drop_globs();
-	profbuf_recording.unstarted_globs = 0;
-}
-
-/* ftrace cannot take one glob out of a filter, so those from before a failure start again. */
-static void restore_globs(const struct choices *before)
-{
-	drop_globs();
-	for (unsigned int i = 0; i < before->count; i++) {
-		if (before->list[i].glob && before->list[i].what & PROFBUF_CALLS) {
-			if (profbuf_calls_add_glob(before->list[i].name))
-				profbuf_recording.unstarted_globs++;
-			profbuf_recording.losses[PROFBUF_LOSS_UNRECORDED]++;
 		}
 	}
+	if (selection->count == PROFBUF_MAX_NAMES)
+		return false;
+	selection->list[selection->count++] = *new;
+	return true;
 }
 
-static int enable(struct profbuf_request *request, const struct choices *before)
+/* All of a request that can fail. */
+static int enable(struct profbuf_request *request)
 {
-	u32 rate = request->rate ?: profbuf_recording.rate;
 	struct profbuf_load *load;
-	int err = 0;
 
-	for (u32 i = 0; i < request->nr_names && !err; i++)
-		err = choose(request, &request->names[i]);
-	if (!err && samples_chosen())
-		err = profbuf_sampler_start(rate);
+	for_each_selector(selector, &request->selection) {
+		if (!add_selector(&profbuf.selection, selector))
+			return profbuf_refuse(request, -E2BIG, TOO_MANY_NAMES, NULL);
+	}
+	for_each_load(load) {
+		if (profbuf_selected(&request->selection, load) && !profbuf_image_of(load))
+			return -ENOMEM;
+	}
+	return call_kinds_checked(enable, request);
+}
+
+/* Adds to what is being recorded. A request that fails changes nothing. */
+int profbuf_command_start(struct profbuf_request *request)
+{
+	static struct profbuf_selection before; /* too large for the stack */
+	int err;
+
+	guard(mutex)(&profbuf.lock);
+	err = check(request);
 	if (err)
 		return err;
 
-	for_each_load(load) {
-		err = names(request, load) ? apply_calls(load) : 0;
-		if (err == -ENOENT)
-			return profbuf_refuse(request, err,
-					      "the module has no function that ftrace can see",
-					      profbuf_load_name(load));
-		if (err)
-			return err;
-	}
-
-	/* Last, because undoing this leaves a gap. */
-	for (u32 i = 0; i < request->nr_names && !err; i++) {
-		if (request->names[i].flags & PROFBUF_NAME_GLOB && request->what & PROFBUF_CALLS)
-			err = profbuf_calls_add_glob(request->names[i].name);
-	}
+	before = profbuf.selection;
+	err = enable(request);
 	if (err) {
-		restore_globs(before);
-		return err;
+		profbuf.selection = before;
+		call_kinds_reverse(disable);
+	} else if (request->rate) {
+		profbuf.rate = request->rate;
 	}
-
-	/* Only now, since samples that a failed start had taken would get the old rate. */
-	profbuf_recording.rate = rate;
-	for_each_load(load)
-		apply_samples(load);
-	return 0;
-}
-
-int profbuf_control_start(struct profbuf_request *request)
-{
-	static struct choices before;
-	int err;
-
-	mutex_lock(&profbuf_lock);
-	err = check(request);
-	if (!err) {
-		before = chosen;
-		err = enable(request, &before);
-		if (err == -EBUSY)
-			profbuf_refuse(request, err, "set kernel.ftrace_enabled to 1 first", NULL);
-		if (err) {
-			chosen = before;
-			withdraw();
-		}
-		profbuf_callers_update();
-	}
-	mutex_unlock(&profbuf_lock);
-
+	/* Only now, since samples that a failed request had taken would get the old rate. */
+	apply_to_all();
+	call_kinds(update);
 	return err;
 }
 
-void profbuf_control_stop(void)
+void profbuf_command_stop(void)
 {
-	mutex_lock(&profbuf_lock);
-	chosen.count = 0;
-	drop_globs();
-	profbuf_tables_drain(); /* while it is known which modules counted their own calls */
-	withdraw();
-	profbuf_tables_drain();
-	mutex_unlock(&profbuf_lock);
+	guard(mutex)(&profbuf.lock);
+	profbuf.selection.count = 0;
+	call_kinds_reverse(disable);
+	profbuf_drain(); /* while the kinds still know which loads they were started in */
+	apply_to_all();
+	profbuf_drain();
 }
 
 /* If this fails, the recording goes on. */
-int profbuf_control_reset(void)
+int profbuf_command_reset(void)
 {
-	bool followed;
-	int err;
+	int was_read;
 
-	mutex_lock(&profbuf_lock);
-	followed = profbuf_followers_exist();
-	/* The followers' last snapshot is the new zero, so no count falls between the two. */
-	err = followed ? profbuf_snapshot_keep_last() : 0;
-	if (!err) {
-		profbuf_recording_end(followed);
-		if (!followed)
-			profbuf_snapshot_read(true);
-		profbuf_recording_restart();
-		profbuf_netlink_announce(PROFBUF_CMD_RESET, NULL);
-	}
-	mutex_unlock(&profbuf_lock);
-	return err;
+	guard(mutex)(&profbuf.lock);
+	/* The listener's last snapshot is the new zero, so no count falls between the two. */
+	was_read = profbuf.listener ? profbuf.listener->before_reset() : 0;
+	if (was_read < 0)
+		return was_read;
+	profbuf_recording_reset(was_read);
+	profbuf_notify(PROFBUF_CMD_RESET, NULL);
+	return 0;
 }
 
 /* Returns false for an image that only holds the names of callers. */
-static bool describe_image(struct profbuf_image_status *line, const struct profbuf_image *image)
+static bool describe_image(struct profbuf_image_status *line, struct profbuf_image *image,
+			   struct profbuf_status *status)
 {
-	const struct profbuf_load *load = image->load;
-
 	*line = (struct profbuf_image_status){
-		.state = load ? PROFBUF_STATE_LOADED : PROFBUF_STATE_UNLOADED,
-		.what = load ? chosen_for(load) : 0,
+		.state = image->load ? PROFBUF_STATE_LOADED : PROFBUF_STATE_UNLOADED,
+		.what = image->load ? profbuf_selected(&profbuf.selection, image->load) : 0,
 		.loads = image->loads,
-		.objects = image->coverage.nr_objects,
-		.refused = image->coverage.refused,
 		.build_id_size = image->build_id_size,
-		.unhooked = image->unhooked,
-		.counters = image->coverage.nr_counters,
-		.arcs = image->sites.nr_arcs,
-		.samples = image->sites.samples,
 	};
-	if (load && load->mod && !profbuf_load_hooked(load))
-		line->what &= ~PROFBUF_CALLS;
 	strscpy(line->name, image->name, sizeof(line->name));
 	memcpy(line->build_id, image->build_id, sizeof(line->build_id));
+	call_kinds(status, image, line, status);
 	return line->what || line->objects || line->refused || line->unhooked || line->arcs ||
 	       line->samples;
 }
 
 /* Returns false for a loaded module, which has its image's line. */
-static bool describe_choice(struct profbuf_image_status *line, const struct choice *choice)
+static bool describe_selector(struct profbuf_image_status *line,
+			      const struct profbuf_selector *selector)
 {
 	struct profbuf_load *load;
 
 	for_each_load(load) {
-		if (!choice->glob && !strcmp(choice->name, profbuf_load_name(load)))
+		if (!selector->glob && selects(selector, load))
 			return false;
 	}
 	*line = (struct profbuf_image_status){
-		.state = choice->glob ? PROFBUF_STATE_GLOB : PROFBUF_STATE_AWAITED,
-		.what = choice->what,
+		.state = selector->glob ? PROFBUF_STATE_GLOB : PROFBUF_STATE_AWAITED,
+		.what = selector->what,
 	};
-	strscpy(line->name, choice->name, sizeof(line->name));
+	strscpy(line->name, selector->name, sizeof(line->name));
 	return true;
 }
 
-static u32 status_flags(void)
+/* Returns status->nr_images lines, for kvfree(), or NULL if there is no memory. */
+struct profbuf_image_status *profbuf_command_status(struct profbuf_status *status)
 {
-	u32 flags = PROFBUF_STATUS_CONSISTENT;
-	struct profbuf_image *image;
-
-	for_each_image(image) {
-		const struct profbuf_coverage *coverage = &image->coverage;
-
-		if (!coverage->live || !coverage->can_tear)
-			continue;
-		if (preempts_anywhere())
-			return 0;
-		if (coverage->by_clang)
-			flags = PROFBUF_STATUS_CLANG;
-	}
-	return flags;
-}
-
-struct profbuf_image_status *profbuf_control_status(struct profbuf_status *status)
-{
-	const struct profbuf_recording *recording = &profbuf_recording;
 	struct profbuf_image_status *lines;
 	struct profbuf_image *image;
 
-	mutex_lock(&profbuf_lock);
-	profbuf_tables_drain();
+	guard(mutex)(&profbuf.lock);
+	profbuf_drain();
 	*status = (struct profbuf_status){
-		.flags = status_flags(),
-		.features = FEATURES,
-		.rate = recording->rate,
-		.recording = recording->id,
-		.dropped_calls = recording->losses[PROFBUF_LOSS_CALLS],
-		.dropped_samples = recording->losses[PROFBUF_LOSS_SAMPLES],
-		.intervals = profbuf_intervals_last(),
-		.folded = profbuf_intervals_first() - 1,
+		.flags = PROFBUF_STATUS_CONSISTENT,
+		.features = features(),
+		.rate = profbuf.rate,
+		.recording = profbuf.id,
+		.dropped_calls = profbuf.losses[PROFBUF_LOSS_CALLS],
+		.dropped_samples = profbuf.losses[PROFBUF_LOSS_SAMPLES],
+		.intervals = profbuf.last_interval,
+		.folded = profbuf_first_interval() - 1,
 	};
-	lines = kvcalloc(recording->nr_images + chosen.count, sizeof(*lines), GFP_KERNEL);
-	if (lines) {
-		for_each_image(image)
-			status->nr_images += describe_image(&lines[status->nr_images], image);
-		for (unsigned int i = 0; i < chosen.count; i++)
-			status->nr_images +=
-				describe_choice(&lines[status->nr_images], &chosen.list[i]);
-	}
-	mutex_unlock(&profbuf_lock);
+	lines = kvcalloc(profbuf.nr_images + profbuf.selection.count, sizeof(*lines), GFP_KERNEL);
+	if (!lines)
+		return NULL;
+	for_each_image(image)
+		status->nr_images += describe_image(&lines[status->nr_images], image, status);
+	for_each_selector(selector, &profbuf.selection)
+		status->nr_images += describe_selector(&lines[status->nr_images], selector);
 	return lines;
 }

@@ -12,8 +12,7 @@
 #define TYPE_OF(name) int
 #else
 #include "anchor.h"
-#include "clang.h"
-#include "stacks.h"
+#include "timing.h"
 #include "values.h"
 #define TYPE_OF(name) extern typeof(name)
 #endif

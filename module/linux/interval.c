@@ -1,22 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Closed intervals, kept encoded within a budget. They are only detail: the images
- * hold the totals, so dropping the oldest loses labels and no counts.
+ * Marks, and the intervals that they close. An interval is kept encoded, within a budget. It is
+ * only detail: the images hold the totals, so dropping the oldest loses labels and no counts.
  */
-#include <linux/mm.h>
-#include <linux/moduleparam.h>
-#include <linux/rculist.h>
-#include <linux/slab.h>
-
-#include "image.h"
-#include "interval.h"
-#include "netlink.h"
-#include "snapshot.h"
+#include "kind.h"
 
 static unsigned int interval_bytes = SZ_16M;
 module_param(interval_bytes, uint, 0644);
 MODULE_PARM_DESC(interval_bytes, "Memory for closed intervals; past it, the oldest are folded");
 
+/* In profbuf.intervals. It never changes once it is there. */
 struct interval {
 	struct list_head node;
 	size_t size;
@@ -24,51 +17,36 @@ struct interval {
 	u8 frames[];
 };
 
-/*
- * The newest intervals, up to number @last, and the memory they take. The list's RCU
- * operations keep it whole for a panic, wherever that stops this CPU.
- */
-static LIST_HEAD(intervals);
-static u32 last;
-static size_t held;
-
-/* The interval whose end the images have noted. It lags @last only during a mark. */
-static u32 marked;
-
-u32 profbuf_intervals_first(void)
+/* The number of the oldest closed interval that is kept, or else that of the open one. */
+u32 profbuf_first_interval(void)
 {
-	if (list_empty(&intervals))
-		return last + 1;
-	return list_first_entry(&intervals, struct interval, node)->number;
+	if (list_empty(&profbuf.intervals))
+		return profbuf.last_interval + 1;
+	return list_first_entry(&profbuf.intervals, struct interval, node)->number;
 }
 
 /* The oldest of the newest intervals that fit in @bytes together. */
-u32 profbuf_intervals_first_within(size_t bytes)
+u32 profbuf_first_interval_within(size_t bytes)
 {
 	const struct interval *interval;
 	size_t size = 0;
 
-	list_for_each_entry(interval, &intervals, node)
+	list_for_each_entry(interval, &profbuf.intervals, node)
 		size += interval->size;
-	list_for_each_entry(interval, &intervals, node) {
+	list_for_each_entry(interval, &profbuf.intervals, node) {
 		if (size <= bytes)
 			return interval->number;
 		size -= interval->size;
 	}
-	return last + 1;
+	return profbuf.last_interval + 1;
 }
 
-u32 profbuf_intervals_last(void)
+static void drop_oldest(void)
 {
-	return last;
-}
-
-static void fold_oldest(void)
-{
-	struct interval *oldest = list_first_entry(&intervals, struct interval, node);
+	struct interval *oldest = list_first_entry(&profbuf.intervals, struct interval, node);
 
 	list_del_rcu(&oldest->node);
-	held -= struct_size(oldest, frames, oldest->size);
+	profbuf.interval_bytes -= struct_size(oldest, frames, oldest->size);
 	kvfree(oldest);
 }
 
@@ -79,7 +57,7 @@ static struct interval *encode(u32 number, const char *label)
 	struct profbuf_writer writer;
 
 	profbuf_writer_init(&writer, &buffer, PROFBUF_BINARY);
-	profbuf_snapshot_put_interval(&writer.enc, number, label, 0);
+	profbuf_encode_interval(&writer.enc, number, label);
 	if (!profbuf_writer_flush(&writer))
 		interval = kvmalloc(struct_size(interval, frames, buffer.size), GFP_KERNEL);
 	if (interval) {
@@ -91,21 +69,18 @@ static struct interval *encode(u32 number, const char *label)
 	return interval;
 }
 
-/* A panic can do this again, wherever it stopped the first time. */
-void profbuf_intervals_finish_mark(void)
+/* Tells the kinds that an interval was closed. A panic does this again if it was cut short. */
+void profbuf_finish_mark(void)
 {
 	struct profbuf_image *image;
 
-	if (marked == last)
+	profbuf_assert_locked();
+	if (profbuf.marked_interval == profbuf.last_interval)
 		return;
-	for_each_image(image) {
-		profbuf_coverage_mark(&image->coverage);
-		profbuf_scopes_mark(&image->scopes);
-		profbuf_sites_mark(&image->sites);
-	}
-	memcpy(profbuf_recording.marked_losses, profbuf_recording.losses,
-	       sizeof(profbuf_recording.losses));
-	smp_store_release(&marked, last); /* for a panic */
+	for_each_image(image)
+		call_kinds(mark, image);
+	memcpy(profbuf.marked_losses, profbuf.losses, sizeof(profbuf.losses));
+	smp_store_release(&profbuf.marked_interval, profbuf.last_interval); /* last, for a panic */
 }
 
 /* If this fails, the interval stays open and keeps its counts. */
@@ -113,31 +88,33 @@ static int close_interval(const char *label)
 {
 	struct interval *interval;
 
-	if (last == U32_MAX - 1)
+	if (profbuf.last_interval == U32_MAX - 1)
 		return -EOVERFLOW;
-	profbuf_snapshot_read(true);
-	interval = encode(last + 1, label);
+	profbuf_take(true);
+	interval = encode(profbuf.last_interval + 1, label);
 	if (!interval)
 		return -ENOMEM;
 
-	list_add_tail_rcu(&interval->node, &intervals);
-	smp_store_mb(last, last + 1); /* before the images change, for a panic */
-	profbuf_intervals_finish_mark();
-	held += struct_size(interval, frames, interval->size);
-	while (held > READ_ONCE(interval_bytes))
-		fold_oldest();
-	profbuf_netlink_announce(PROFBUF_CMD_MARK, label);
+	list_add_tail_rcu(&interval->node, &profbuf.intervals);
+	/* A panic must see the new number before any image changes. */
+	smp_store_mb(profbuf.last_interval, interval->number);
+	profbuf_finish_mark();
+	profbuf.interval_bytes += struct_size(interval, frames, interval->size);
+	while (profbuf.interval_bytes > READ_ONCE(interval_bytes))
+		drop_oldest();
+	profbuf_notify(PROFBUF_CMD_MARK, label);
 	return 0;
 }
 
-int profbuf_interval_mark(const char *label)
+/* Closes the open interval under @label, which is at most PROFBUF_MAX_LABEL bytes. */
+int profbuf_command_mark(const char *label)
 {
-	int err = mutex_lock_killable(&profbuf_lock);
+	int err = mutex_lock_killable(&profbuf.lock);
 
 	if (err)
 		return err;
 	err = close_interval(label);
-	mutex_unlock(&profbuf_lock);
+	mutex_unlock(&profbuf.lock);
 	return err;
 }
 
@@ -156,20 +133,21 @@ static void replay(struct profbuf_encoder *enc, const struct interval *interval)
 	}
 }
 
-void profbuf_intervals_put(struct profbuf_encoder *enc, u32 after)
+void profbuf_intervals_encode(struct profbuf_encoder *enc, u32 after)
 {
 	const struct interval *interval;
 
-	list_for_each_entry(interval, &intervals, node) {
-		if (interval->number > after && interval->number <= last)
+	list_for_each_entry(interval, &profbuf.intervals, node) {
+		if (interval->number > after && interval->number <= profbuf.last_interval)
 			replay(enc, interval);
 	}
 }
 
 void profbuf_intervals_clear(void)
 {
-	while (!list_empty(&intervals))
-		fold_oldest();
-	last = 0;
-	marked = 0;
+	lockdep_assert_held(&profbuf.lock);
+	while (!list_empty(&profbuf.intervals))
+		drop_oldest();
+	profbuf.last_interval = 0;
+	profbuf.marked_interval = 0;
 }

@@ -1,53 +1,84 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Follows modules as they come and go. The tables hold bare addresses, so they
- * are drained before any text is freed and its addresses are used again.
+ * Follows modules as they come and go, tells the kinds of data, and finds the module that holds
+ * an address. Hooks count bare addresses, so they are drained before any text is freed.
  */
 #include <linux/delay.h>
-#include <linux/kobject.h>
-#include <linux/mm.h>
-#include <linux/slab.h>
-#include <linux/timekeeping.h>
 
-#include "anchor.h"
-#include "callers.h"
-#include "calls.h"
-#include "control.h"
-#include "image.h"
-#include "load.h"
-#include "netlink.h"
-#include "percpu.h"
-#include "tables.h"
-#include "vmlinux.h"
+#include "kind.h"
 
-LIST_HEAD(profbuf_loads);
+#define to_text_node(entry) container_of(entry, struct profbuf_text_node, node)
+
+static __always_inline const struct profbuf_range *text_of(struct latch_tree_node *node)
+{
+	const struct profbuf_text_node *text = to_text_node(node);
+
+	return &text->load->text[text - text->load->text_nodes];
+}
+
+static __always_inline bool text_less(struct latch_tree_node *a, struct latch_tree_node *b)
+{
+	return text_of(a)->base < text_of(b)->base;
+}
+
+static __always_inline int text_compare(void *key, struct latch_tree_node *node)
+{
+	const struct profbuf_range *text = text_of(node);
+	unsigned long address = (unsigned long)key;
+
+	return address < text->base ? -1 : address - text->base >= READ_ONCE(text->size);
+}
+
+/* As in the kernel's own mod_tree, the latch lets an interrupt or a panic search during a change. */
+static const struct latch_tree_ops text_ops = { .less = text_less, .comp = text_compare };
 
 /*
- * Instrumented modules that are past MODULE_STATE_GOING. Their parameters' get() and free()
- * can still run, and the kernel reads the anchors' ops, even after it has let go of profbuf.
+ * Takes logarithmic time, in any context. The caller holds profbuf.lock or the RCU read lock.
+ * vmlinux comes last because its bounds may overlap modules, and may hold other code too.
  */
-static LIST_HEAD(departed);
-
-/* Last in the list, because its text may seem to overlap modules. */
-static struct profbuf_load kernel;
-
-/* The caller holds profbuf_lock or the RCU read lock. */
-bool profbuf_load_locate(struct profbuf_place *place, unsigned long address)
+bool profbuf_locate(struct profbuf_location *where, unsigned long address)
 {
-	struct profbuf_load *load;
+	struct latch_tree_node *node =
+		latch_tree_find((void *)address, &profbuf.text_tree, &text_ops);
+	struct profbuf_load *load = node ? to_text_node(node)->load : profbuf.vmlinux;
+	u32 section = node ? to_text_node(node) - load->text_nodes : PROFBUF_SECTION_TEXT;
 
-	list_for_each_entry_rcu(load, &profbuf_loads, node,
-				lockdep_is_held(&profbuf_lock) || oops_in_progress) {
-		for (u32 section = 0; section < ARRAY_SIZE(load->text); section++) {
-			unsigned long offset = address - load->text[section].base;
+	if (!node && !(load && profbuf_in_range(address, load->text[section])))
+		return false;
+	*where = (struct profbuf_location){ load, section, address - load->text[section].base };
+	return true;
+}
 
-			if (offset < READ_ONCE(load->text[section].size)) {
-				*place = (struct profbuf_place){ load, section, offset };
-				return true;
-			}
-		}
-	}
-	return false;
+/* Whether @address is certainly in a module's text or in vmlinux. */
+bool profbuf_in_image(unsigned long address)
+{
+	struct profbuf_location where;
+
+	profbuf_assert_locked();
+	return profbuf_locate(&where, address) && (where.load->mod || profbuf_in_vmlinux(address));
+}
+
+static void add_text(struct profbuf_load *load, enum profbuf_section section)
+{
+	load->text[section] = module_text(load->mod, section == PROFBUF_SECTION_INIT);
+	load->text_nodes[section].load = load;
+	if (load->text[section].size)
+		latch_tree_insert(&load->text_nodes[section].node, &profbuf.text_tree, &text_ops);
+}
+
+static void remove_text(struct profbuf_load *load, enum profbuf_section section)
+{
+	if (load->mod && load->text[section].size)
+		latch_tree_erase(&load->text_nodes[section].node, &profbuf.text_tree, &text_ops);
+	WRITE_ONCE(load->text[section].size, 0);
+}
+
+/* Counts a loss that lasts as long as the load does, whatever is reset. */
+void profbuf_load_lose(struct profbuf_load *load, enum profbuf_loss cause, u32 count)
+{
+	profbuf_assert_locked();
+	load->losses[cause] += count;
+	profbuf.losses[cause] += count;
 }
 
 static struct profbuf_load *find_load(const struct module *mod)
@@ -61,138 +92,119 @@ static struct profbuf_load *find_load(const struct module *mod)
 	return NULL;
 }
 
-static struct profbuf_load *add_load(struct module *mod, bool with_init, gfp_t flags)
+static struct profbuf_load *add_load(struct module *mod, gfp_t flags)
 {
-	struct profbuf_load *load = kzalloc(sizeof(*load), flags);
+	struct profbuf_load *load = kzalloc(profbuf.load_size, flags);
 
+	profbuf_assert_locked();
 	if (!load)
 		return NULL;
 	load->mod = mod;
-	load->params = mod->kp;
-	load->nr_params = mod->num_kp;
 	load->time = ktime_get_real_ns();
-	load->text[PROFBUF_SECTION_TEXT] = module_text(mod, false);
-	if (with_init)
-		load->text[PROFBUF_SECTION_INIT] = module_text(mod, true);
-	list_add_rcu(&load->node, &profbuf_loads);
+	if (mod)
+		add_text(load, PROFBUF_SECTION_TEXT);
+	else
+		load->text[PROFBUF_SECTION_TEXT] = profbuf_vmlinux_bounds();
+	list_add_rcu(&load->node, &profbuf.loads);
 	return load;
 }
 
 static void unlist_load(struct profbuf_load *load)
 {
+	if (load->image)
+		load->image->load = NULL;
+	remove_text(load, PROFBUF_SECTION_INIT);
+	remove_text(load, PROFBUF_SECTION_TEXT);
 	list_del_rcu(&load->node);
-	kvfree(load->references);
 }
 
-static void remove_load(struct profbuf_load *load)
+static void free_load(struct profbuf_load *load)
 {
-	unlist_load(load);
-	if (load != &kernel)
-		kfree_rcu(load, rcu);
+	call_kinds_reverse(release, load);
+	kfree_rcu(load, rcu);
 }
 
-static bool is_instrumented(const struct profbuf_load *load)
+static bool is_instrumented(const struct module *mod)
 {
 	size_t index = 0;
 
-	return profbuf_anchor_next(load, &index);
+	return profbuf_anchor_next(mod, &index);
 }
 
-bool profbuf_load_timed(const struct profbuf_load *load)
-{
-	const struct profbuf_anchor *anchor;
-
-	for_each_anchor(anchor, load) {
-		if (anchor->timed)
-			return true;
-	}
-	return false;
-}
-
-/* The head of the kernel's list is not exported, but any @member of the ring will do. */
-static bool lingers(const struct module *mod, const struct module *member)
-{
-	const struct list_head *at = &member->list;
-	bool found = false;
-
-	rcu_read_lock();
-	while ((at = rcu_dereference(list_next_rcu(at))) != &member->list) {
-		/* In an earlier state, it is another module at the same address. */
-		if (at == &mod->list && READ_ONCE(mod->state) >= MODULE_STATE_GOING)
-			found = true;
-	}
-	rcu_read_unlock();
-	return found;
-}
-
-static void reap_departed(const struct module *member)
+/* @listed is any module that is in the kernel's list. */
+static void reap_departed(const struct module *listed)
 {
 	struct profbuf_load *load, *next;
 
-	list_for_each_entry_safe(load, next, &departed, departure) {
-		if (lingers(load->mod, member))
+	list_for_each_entry_safe(load, next, &profbuf.departed, departure) {
+		if (profbuf_module_is_going(load->mod, listed))
 			continue;
 		list_del(&load->departure);
-		profbuf_percpu_free(load->percpu);
-		kfree_rcu(load, rcu);
+		free_load(load);
 	}
 }
 
 static int module_coming(struct module *mod)
 {
 	struct profbuf_load *load;
+	int err;
 
-	/* What a departed module added late must not pass for this one's. */
-	profbuf_tables_drain();
-	load = add_load(mod, true, GFP_KERNEL);
+	/*
+	 * A module that was just unloaded may have left arcs in the per-CPU tables. Drain them
+	 * now, because the new module may get the same addresses.
+	 */
+	profbuf_drain();
+	load = add_load(mod, GFP_KERNEL);
 	if (!load)
 		return -ENOMEM;
-	load->percpu = profbuf_percpu_attach(load);
-	if (IS_ERR(load->percpu)) {
-		pr_err("%s: no memory for its per-CPU counters\n", mod->name);
-		remove_load(load);
-		return -ENOMEM;
+	add_text(load, PROFBUF_SECTION_INIT);
+	err = call_kinds_checked(load, load);
+	if (err) {
+		call_kinds_reverse(unload, load);
+		unlist_load(load);
+		free_load(load);
+		return err;
 	}
-	profbuf_image_cover(load);
-	profbuf_image_time(load);
-	profbuf_control_apply(load);
+	profbuf_apply_selection(load);
 	if (load->image)
-		profbuf_netlink_announce(PROFBUF_CMD_LOAD, mod->name);
+		profbuf_notify(PROFBUF_CMD_LOAD, mod->name);
 	return 0;
 }
 
-/* It was past MODULE_STATE_COMING when profbuf started, and not yet in sysfs. */
+/* The module was past MODULE_STATE_COMING when profbuf started, and not yet in sysfs. */
 static void module_missed(struct module *mod)
 {
-	struct profbuf_load *load = add_load(mod, false, GFP_KERNEL);
+	struct profbuf_load *load = add_load(mod, GFP_KERNEL);
 
 	if (load)
-		profbuf_control_apply(load);
+		profbuf_apply_selection(load);
 }
 
 static void module_live(struct profbuf_load *load)
 {
-	profbuf_calls_detach_init(load);
-	profbuf_tables_drain();
-	WRITE_ONCE(load->text[PROFBUF_SECTION_INIT].size, 0);
+	call_kinds_reverse(unhook, load, PROFBUF_SECTION_INIT);
+	profbuf_drain();
+	remove_text(load, PROFBUF_SECTION_INIT);
 }
 
-/* This comes after the exit function, and also when loading or init has failed. */
+/*
+ * This comes after the exit function, and also when loading or init has failed. A parameter's
+ * get() and free() can still run later, and the kernel reads the anchors' ops even after it has
+ * dropped the module's reference to profbuf. So an instrumented module is tracked until it is gone.
+ */
 static void module_going(struct profbuf_load *load)
 {
-	profbuf_calls_detach(load);
-	profbuf_tables_drain();
-	profbuf_scopes_forget(load->mod);
-	profbuf_image_retire(load);
-	profbuf_percpu_detach(load->percpu);
+	call_kinds_reverse(unhook, load, PROFBUF_SECTION_INIT);
+	call_kinds_reverse(unhook, load, PROFBUF_SECTION_TEXT);
+	profbuf_drain();
+	call_kinds_reverse(unload, load);
+	unlist_load(load);
 	if (load->image)
-		profbuf_netlink_announce(PROFBUF_CMD_UNLOAD, load->mod->name);
-	if (is_instrumented(load)) {
-		unlist_load(load);
-		list_add(&load->departure, &departed);
-	} else {
-		remove_load(load);
-	}
+		profbuf_notify(PROFBUF_CMD_UNLOAD, load->mod->name);
+	if (is_instrumented(load->mod))
+		list_add(&load->departure, &profbuf.departed);
+	else
+		free_load(load);
 }
 
 static int module_changed(struct notifier_block *block, unsigned long state, void *mod)
@@ -200,7 +212,7 @@ static int module_changed(struct notifier_block *block, unsigned long state, voi
 	struct profbuf_load *load;
 	int err = 0;
 
-	mutex_lock(&profbuf_lock);
+	guard(mutex)(&profbuf.lock);
 	reap_departed(mod);
 	load = find_load(mod);
 	if (state == MODULE_STATE_COMING && !load)
@@ -211,8 +223,7 @@ static int module_changed(struct notifier_block *block, unsigned long state, voi
 		module_missed(mod);
 	else if (state == MODULE_STATE_GOING && load)
 		module_going(load);
-	profbuf_callers_update();
-	mutex_unlock(&profbuf_lock);
+	call_kinds(update);
 	return notifier_from_errno(err);
 }
 
@@ -222,79 +233,60 @@ static struct notifier_block module_notifier = {
 	.priority = INT_MAX,
 };
 
-/*
- * The list of modules is not exported, but sysfs has each one from just after its
- * COMING notification. One that is not GOING here still has that notification ahead.
- */
-static int adopt_modules(void)
+/* A module that was there before profbuf is not instrumented, so no kind has to load it. */
+static int adopt_module(struct module *mod)
 {
-	struct kset *modules = profbuf_module_kset();
-	struct module_kobject *entry;
-	int err = 0;
+	return find_load(mod) || add_load(mod, GFP_ATOMIC) ? 0 : -ENOMEM;
+}
 
-	if (!modules)
-		return 0;
-	spin_lock(&modules->list_lock);
-	list_for_each_entry(entry, &modules->list, kobj.entry) {
-		struct module *mod = entry->mod;
-
-		if (!mod || READ_ONCE(mod->state) == MODULE_STATE_GOING || find_load(mod))
-			continue;
-		if (!add_load(mod, false, GFP_ATOMIC))
-			err = -ENOMEM;
-	}
-	spin_unlock(&modules->list_lock);
-	return err;
+static int __init add_vmlinux(void)
+{
+	guard(mutex)(&profbuf.lock);
+	profbuf.vmlinux = add_load(NULL, GFP_KERNEL);
+	return profbuf.vmlinux ? call_kinds_checked(load, profbuf.vmlinux) : -ENOMEM;
 }
 
 /* Even a failure needs profbuf_loads_uninit(). */
-int profbuf_loads_init(void)
+int __init profbuf_loads_init(void)
 {
-	int err;
+	int err = add_vmlinux() ?: register_module_notifier(&module_notifier);
 
-	profbuf_vmlinux_describe(&kernel);
-	kernel.time = ktime_get_real_ns();
-	list_add_rcu(&kernel.node, &profbuf_loads);
-
-	err = register_module_notifier(&module_notifier);
 	if (err)
 		return err;
-
-	mutex_lock(&profbuf_lock);
-	profbuf_image_cover(&kernel);
-	err = adopt_modules();
-	mutex_unlock(&profbuf_lock);
-	return err;
+	guard(mutex)(&profbuf.lock);
+	return profbuf_for_each_module(adopt_module);
 }
 
-/* Calls and samples are off. */
+/* Nothing is selected. When this returns, no instrumented module can run a hook any more. */
 void profbuf_loads_uninit(void)
 {
 	struct profbuf_load *load, *next;
 
 	unregister_module_notifier(&module_notifier);
-	list_for_each_entry_safe(load, next, &profbuf_loads, node)
-		remove_load(load);
-	profbuf_callers_uninit();
-	while (!list_empty(&departed)) {
+	guard(mutex)(&profbuf.lock);
+	profbuf.vmlinux = NULL;
+	list_for_each_entry_safe(load, next, &profbuf.loads, node) {
+		unlist_load(load);
+		free_load(load);
+	}
+	while (!list_empty(&profbuf.departed)) {
 		msleep(20);
 		reap_departed(THIS_MODULE);
 	}
-	profbuf_percpu_uninit();
+	call_kinds(update);
 }
 
 static int refuse_instrumented(struct notifier_block *block, unsigned long state, void *data)
 {
 	struct module *mod = data;
-	const struct profbuf_load load = { .params = mod->kp, .nr_params = mod->num_kp };
 
-	if (state != MODULE_STATE_COMING || !is_instrumented(&load))
+	if (state != MODULE_STATE_COMING || !is_instrumented(mod))
 		return NOTIFY_DONE;
 	pr_err("%s: it is instrumented, and profbuf failed to start at boot\n", mod->name);
 	return notifier_from_errno(-ENODEV);
 }
 
-/* Built in, profbuf exports its symbol even if it cannot start and set up a module's counters. */
+/* Built in, profbuf exports its symbols even if it cannot start and set up a module's counters. */
 void __init profbuf_loads_refuse(void)
 {
 	static struct notifier_block notifier = { .notifier_call = refuse_instrumented };

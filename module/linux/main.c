@@ -1,42 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/module.h>
+/*
+ * The list of the kinds of data, and the module's init and exit.
+ */
+#include "io/io.h"
+#include "kind.h"
 
-#include "control.h"
-#include "device.h"
-#include "image.h"
-#include "load.h"
-#include "netlink.h"
-#include "panic.h"
-#include "sampler.h"
-#include "tables.h"
-#include "timing.h"
+#define ADD_KIND(name, configured)                                \
+	do {                                                      \
+		extern struct profbuf_kind profbuf_##name##_kind; \
+		if (configured)                                   \
+			profbuf_kind_add(&profbuf_##name##_kind); \
+	} while (0)
 
-/* Undoes all that requests can have done, once no more can come. */
-static void forget_all(void)
+static void __init add_kinds(void)
 {
-	profbuf_control_stop();
-	profbuf_tables_cancel_drain();
-	profbuf_loads_uninit();
-	profbuf_recording_uninit();
-	profbuf_timing_uninit();
-	profbuf_tables_uninit();
+	/* First, because its layouts help to tell which image a module belongs to. */
+	ADD_KIND(coverage, true);
+	ADD_KIND(timers, true);
+	ADD_KIND(values, true);
+	ADD_KIND(samples, IS_ENABLED(CONFIG_KALLSYMS));
+	/* After any other with an enable() that can fail, because undoing a glob leaves a gap. */
+	ADD_KIND(calls, IS_ENABLED(CONFIG_KALLSYMS) && IS_ENABLED(CONFIG_DYNAMIC_FTRACE));
+
+	/* The layers that kinds share. The tables exit first, because their work drains all. */
+	ADD_KIND(callers, PROFBUF_HAVE_DECODER);
+	ADD_KIND(tables, true);
 }
 
-static int __init start_all(void)
+static int __init profbuf_module_init(void)
 {
-	int err = profbuf_tables_init();
+	int err;
 
+	add_kinds();
+	err = profbuf_recording_init() ?: profbuf_panic_init();
 	if (err)
-		return err;
-	profbuf_recording.rate = min_t(u32, PROFBUF_DEFAULT_RATE, profbuf_sampler_max_rate());
-	profbuf_recording_restart();
-
-	err = profbuf_loads_init();
-	if (err)
-		goto err_loads;
-	err = profbuf_panic_init();
-	if (err)
-		goto err_loads;
+		goto err_recording;
 	err = profbuf_netlink_init();
 	if (err)
 		goto err_panic;
@@ -50,16 +48,9 @@ err_netlink:
 	profbuf_netlink_uninit();
 err_panic:
 	profbuf_panic_uninit();
-err_loads:
-	forget_all();
-	return err;
-}
-
-static int __init profbuf_module_init(void)
-{
-	int err = start_all();
-
-	if (err && IS_BUILTIN(CONFIG_PROFBUF))
+err_recording:
+	profbuf_recording_uninit();
+	if (IS_BUILTIN(CONFIG_PROFBUF))
 		profbuf_loads_refuse();
 	return err;
 }
@@ -69,7 +60,7 @@ static void __exit profbuf_module_exit(void)
 	profbuf_device_uninit();
 	profbuf_netlink_uninit();
 	profbuf_panic_uninit();
-	forget_all();
+	profbuf_recording_uninit();
 }
 
 /* Built in, this comes after misc devices and netlink, and before any module can load. */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What the core needs from Linux. Documentation/porting.md lists what a port supplies.
+ * The core's port to Linux. module/core/port.h is the contract.
  */
 #ifndef PROFBUF_PORT_H
 #define PROFBUF_PORT_H
@@ -61,9 +61,12 @@ PROFBUF_INLINE bool profbuf_port_claim(uintptr_t *word, uintptr_t value)
 	return !cmpxchg(word, 0, value);
 }
 
-/* For value profiles. Unlike a claim, these hold across CPUs. */
-#define profbuf_port_or(set, bits) atomic64_or(bits, (atomic64_t *)(set))
-#define profbuf_port_publish(word, value) (!cmpxchg(word, 0, value))
+PROFBUF_INLINE void profbuf_port_or(u64 *set, u64 bits)
+{
+	atomic64_or(bits, (atomic64_t *)set);
+}
+
+#define profbuf_port_publish profbuf_port_claim
 #define profbuf_port_follow(word) READ_ONCE(*(word))
 
 /* A value profile keeps no higher bit of an address, for that would give it away. */

@@ -37,6 +37,24 @@ test_every_sink_gets_the_same_bytes() {
 	expect_match counters ' 0: 9223372036854775807 '
 }
 
+# Each name that the contract requires is taken out of the hosted port in turn.
+test_a_port_that_lacks_something_does_not_compile() {
+	local compile=(-fsyntax-only -I. -I"$root/include" "$root/module/core/port.h") cc name names
+
+	names=$(sed -n '/^PROFBUF_INLINE/,/PROFBUF_BARE_H/s/.*REQUIRE(.*\(profbuf_port_[a-z_]*\)(.*/\1/p' \
+		"$root/module/core/port.h")
+	[ "$(wc -w <<<"$names")" -ge 18 ]
+	for cc in gcc clang; do
+		cp "$root/module/ports/hosted/profbuf_port.h" .
+		"$cc" -Werror -x c "${compile[@]}"
+		for name in $names PROFBUF_PORT_MACHINE; do
+			sed "s/\b$name\b/missing/" "$root/module/ports/hosted/profbuf_port.h" >profbuf_port.h
+			expect_exit 1 "$cc" -x c "${compile[@]}"
+			expect_match stderr "error: .*(the port must define .*|undeclared function ')$name\b"
+		done
+	done
+}
+
 test_marks_sum_to_the_whole() {
 	local steps=(calls 256) id
 

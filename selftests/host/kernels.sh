@@ -24,8 +24,8 @@ test_a_backported_function_is_found() {
 	use_kernel 5.10
 	cp -R "$root"/{Kbuild,include,module} .
 	echo "ccflags-y += -include \$(src)/backport.h" >>Kbuild
-	make -s -C "$kdir" M="$PWD" module/linux/sampler.o
-	nm module/linux/sampler.o >symbols
+	make -s -C "$kdir" M="$PWD" module/linux/samples/samples.o
+	nm module/linux/samples/samples.o >symbols
 	expect_match symbols ' U hrtimer_setup$'
 }
 

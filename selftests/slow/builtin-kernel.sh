@@ -119,6 +119,7 @@ test_adding_is_idempotent_and_reversible() {
 	cp -R "a tree" clean
 	"$add" "a tree"
 	cp -R "a tree" added
+	touch "a tree/profbuf/module/linux/from_an_older_copy.c"
 	"$add" "a tree"
 	diff -r added "a tree"
 	"$add" --remove "a tree"

@@ -1,19 +1,32 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Gives older kernels the interfaces of the newest. What a kernel has is found by
- * probes.c, and never from its version number.
+ * probes.c, and never from its version number. This also includes the kernel headers
+ * that most of the module needs.
  */
 #ifndef PROFBUF_COMPAT_H
 #define PROFBUF_COMPAT_H
 
+#include <linux/rbtree.h>
+
+/* Latch trees call this, in which sparse finds that the kernel's own pointers lack __rcu. */
+#ifdef __CHECKER__
+#define rb_link_node_rcu rb_link_node
+#endif
+
 #include <linux/ftrace.h>
 #include <linux/hrtimer.h>
 #include <linux/irq_work.h>
+#include <linux/mm.h>
 #include <linux/module.h>
-#include <linux/rbtree.h>
+#include <linux/rbtree_latch.h>
+#include <linux/rculist.h>
 #include <linux/sched.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
 #include <linux/version.h>
-#include <net/genetlink.h>
+#include <uapi/profbuf.h>
 
 #include "profbuf_features.h"
 
@@ -25,6 +38,30 @@
 #error "profbuf needs Linux 5.10 or later"
 #endif
 
+#ifndef guard
+static inline struct mutex *lock_for_scope(struct mutex *lock)
+{
+	mutex_lock(lock);
+	return lock;
+}
+
+static inline void unlock_at_scope_end(struct mutex **lock)
+{
+	mutex_unlock(*lock);
+}
+
+static inline void kfree_at_scope_end(void *variable)
+{
+	kfree(*(void **)variable);
+}
+
+/* Only guard(mutex) and __free(kfree) are provided. */
+#define guard(type)                                                                     \
+	struct type *scope_lock __attribute__((cleanup(unlock_at_scope_end), unused)) = \
+		lock_for_scope
+#define __free(function) __attribute__((cleanup(function##_at_scope_end)))
+#endif
+
 #ifndef IRQ_WORK_INIT_HARD
 #define IRQ_WORK_INIT_HARD(function)                                        \
 	{                                                                   \
@@ -32,7 +69,7 @@
 	}
 #endif
 
-/* Before Linux 5.11 a task does not know. */
+/* Before Linux 5.11, a task keeps no list of its pending return probes. */
 static inline bool has_return_probe(const struct task_struct *task)
 {
 #ifdef HAVE_TASK_KRETPROBES
@@ -50,6 +87,11 @@ struct profbuf_range {
 	unsigned long base;
 	unsigned long size;
 };
+
+static inline bool profbuf_in_range(unsigned long address, struct profbuf_range range)
+{
+	return address - range.base < range.size;
+}
 
 #ifdef HAVE_MODULE_MEMORY
 
@@ -110,36 +152,13 @@ static inline struct profbuf_range module_data(const struct module *mod, int par
 
 #endif
 
-/* Whoever reads one checks @source, in case the layout has changed. */
+/* Later kernels keep this private. Its user checks @source, in case the layout has changed. */
 #ifndef HAVE_MODULE_USE
 struct module_use {
 	struct list_head source_list;
 	struct list_head target_list;
 	struct module *source, *target;
 };
-#endif
-
-#ifdef HAVE_GENL_INFO_DUMP
-#define genl_dump_attrs(cb) (genl_info_dump(cb)->attrs)
-#else
-#define genl_dump_attrs(cb) (genl_dumpit_info(cb)->attrs)
-#endif
-
-/* Where a listener cannot be asked for CAP_SYS_ADMIN, CAP_NET_ADMIN has to do, or nothing. */
-#if defined(GENL_MCAST_CAP_SYS_ADMIN)
-#define GENL_GROUP_PRIVILEGE .flags = GENL_MCAST_CAP_SYS_ADMIN
-#elif defined(HAVE_GENL_GROUP_CAP_SYS_ADMIN)
-#define GENL_GROUP_PRIVILEGE .cap_sys_admin = 1
-#elif defined(HAVE_GENL_GROUP_FLAGS)
-#define GENL_GROUP_PRIVILEGE .flags = GENL_UNS_ADMIN_PERM
-#else
-#define GENL_GROUP_PRIVILEGE
-#endif
-
-#ifdef HAVE_GENL_GROUP_FLAGS
-#define GENL_GROUPS_ARE_PUBLIC false
-#else
-#define GENL_GROUPS_ARE_PUBLIC true
 #endif
 
 #ifndef HAVE_FTRACE_REGS
@@ -168,14 +187,6 @@ static inline int ftrace_set_filter_ips(struct ftrace_ops *ops, unsigned long *i
 /* A filter that is reset to nothing keeps no memory. */
 #if defined(CONFIG_DYNAMIC_FTRACE) && defined(MODULE) && !defined(HAVE_FTRACE_FREE_FILTER)
 #define ftrace_free_filter(ops) ftrace_set_filter(ops, NULL, 0, 1)
-#endif
-
-/* Newer kernels for x86 and PowerPC say how far into a symbol ftrace will patch. */
-#ifdef FTRACE_MCOUNT_MAX_OFFSET
-#define FTRACE_NEEDS_SYMBOLS true
-#else
-#define FTRACE_NEEDS_SYMBOLS false
-#define FTRACE_MCOUNT_MAX_OFFSET 0
 #endif
 
 #ifndef HAVE_HRTIMER_SETUP

@@ -7,9 +7,8 @@
 #define PROFBUF_COMPAT_CONSOLE_H
 
 #include <linux/console.h>
-#include <linux/smp.h>
 
-#include "profbuf_features.h"
+#include "compat/compat.h"
 
 #ifdef HAVE_CONSOLE_LIST
 #define for_each_console_in_panic(console) hlist_for_each_entry(console, &console_list, node)

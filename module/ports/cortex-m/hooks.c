@@ -3,7 +3,7 @@
  * Entry points that C cannot express. They keep to the instructions of ARMv6-M
  * where that costs nothing.
  */
-#include "tally.h"
+#include "export_source.h"
 
 /*
  * -pg emits "push {lr}; bl __gnu_mcount_nc". The hook has to pop that word into lr,

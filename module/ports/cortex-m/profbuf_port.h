@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
- * The Cortex-M port. Documentation/porting.md lists what a port supplies.
+ * The Cortex-M port. module/core/port.h is the contract.
  */
 #ifndef PROFBUF_PORT_H
 #define PROFBUF_PORT_H

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * What a Linux process gives the core: its ELF header and build id, sinks for files and sockets,
+ * and a random id.
+ */
 #include <elf.h>
 #include <errno.h>
 #include <link.h>

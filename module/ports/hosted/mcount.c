@@ -5,7 +5,7 @@
  */
 #include <pthread.h>
 
-#include "tallies.h"
+#include "thread_tables.h"
 
 #ifdef PROFBUF_PORT_CALLS
 
@@ -16,66 +16,66 @@
 struct view {
 	struct profbuf_slot *slots;
 	uint64_t count;
-	struct profbuf_tally *tally;
+	struct profbuf_table_source *arcs;
 };
 
 static struct profbuf_slot vacant;
 __thread struct view profbuf_view __attribute__((visibility("hidden"))) = { .slots = &vacant };
 
-static struct profbuf_tally *first;
+static struct profbuf_table_source *first;
 static pthread_key_t exit_key;
 
 /* The reverse of enter_table(): a signal's handler can take a new table only at the end. */
-PROFBUF_HOOK static void leave_table(void *tally)
+PROFBUF_HOOK static void leave_table(void *arcs)
 {
 	profbuf_view.count = 0;
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	profbuf_view.slots = &vacant;
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-	profbuf_view.tally = NULL;
-	profbuf_tally_release(tally);
+	profbuf_view.arcs = NULL;
+	profbuf_table_release(arcs);
 }
 
 /* If a signal's handler gets here first, the thread keeps a second table in use for good. */
-PROFBUF_HOOK static struct profbuf_tally *enter_table(void)
+PROFBUF_HOOK static struct profbuf_table_source *enter_table(void)
 {
-	struct profbuf_tally *tally = profbuf_tally_acquire(first);
+	struct profbuf_table_source *arcs = profbuf_table_acquire(first);
 
-	if (tally) {
-		pthread_setspecific(exit_key, tally);
-		profbuf_view.tally = tally;
-		profbuf_view.slots = tally->table.slots;
+	if (arcs) {
+		pthread_setspecific(exit_key, arcs);
+		profbuf_view.arcs = arcs;
+		profbuf_view.slots = arcs->table.slots;
 		__atomic_signal_fence(__ATOMIC_SEQ_CST);
-		profbuf_view.count = profbuf_table_slots(&tally->table);
+		profbuf_view.count = profbuf_table_slots(&arcs->table);
 	}
-	return tally;
+	return arcs;
 }
 
 PROFBUF_HOOK void profbuf_call(uintptr_t from, uintptr_t to)
 {
-	struct profbuf_tally *tally = profbuf_view.tally;
+	struct profbuf_table_source *arcs = profbuf_view.arcs;
 
 	if (!__atomic_load_n(&first, __ATOMIC_ACQUIRE))
 		return;
-	if (!tally)
-		tally = enter_table();
-	if (tally)
-		profbuf_table_probe(&tally->table, from ? from : 1, to);
+	if (!arcs)
+		arcs = enter_table();
+	if (arcs)
+		profbuf_table_probe(&arcs->table, from ? from : 1, to);
 	else
 		profbuf_port_increment(&first->table.dropped);
 }
 
 int profbuf_calls_start(uint64_t *table, size_t size)
 {
-	struct profbuf_tally *tally;
+	struct profbuf_table_source *arcs;
 
 	if (first)
 		return PROFBUF_ERR_BUSY;
-	tally = profbuf_tally_init(table, size, 0);
-	if (!tally || pthread_key_create(&exit_key, leave_table))
+	arcs = profbuf_table_init(table, size, 0);
+	if (!arcs || pthread_key_create(&exit_key, leave_table))
 		return PROFBUF_ERR_INVALID;
-	profbuf_source_add(&tally->source);
-	__atomic_store_n(&first, tally, __ATOMIC_RELEASE);
+	profbuf_source_add(&arcs->source);
+	__atomic_store_n(&first, arcs, __ATOMIC_RELEASE);
 	return 0;
 }
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
- * The hosted port: a Linux process. Documentation/porting.md lists what a port supplies.
+ * The hosted port: a Linux process. module/core/port.h is the contract.
  */
 #ifndef PROFBUF_PORT_H
 #define PROFBUF_PORT_H
@@ -18,19 +18,19 @@
 #define PROFBUF_PORT_CALLS /* mcount.c has a table for each thread */
 #endif
 
-struct profbuf_tally;
+struct profbuf_table_source;
 
 unsigned int profbuf_port_machine(void);
 size_t profbuf_port_build_id(const void **id);
 uintptr_t profbuf_port_address(uintptr_t address);
-uint64_t profbuf_port_copies(const uint64_t *counter);
+uint64_t profbuf_port_thread_counts(const uint64_t *counter);
 uint64_t profbuf_port_nanoseconds(void);
 void profbuf_port_clock_start(uint64_t *rate);
 uintptr_t profbuf_port_new_task(void);
-struct profbuf_tally *profbuf_port_new_tally(struct profbuf_tally *first);
+struct profbuf_table_source *profbuf_port_new_table(struct profbuf_table_source *first);
 
 extern __thread uintptr_t profbuf_port_own_task;
-extern __thread struct profbuf_tally *profbuf_port_own_tally;
+extern __thread struct profbuf_table_source *profbuf_port_own_table;
 
 PROFBUF_INLINE bool profbuf_port_is_interrupt(uintptr_t return_address)
 {
@@ -40,10 +40,10 @@ PROFBUF_INLINE bool profbuf_port_is_interrupt(uintptr_t return_address)
 
 PROFBUF_INLINE uint64_t profbuf_port_read(const uint64_t *count)
 {
-	return __atomic_load_n(count, __ATOMIC_ACQUIRE) + profbuf_port_copies(count);
+	return __atomic_load_n(count, __ATOMIC_ACQUIRE) + profbuf_port_thread_counts(count);
 }
 
-/* Bit sets and extremes, which are all that is taken, have no copies. */
+/* Only bit sets and a scope's extremes are taken, and threads have no copies of those. */
 PROFBUF_INLINE uint64_t profbuf_port_take(uint64_t *count)
 {
 	return __atomic_exchange_n(count, 0, __ATOMIC_RELAXED);
@@ -99,9 +99,9 @@ PROFBUF_INLINE uintptr_t profbuf_port_task(void)
 	return profbuf_port_own_task ? profbuf_port_own_task : profbuf_port_new_task();
 }
 
-PROFBUF_INLINE struct profbuf_tally *profbuf_port_tally(struct profbuf_tally *first)
+PROFBUF_INLINE struct profbuf_table_source *profbuf_port_tally(struct profbuf_table_source *first)
 {
-	return profbuf_port_own_tally ? profbuf_port_own_tally : profbuf_port_new_tally(first);
+	return profbuf_port_own_table ? profbuf_port_own_table : profbuf_port_new_table(first);
 }
 
 PROFBUF_INLINE bool profbuf_port_claim(uintptr_t *word, uintptr_t value)

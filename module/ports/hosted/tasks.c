@@ -4,22 +4,20 @@
  */
 #include <pthread.h>
 
-#include <profbuf/profbuf.h>
-
-#include "tallies.h"
+#include "thread_tables.h"
 
 __thread uintptr_t profbuf_port_own_task;
-__thread struct profbuf_tally *profbuf_port_own_tally;
+__thread struct profbuf_table_source *profbuf_port_own_table;
 
 static pthread_key_t exit_key;
 
 PROFBUF_HOOK static void end_task(void *task)
 {
-	struct profbuf_tally *tally =
-		__atomic_exchange_n(&profbuf_port_own_tally, NULL, __ATOMIC_SEQ_CST);
+	struct profbuf_table_source *arcs =
+		__atomic_exchange_n(&profbuf_port_own_table, NULL, __ATOMIC_SEQ_CST);
 
-	if (tally)
-		profbuf_tally_release(tally);
+	if (arcs)
+		profbuf_table_release(arcs);
 	profbuf_port_own_task = 0;
 	profbuf_task_ended((uintptr_t)task);
 }
@@ -40,9 +38,9 @@ PROFBUF_HOOK uintptr_t profbuf_port_new_task(void)
 }
 
 /* If a signal's handler gets here first, the thread keeps a second table in use for good. */
-PROFBUF_HOOK struct profbuf_tally *profbuf_port_new_tally(struct profbuf_tally *first)
+PROFBUF_HOOK struct profbuf_table_source *profbuf_port_new_table(struct profbuf_table_source *first)
 {
 	profbuf_port_task(); /* so that end_task() will run */
-	profbuf_port_own_tally = profbuf_tally_acquire(first);
-	return profbuf_port_own_tally;
+	profbuf_port_own_table = profbuf_table_acquire(first);
+	return profbuf_port_own_table;
 }

@@ -2,7 +2,7 @@
 /*
  * The hook of -pg, and the lock between harts.
  */
-#include "tally.h"
+#include "export_source.h"
 
 uint32_t profbuf_port_lock;
 

@@ -152,8 +152,7 @@ static int spring_trap(struct kprobe *probe, struct pt_regs *regs)
 
 static void run_trap(unsigned long rounds)
 {
-	static struct kprobe probe = { .symbol_name = "profbuf_scopes_mark",
-				       .pre_handler = spring_trap };
+	static struct kprobe probe = { .symbol_name = "timers_mark", .pre_handler = spring_trap };
 
 	while (rounds--)
 		pbtest_target();

@@ -12,7 +12,7 @@
 
 #include <profbuf/hosted.h>
 
-#include "tally.h"
+#include "export_source.h"
 
 #define ROOM 65536
 
@@ -34,7 +34,7 @@ static bool held;
 
 static void fill_table(uint64_t *memory)
 {
-	struct profbuf_table *table = &((struct profbuf_tally *)memory)->table;
+	struct profbuf_table *table = &((struct profbuf_table_source *)memory)->table;
 
 	table->dropped = value;
 	for (uint32_t i = 0; i < profbuf_table_slots(table); i++)

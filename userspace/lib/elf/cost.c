@@ -40,10 +40,10 @@ static void add_library(struct cost *cost, const struct elf_file *elf)
 	static const char *const names[] = { "profbuf_*", "__gnu_mcount_nc", "_mcount", "mcount",
 					     NULL };
 	static const char *const files[] = {
-		"arcs.c",   "encoder.c", "export.c",	   "hooks.c",  "hosted.c",
-		"mcount.c", "object.c",	 "samples.c",	   "sinks.c",  "table.c",
-		"tally.c",  "bare.c",	 "source.c",	   "scopes.c", "stacks.c",
-		"timing.c", "values.c",	 "value_source.c", "count.c",  NULL,
+		"arcs.c",	  "encoder.c", "export.c",	 "hooks.c",  "hosted.c",
+		"mcount.c",	  "object.c",  "samples.c",	 "sinks.c",  "table.c",
+		"table_source.c", "bare.c",    "source.c",	 "scopes.c", "stacks.c",
+		"timing.c",	  "values.c",  "value_source.c", "count.c",  NULL,
 	};
 
 	if (!elf_file_symbol(elf, "profbuf_init"))
