@@ -296,7 +296,8 @@ void profbuf_task_ended(uintptr_t task);
 /**
  * PROFBUF_SAMPLING_HANDLER() - define an exception handler that takes a sample
  * @name: the handler for the vector table
- * @next: a global function of type void (void) with C linkage, which then runs as if it were the handler
+ * @next: a global function of type void (void) with C linkage, which then runs as if
+ *	it were the handler
  */
 #define PROFBUF_SAMPLING_HANDLER(name, next)                                                      \
 	void name(void), next(void);                                                              \

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * Reads the objects that Clang instrumented. Such an object has no table, only a function that calls
- * the runtime for each of its functions. ../clang.h sends those calls here.
+ * Reads the objects that Clang instrumented. Such an object has no table, only a function that
+ * calls the runtime for each of its functions. ../clang.h sends those calls here.
  */
 #include "object.h"
 

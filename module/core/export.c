@@ -28,7 +28,10 @@ enum step {
 	FIXED_SEAL,
 	FIXED_FLUSH,
 
-	/* The open interval. The three for counts repeat for each object, and the last for each source. */
+	/*
+	 * The open interval. The three for counts repeat for each object, and the last for each
+	 * source.
+	 */
 	COUNTS_OPEN,
 	COUNTS_SCAN,
 	COUNTS_VALUES,
@@ -290,7 +293,9 @@ static uint64_t close_counter(const struct profbuf_export *ex, void *counter, ui
 	return value;
 }
 
-/* Takes one counter. A mark leaves out an object that has never run, so it scans for a count first. */
+/*
+ * Takes one counter. A mark leaves out an object that has never run, so it scans for a count first.
+ */
 static enum step step_counts(struct profbuf_export *ex)
 {
 	bool scan = ex->step == COUNTS_SCAN;
@@ -324,7 +329,10 @@ static enum step step_source(struct profbuf_export *ex)
 	return begin_source(ex, ex->source->next);
 }
 
-/* The seal of the fixed records names the intervals so far. The other is the one that a mark closes. */
+/*
+ * The seal of the fixed records names the intervals so far. The other is the one that a mark
+ * closes.
+ */
 static enum step step_seal(struct profbuf_export *ex)
 {
 	bool fixed = ex->then == FIXED_FLUSH;

@@ -58,7 +58,9 @@ struct profbuf_export {
 	uint32_t fixed_digest;
 	/* NULL for a dump. */
 	const char *label;
-	/* For a mark. It is a pointer so that the linker drops it from a program that makes none. */
+	/*
+	 * For a mark. It is a pointer so that the linker drops it from a program that makes none.
+	 */
 	uint64_t (*close_counter)(const struct profbuf_export *ex, void *counter, uint64_t value);
 	/* The next object. For a source it is the source's own, and 0 at its first step. */
 	uint32_t index;

@@ -10,7 +10,7 @@
 #include "profbuf_port.h"
 
 #ifndef PROFBUF_INLINE
-#error "the port must define PROFBUF_INLINE: a static function, always inlined and never instrumented"
+#error "the port must define PROFBUF_INLINE: static, always inlined and never instrumented"
 #endif
 
 #ifndef PROFBUF_PORT_MACHINE
@@ -63,11 +63,15 @@ PROFBUF_INLINE void profbuf_port_contract(uint64_t *count, uint64_t amount, uint
 	PROFBUF_REQUIRE(uintptr_t, profbuf_port_follow(word));
 
 #ifndef __KERNEL__ /* which has its own clock, tasks and export */
-	/* Starts the timers' clock. It may set the rate at @count, and sets 0 if there is no clock. */
+	/*
+	 * Starts the timers' clock. It may set the rate at @count, and sets 0 if there is no clock.
+	 */
 	PROFBUF_REQUIRE(void, profbuf_port_clock_start(count));
 	/* Reads that clock. @count is the port's own, for widening a short counter. */
 	PROFBUF_REQUIRE(uint64_t, profbuf_port_clock(count));
-	/* The running interrupt's number, below PROFBUF_MAX_INTERRUPTS; 0 in a task, or if unknown. */
+	/*
+	 * The running interrupt's number, below PROFBUF_MAX_INTERRUPTS; 0 in a task, or if unknown.
+	 */
 	PROFBUF_REQUIRE(uintptr_t, profbuf_port_interrupt());
 	/* The running task's handle, or 0 if only the application knows. */
 	PROFBUF_REQUIRE(uintptr_t, profbuf_port_task());
@@ -81,12 +85,17 @@ PROFBUF_INLINE void profbuf_port_contract(uint64_t *count, uint64_t amount, uint
 #endif
 
 #ifdef PROFBUF_PORT_THREADS
-	/* This thread's table of timed arcs, which is like the one given; or NULL without memory. */
+	/*
+	 * This thread's table of timed arcs, which is like the one given; or NULL without memory.
+	 */
 	PROFBUF_REQUIRE(struct profbuf_table_source *, profbuf_port_tally(NULL));
 #endif
 
 #ifdef PROFBUF_BARE_H
-	/* Masks interrupts, and locks out any other core. Returns what _unmask() needs to undo that. */
+	/*
+	 * Masks interrupts, and locks out any other core. Returns what _unmask() needs to undo
+	 * that.
+	 */
 	PROFBUF_REQUIRE(uintptr_t, profbuf_port_mask());
 	PROFBUF_REQUIRE(void, profbuf_port_unmask(value));
 	/* Reads a counter of cycles, which may wrap. */

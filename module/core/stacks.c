@@ -87,7 +87,9 @@ PROFBUF_INLINE void end_change(struct profbuf_stack *stack)
 	}
 }
 
-/* Drops the frames from @depth on. Their exits were missed, so their caller gets their self time. */
+/*
+ * Drops the frames from @depth on. Their exits were missed, so their caller gets their self time.
+ */
 static PROFBUF_HOOK __attribute__((__noinline__)) void
 unwind(struct profbuf_stacks *stacks, struct profbuf_stack *stack, uint32_t depth)
 {
@@ -176,7 +178,10 @@ PROFBUF_HOOK void profbuf_stacks_enter(struct profbuf_stacks *stacks, uintptr_t 
 	uintptr_t from = event->site ? event->site : 1;
 	bool inlined = false;
 
-	/* Return addresses know nothing of inlined functions, so calls to and from one get its parent. */
+	/*
+	 * Return addresses know nothing of inlined functions, so calls to and from one get its
+	 * parent.
+	 */
 	if (stack && stack->depth && !stack->skipped) {
 		const struct profbuf_frame *parent = &stack->frames[stack->depth - 1];
 

@@ -33,7 +33,9 @@ struct profbuf_slot {
 
 /* An empty table is zeroed memory of PROFBUF_TABLE_SIZE(), with @shift set. */
 struct profbuf_table {
-	/* PROFBUF_HASH_BITS less the base-2 logarithm of the number of slots, which is at least 2. */
+	/*
+	 * PROFBUF_HASH_BITS less the base-2 logarithm of the number of slots, which is at least 2.
+	 */
 	uint32_t shift;
 	/* How many pairs it holds. Claims that interrupt each other may count as one. */
 	uint32_t used;

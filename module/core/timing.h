@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
- * What Linux and firmware share for timers: arithmetic on times, and the stacks of calls in progress
- * for -finstrument-functions.
+ * What Linux and firmware share for timers: arithmetic on times, and the stacks of calls in
+ * progress for -finstrument-functions.
  *
  * A context is a task, or an interrupt that can nest in others. It takes a stack
  * from the pool at its outermost call and gives it back at that call's exit. In

@@ -17,7 +17,9 @@ enum phase {
 	LOSS = PROFBUF_PHASE_LOSS,
 };
 
-/* The start of the application's memory; the nodes follow. From @object on is the export's cursor. */
+/*
+ * The start of the application's memory; the nodes follow. From @object on is the export's cursor.
+ */
 struct value_source {
 	struct profbuf_source source;
 	struct profbuf_pool pool;

@@ -25,7 +25,9 @@ struct profbuf_pool {
 	uint32_t size;
 	/* The nodes before this one are taken. It may lag. */
 	uint32_t hint;
-	/* Events whose site had room for their value, when the pool had none or could not be used. */
+	/*
+	 * Events whose site had room for their value, when the pool had none or could not be used.
+	 */
 	_Alignas(8) uint64_t dropped;
 };
 

@@ -34,7 +34,10 @@ struct profbuf_kind {
 	 * the module, so a lesser failure goes to profbuf_load_lose() instead.
 	 */
 	int (*load)(struct profbuf_load *load);
-	/* Returns 0 unless it can tell that @load is another build than @image. A panic may call it. */
+	/*
+	 * Returns 0 unless it can tell that @load is another build than @image. A panic may call
+	 * it.
+	 */
 	int (*compare)(const struct profbuf_image *image, const struct profbuf_load *load);
 	/* The text is about to be freed, so remove any hook from it. A drain follows. */
 	void (*unhook)(struct profbuf_load *load, enum profbuf_section section);
@@ -69,7 +72,8 @@ struct profbuf_kind {
 	void (*describe)(struct profbuf_image *image, struct profbuf_encoder *enc);
 	/*
 	 * Writes the totals if @interval is 0, and otherwise what was added since the last mark.
-	 * If counts are missing, it clears PROFBUF_SEAL_CONSISTENT in enc->seal. A panic may call it.
+	 * If counts are missing, it clears PROFBUF_SEAL_CONSISTENT in enc->seal. A panic may call
+	 * it.
 	 */
 	void (*encode)(struct profbuf_image *image, struct profbuf_encoder *enc, u32 interval);
 	/* Fills in its fields of the image's line, and of the status as a whole. */

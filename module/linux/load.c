@@ -29,7 +29,9 @@ static __always_inline int text_compare(void *key, struct latch_tree_node *node)
 	return address < text->base ? -1 : address - text->base >= READ_ONCE(text->size);
 }
 
-/* As in the kernel's own mod_tree, the latch lets an interrupt or a panic search during a change. */
+/*
+ * As in the kernel's own mod_tree, the latch lets an interrupt or a panic search during a change.
+ */
 static const struct latch_tree_ops text_ops = { .less = text_less, .comp = text_compare };
 
 /*
@@ -254,7 +256,7 @@ int __init profbuf_loads_init(void)
 	if (err)
 		return err;
 	guard(mutex)(&profbuf.lock);
-	return profbuf_for_each_module(adopt_module);
+	return profbuf_visit_modules(adopt_module);
 }
 
 /* Nothing is selected. When this returns, no instrumented module can run a hook any more. */

@@ -120,7 +120,9 @@ struct profbuf_request {
 struct profbuf_listener {
 	/* @text is the label or the module's name, if the event has one. */
 	void (*notify)(enum profbuf_cmd event, const char *text);
-	/* A reset is coming. Returns 1 if it took a last snapshot, 0 if not, or an error to refuse. */
+	/*
+	 * A reset is coming. Returns 1 if it took a last snapshot, 0 if not, or an error to refuse.
+	 */
 	int (*before_reset)(void);
 };
 
@@ -158,7 +160,9 @@ struct profbuf_state {
 	struct list_head intervals;
 	size_t interval_bytes;
 	u32 last_interval;
-	/* The interval whose end the kinds have noted. It lags @last_interval only during a mark. */
+	/*
+	 * The interval whose end the kinds have noted. It lags @last_interval only during a mark.
+	 */
 	u32 marked_interval;
 	/* The memory of the snapshots that are being read. It needs no lock. */
 	atomic_long_t reader_bytes;

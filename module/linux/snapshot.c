@@ -126,7 +126,9 @@ int profbuf_snapshot(struct profbuf_buffer *buffer, struct profbuf_snapshot_opti
 	return err;
 }
 
-/* The same for a reader, who is charged for it until profbuf_snapshot_put(). This takes the lock. */
+/*
+ * The same for a reader, who is charged for it until profbuf_snapshot_put(). This takes the lock.
+ */
 int profbuf_snapshot_get(struct profbuf_buffer *buffer, struct profbuf_snapshot_options options)
 {
 	int err = mutex_lock_killable(&profbuf.lock);

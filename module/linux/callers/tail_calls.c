@@ -198,7 +198,10 @@ static void resolve_indirect(struct profbuf_call_path *result)
 		if (search.pointer.count == 1 && (search.plausible || !search.taken))
 			result->address = search.pointer.address;
 	} else if (search.jumpers.count == 1 && !search.taken && callee.load->mod) {
-		/* Code that has been freed may have taken the address, so the jumper must be seen too. */
+		/*
+		 * Code that has been freed may have taken the address, so the jumper must be seen
+		 * too.
+		 */
 		if (!search.direct.count)
 			result->only_after = profbuf_ftrace_ip(search.jumpers.function.base);
 		if (result->only_after ||

@@ -21,7 +21,7 @@
  * sysfs has each module from just after its COMING notification. This leaves out those that are
  * going, so each that @visit sees still has that notification ahead. @visit must not sleep.
  */
-int profbuf_for_each_module(int (*visit)(struct module *mod))
+int profbuf_visit_modules(int (*visit)(struct module *mod))
 {
 	struct kset *modules = MODULE_KSET;
 	struct module_kobject *entry;

@@ -9,7 +9,7 @@
 #include "compat/compat.h"
 
 /* modules.c */
-int profbuf_for_each_module(int (*visit)(struct module *mod));
+int profbuf_visit_modules(int (*visit)(struct module *mod));
 bool profbuf_module_is_going(const struct module *mod, const struct module *listed);
 const struct kernel_param *profbuf_module_params(const struct module *mod, size_t *count);
 size_t profbuf_build_id(const struct module *mod, u8 id[PROFBUF_BUILD_ID_SIZE]);

@@ -81,7 +81,9 @@ struct profbuf_hold {
 	bool consistent;
 	/* The total is that of an earlier copy; with @training, of one that may be torn. */
 	bool held_back;
-	/* They were held back at the reset or the last mark, which takes effect at their release. */
+	/*
+	 * They were held back at the reset or the last mark, which takes effect at their release.
+	 */
 	bool awaits_reset;
 	bool awaits_mark;
 	/* The same, but lasting: the recording or the open interval lacks some of their counts. */
@@ -101,7 +103,9 @@ struct profbuf_covered_object {
 	u32 nr_counters;
 	/* Its counters are the compiler's own. */
 	bool can_tear;
-	/* All of its LAYOUT record but the trailer, and its COUNTS record up to the first counter. */
+	/*
+	 * All of its LAYOUT record but the trailer, and its COUNTS record up to the first counter.
+	 */
 	struct profbuf_prefix layout;
 	struct profbuf_prefix counts;
 };

@@ -20,7 +20,9 @@ struct stop {
 	const struct task_struct *waiter;
 	/* A task can be where it tears a function, so the stacks have to be unwound. */
 	bool unwind;
-	/* Where tasks are, as far as that can tear a function. If @incomplete, there may be more. */
+	/*
+	 * Where tasks are, as far as that can tear a function. If @incomplete, there may be more.
+	 */
 	bool incomplete;
 	size_t nr_locations;
 	struct profbuf_location locations[MAX_LOCATIONS];

@@ -8,7 +8,9 @@
 
 #include "io/io.h"
 
-/* An open file. @lock protects the rest from threads that share it, and nests outside profbuf.lock. */
+/*
+ * An open file. @lock protects the rest from threads that share it, and nests outside profbuf.lock.
+ */
 struct client {
 	struct mutex lock;
 	/* Empty until the first read, and then this file's own copy, which never changes. */

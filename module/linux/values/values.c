@@ -80,7 +80,9 @@ static void count_value(struct entry *entry, u64 value)
 	profbuf_port_add(&entry->profile->pool.dropped, 1);
 }
 
-/* NULL for a site that is not recorded. Unloading and resetting wait for the caller's RCU section. */
+/*
+ * NULL for a site that is not recorded. Unloading and resetting wait for the caller's RCU section.
+ */
 static struct entry *entry_at(const u64 *counters)
 {
 	return (void *)(uintptr_t)READ_ONCE(*counters);
@@ -176,7 +178,9 @@ static struct profile *alloc_profile(const struct sizes *sizes)
 	return NULL;
 }
 
-/* A profile from an earlier load fits, since loads share an image only if their layouts are equal. */
+/*
+ * A profile from an earlier load fits, since loads share an image only if their layouts are equal.
+ */
 static bool attach(const struct profbuf_load *load, const struct sizes *sizes)
 {
 	struct profbuf_call_target *targets =

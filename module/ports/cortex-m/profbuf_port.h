@@ -83,7 +83,9 @@ PROFBUF_INLINE void profbuf_port_increment(uint64_t *count)
 	uint32_t *low = (uint32_t *)count + (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
 	uint32_t value, failed;
 
-	/* One statement, or the compiler could put a store between the pair and fail it for good. */
+	/*
+	 * One statement, or the compiler could put a store between the pair and fail it for good.
+	 */
 	__asm__ __volatile__(".syntax unified\n"
 			     "1: ldrex %0, %2\n"
 			     "adds %0, #1\n"
