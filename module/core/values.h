@@ -51,10 +51,6 @@ PROFBUF_INLINE struct profbuf_node *profbuf_node_at(const uintptr_t *link)
 	return (struct profbuf_node *)profbuf_port_follow(link);
 }
 
-#define for_each_topn_node(node, site)                                                \
-	for (const struct profbuf_node *node = profbuf_node_at(&(site)->first); node; \
-	     node = profbuf_node_at(&node->next))
-
 /* With no @pool, a value that is new counts among the others. */
 void profbuf_topn_count(struct profbuf_topn *site, struct profbuf_pool *pool, uint64_t value);
 

@@ -45,6 +45,10 @@ struct profile {
 	for (struct entry *entry = (profile)->entries; \
 	     entry < (profile)->entries + (profile)->nr_entries; entry++)
 
+#define for_each_topn_node(node, site)                                                \
+	for (const struct profbuf_node *node = profbuf_node_at(&(site)->first); node; \
+	     node = profbuf_node_at(&node->next))
+
 extern struct profbuf_kind profbuf_values_kind;
 
 /* During a pause: the counters were read before it, so its events are the new recording's. */

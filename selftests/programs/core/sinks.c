@@ -16,8 +16,6 @@
 
 #define ROOM 65536
 
-extern const void *const __start_profbuf_objects[], *const __stop_profbuf_objects[];
-
 /* Where an encoding changes length, and values whose every byte needs an escape. */
 static const uint64_t extremes[] = {
 	0, 96, 97, 128, UINT32_MAX, 1ULL << 32, 0x7bf7efdfbf7efdfb, UINT64_MAX, INT64_MAX,
