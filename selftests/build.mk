@@ -20,7 +20,7 @@ hosted-sources := $(wildcard module/core/*.c module/ports/hosted/*.c)
 unit-sources := $(wildcard selftests/unit/*.c)
 kernel-test-sources := $(wildcard selftests/kernel/*.c)
 
-sanitized-objects := $(patsubst %.c,$(O)/selftests/sanitized/%.o,$(lib-sources) $(hosted-sources))
+sanitized-objects := $(patsubst %.c,$(O)/selftests/sanitized/%.o,$(sort $(lib-sources) $(hosted-sources)))
 unit-tests := $(unit-sources:%.c=$(O)/%)
 kernel-tests := $(kernel-test-sources:%.c=$(target-out)/%)
 
@@ -32,7 +32,7 @@ $(harness):
 $(sanitized-objects): $(O)/selftests/sanitized/%.o: %.c
 	$(call step,CC) $(CC) $(unit-cflags) $(sanitizers) $(compile)
 
-$(O)/selftests/sanitized/userspace/lib/export/pprof.o: $(generated)/pprof.pb-c.h
+$(O)/selftests/sanitized/userspace/lib/write/pprof.o: $(generated)/pprof.pb-c.h
 
 # An archive, so that a test links only what it uses and can bring its own port.
 $(O)/selftests/sanitized.a: $(sanitized-objects) $(generated)/pprof.pb-c.o

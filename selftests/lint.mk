@@ -8,7 +8,7 @@ c-files := $(filter %.c %.cc %.h,$(lint-files))
 headers := $(filter %.h,$(c-files))
 shell-files := $(filter %.sh %.bash,$(lint-files)) .ci/run
 checkpatch-files := $(filter module/% selftests/bench/modules/% include/uapi/% selftests/modules/%,$(c-files))
-tidy-files := $(tool-sources) $(hosted-sources) $(unit-sources) $(kernel-test-sources)
+tidy-files := $(sort $(tool-sources) $(hosted-sources)) $(unit-sources) $(kernel-test-sources)
 tidy-files += $(fuzz-sources)
 tidy-files += $(addprefix selftests/bench/,objects.c senders.c programs/calls.c programs/codec.c programs/threads.c)
 tidy-files += selftests/bench/read_all.c $(wildcard selftests/programs/timers/*.c)
@@ -73,7 +73,7 @@ tidy-options = -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes
 $(lint-out)/%.tidy: % $(headers) $(harness) $(filter %.clang-tidy,$(lint-files)) .clang-tidy
 	$(call step,TIDY,$<) clang-tidy --quiet $< -- $(tidy-cflags) $(tidy-options) && touch $@
 
-$(lint-out)/userspace/lib/export/pprof.c.tidy: $(generated)/pprof.pb-c.h
+$(lint-out)/userspace/lib/write/pprof.c.tidy: $(generated)/pprof.pb-c.h
 
 $(KERNELS:%=lint-kernel-%): lint-kernel-%:
 	+$(Q)$(call with-kernel,$*,lint-kernel)

@@ -20,35 +20,48 @@ tool-packages += ncursesw
 generated := $(O)/userspace/generated
 data-dir := $(shell realpath -m --relative-to=$(O) .)
 folder-cflags := -DDATA_DIR_FROM_PROGRAM='"$(data-dir)"'
-user-cflags = -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Werror -D_GNU_SOURCE \
-	-DVERSION='"$(VERSION)"' $(folder-cflags) -Iinclude -Iuserspace
+# Lint and the tests set WERROR. A user's newer compiler may warn, and must still build this.
+user-cflags = -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter \
+	-Wno-missing-field-initializers $(WERROR) -D_GNU_SOURCE -DVERSION='"$(VERSION)"' \
+	$(folder-cflags) -Iinclude -iquote module -Iuserspace
 tool-cflags = $(user-cflags) -isystem $(generated) $(shell $(PKG_CONFIG) --cflags $(tool-packages))
 tool-libs = $(shell $(PKG_CONFIG) --libs $(tool-packages))
-target-cflags = $(user-cflags) -DTARGET_ONLY \
+target-cflags = $(user-cflags) -DTARGET_ONLY -ffunction-sections \
 	$(shell $(TARGET_PKG_CONFIG) --cflags $(target-packages))
 target-libs = $(shell $(TARGET_PKG_CONFIG) --static --libs $(target-packages))
 
 # For a target with no terminfo files. Nearly every terminal takes the codes of "screen".
 spare-terminal = -DSPARE_TERM='"screen"' -DSPARE_TERMINFO='"$(shell infocmp -0 -q -Q2 screen)"'
-%/lib/top/screen.o %/lib/top/screen.c.tidy: user-cflags += $(spare-terminal)
+%/top/screen.o %/top/screen.c.tidy: user-cflags += $(spare-terminal)
 
 # $(call lib,FOLDER...) lists those folders' sources.
 lib = $(wildcard $(1:%=userspace/lib/%/*.c))
 
-lib-sources := $(call lib,*)
-cli-sources := $(wildcard userspace/cli/*.c)
+# "inspect --elf" knows profbuf's own part of a firmware by the names of these files.
+library-files := $(sort $(notdir $(wildcard module/core/*.c module/ports/*/*.c)))
+%/firmware_cost.o %/firmware_cost.c.tidy: user-cflags += -DLIBRARY_FILES='$(library-files:%="%",)'
+
+lib-sources := $(call lib,*) module/core/encoder.c
+cli-sources := $(wildcard userspace/cli/*.c userspace/cli/*/*.c)
 tool-sources := $(lib-sources) $(cli-sources)
-target-lib-sources := $(call lib,base stream send doctor)
-target-sources = $(addprefix userspace/cli/,child.c cli.c device.c doctor.c main.c mark.c reset.c run.c \
-	save.c shipped.c snapshot.c start.c status.c stop.c stream.c) $(target-lib-sources)
+
+# The tool for a target lacks the files that need libelf, libdw or libarchive, and the collector.
+# The linker drops the functions that would call them.
+host-only := %/dwarf.c %/elf_open.c %/elf_parse.c %/elf_unpack.c %/elf_write.c %/log_files.c \
+	userspace/lib/net/collector_%
+target-lib-sources = $(filter-out $(host-only),$(call lib,$(target-layers))) module/core/encoder.c
+target-layers := base format capture target net
+target-cli := child data_files doctor/* main mark options reset run snapshot start status stop stream
+target-sources = $(wildcard $(target-cli:%=userspace/cli/%.c)) $(target-lib-sources)
 
 # TOP=n leaves "top", and with it ncurses, out of the tool for a target.
 ifeq ($(TOP),n)
 target-cflags += -DWITHOUT_TOP
 else
 target-packages += ncursesw
-target-sources += userspace/cli/top.c
-target-lib-sources += $(call lib,model top) $(addprefix userspace/lib/,gcov/compiler.c report/sheet.c)
+target-cli += top/*
+target-layers += select profile
+target-lib-sources += userspace/lib/analysis/totals.c userspace/lib/write/cells.c
 endif
 
 tool-objects := $(tool-sources:%.c=$(O)/%.o)
@@ -67,13 +80,13 @@ $(O)/profbuf: $(cli-sources:%.c=$(O)/%.o) $(O)/userspace/lib.a
 $(O)/userspace/lib.a: $(lib-sources:%.c=$(O)/%.o) $(generated)/pprof.pb-c.o
 	$(call step,AR) $(archive)
 
-$(generated)/%.pb-c.c $(generated)/%.pb-c.h: userspace/lib/export/%.proto | libraries
+$(generated)/%.pb-c.c $(generated)/%.pb-c.h: userspace/lib/write/%.proto | libraries
 	$(call step,PROTO,$<) protoc --proto_path=$(<D) --c_out=$(@D) $<
 
 $(generated)/pprof.pb-c.o: $(generated)/pprof.pb-c.c
 	$(call step,CC) $(CC) $(tool-cflags) $(compile)
 
-$(O)/userspace/lib/export/pprof.o: $(generated)/pprof.pb-c.h
+$(O)/userspace/lib/write/pprof.o: $(generated)/pprof.pb-c.h
 
 $(tool-objects): $(O)/%.o: %.c | libraries
 	$(call step,CC) $(CC) $(tool-cflags) $(compile)
@@ -82,13 +95,13 @@ libraries:
 	$(Q)$(PKG_CONFIG) --print-errors --short-errors --exists $(tool-packages) || { \
 		echo "profbuf: the tool needs those libraries; on Debian, 'make deps' installs them" >&2; false; }
 
-$(O)/userspace/lib/report/page.o: userspace/lib/report/page.css userspace/lib/report/page.js
+$(O)/userspace/lib/write/html.o: userspace/lib/write/html.css userspace/lib/write/html.js
 
 # Static, so that it can be copied to a target that has none of its libraries. glibc
 # warns of every name look-up in them, though it has the hosts file and DNS built in.
 $(target-out)/profbuf: $(filter-out $(target-lib-objects),$(target-objects)) $(target-out)/lib.a
-	$(call step,LD) $(TARGET_CC) $(CFLAGS) $(LDFLAGS) -static -o $@ $^ $(target-libs) \
-		2>$@.log || { cat $@.log >&2; false; }
+	$(call step,LD) $(TARGET_CC) $(CFLAGS) $(LDFLAGS) -static -Wl,--gc-sections -o $@ $^ \
+		$(target-libs) 2>$@.log || { cat $@.log >&2; false; }
 
 $(target-out)/lib.a: $(target-lib-objects)
 	$(call step,AR) $(archive)

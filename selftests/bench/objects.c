@@ -10,7 +10,6 @@
 
 #include "../unit/streams.h"
 #include "lib/base/files.h"
-#include "lib/base/message.h"
 
 #define FUNCTIONS 10
 #define COUNTERS 10 /* in each function */
@@ -50,7 +49,7 @@ static uint64_t send_object(struct sender *sender, const char *folder, uint32_t 
 	put_uints(sender, PROFBUF_COMPILER_GCC);
 	buffer_number(&sender->payload, GCC_12, 4);
 	buffer_number(&sender->payload, number, 8);
-	put_uints(sender, 8, 1, KIND_ARCS, PROFBUF_RULE_SUM);
+	put_uints(sender, 8, 1, PROFBUF_GCC_ARCS, PROFBUF_RULE_SUM);
 	for (unsigned int i = 0; i < FUNCTIONS; i++) {
 		put_uints(sender, 1 + COUNTERS);
 		buffer_number(&sender->payload, i, 4);

@@ -5,17 +5,10 @@
  * of the objects and closes an interval that is never sent again, so the captures
  * in FOLDER show the loss of any one.
  */
-#include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
 #include <poll.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "../unit/streams.h"
-#include "lib/base/files.h"
-#include "lib/base/message.h"
-#include "lib/send/address.h"
+#include "lib/net/net.h"
 
 #define OBJECTS 200
 #define COUNTERS 500
@@ -38,14 +31,6 @@ static struct board *boards;
 static struct pollfd *links;
 static unsigned int board_count, updates;
 static double slowest_ack, latest_update;
-
-static double now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec + time.tv_nsec / 1e9;
-}
 
 static const char *object_path(unsigned int object)
 {
@@ -101,7 +86,7 @@ static void send_update(struct board *board, unsigned int update)
 	board->sent += sender->stream.size;
 	if (!board->awaited) {
 		board->awaited = board->sent;
-		board->awaited_since = now();
+		board->awaited_since = seconds_now();
 	}
 	if (write_all(board->fd, sender->stream.data, sender->stream.size))
 		die("cannot send: %s", strerror(errno));
@@ -117,8 +102,8 @@ static void take_reply(struct board *board, const char *line)
 	board->acked = strtoull(line + strlen(PROFBUF_REPLY_ACK), NULL, 10);
 	if (!board->awaited || board->acked < board->awaited)
 		return;
-	if (now() - board->awaited_since > slowest_ack)
-		slowest_ack = now() - board->awaited_since;
+	if (seconds_now() - board->awaited_since > slowest_ack)
+		slowest_ack = seconds_now() - board->awaited_since;
 	board->awaited = 0;
 }
 
@@ -173,21 +158,21 @@ static void send_all(void)
 		send_update(&boards[i], 0);
 		read_replies(0);
 	}
-	start = now();
+	start = seconds_now();
 	for (unsigned int turn = 0; turn < updates * board_count; turn++) {
 		double due = start + (double)turn / board_count;
 
 		do {
-			read_replies(now() < due);
-		} while (now() < due);
-		if (now() - due > latest_update)
-			latest_update = now() - due;
+			read_replies(seconds_now() < due);
+		} while (seconds_now() < due);
+		if (seconds_now() - due > latest_update)
+			latest_update = seconds_now() - due;
 		send_update(&boards[turn % board_count], 1 + turn / board_count);
 	}
-	start = now();
+	start = seconds_now();
 	for (unsigned int i = 0; i < board_count; i++) {
 		while (boards[i].acked < boards[i].sent) {
-			if (now() - start > PATIENCE)
+			if (seconds_now() - start > PATIENCE)
 				die("board%u got no last ack", i);
 			read_replies(100);
 		}
@@ -209,8 +194,8 @@ static size_t check_capture(const char *folder, unsigned int number)
 		die("cannot read %s", path);
 	close(fd);
 	result_read(&result, &stream, NULL);
-	if (result.findings.count)
-		die("%s: %s", path, result.findings.list[0].text);
+	if (result.diagnostics.list.count)
+		die("%s: %s", path, result.diagnostics.list.items[0].text);
 	seal = capture_find(&result.capture, &key);
 	if (!seal || seal->snapshot != updates + 1)
 		die("%s lacks the last update", path);

@@ -9,10 +9,10 @@
 
 #include "../kernel/genl.h"
 #include "drivers.h"
-#include "lib/stream/decoder.h"
+#include "lib/capture/record.h"
 
 /* A driver has a second image if one of its loads found no memory for coverage. */
-#define MAX_IMAGES (2 * DRIVERS)
+#define MAX_DRIVER_IMAGES (2 * DRIVERS)
 
 /* Where pbstress_counted() is in an image of a driver. */
 struct counted {
@@ -30,13 +30,13 @@ struct counts {
 
 	/* private: */
 	struct decoder decoder;
-	struct counted images[MAX_IMAGES];
+	struct counted images[MAX_DRIVER_IMAGES];
 	int nr_images;
 	uint32_t records, digest;
 	bool sealed;
 };
 
-static inline bool ends_with(struct span span, const char *text)
+static inline bool span_ends_with(struct span span, const char *text)
 {
 	size_t size = strlen(text);
 
@@ -67,7 +67,7 @@ static inline void find_function(struct counted *counted, struct cursor *cursor)
 		uint64_t section = cursor_uint(cursor), offset = cursor_uint(cursor);
 		uint64_t size = cursor_uint(cursor);
 
-		if (ends_with(cursor_string(cursor), "pbstress_counted") && !section) {
+		if (span_ends_with(cursor_string(cursor), "pbstress_counted") && !section) {
 			counted->offset = offset;
 			counted->size = size;
 		}
@@ -120,7 +120,7 @@ static inline void take_of_driver(struct counts *counts, struct counted *counted
 {
 	bool in_object = counted->has_part && counted->part == record->key.part;
 	uint64_t *of = counts->of[counted->driver];
-	struct cursor cursor = record_cursor(record);
+	struct cursor cursor = cursor_of(record->payload);
 
 	if (record->key.interval) {
 		if (in_object && record->key.type == PROFBUF_RECORD_COUNTS) {
@@ -131,7 +131,7 @@ static inline void take_of_driver(struct counts *counts, struct counted *counted
 	}
 	switch (record->key.type) {
 	case PROFBUF_RECORD_COUNTS:
-		if (!ends_with(cursor_string(&cursor), "counted.gcda"))
+		if (!span_ends_with(cursor_string(&cursor), "counted.gcda"))
 			break;
 		counted->part = record->key.part;
 		counted->has_part = true;
@@ -166,9 +166,9 @@ static inline void take_image(struct counts *counts, const struct record *record
 	if (!image_parse(record, &image))
 		errx(1, "an image's record is malformed");
 	for (int driver = 0; driver < DRIVERS; driver++) {
-		if (!ends_with(image.name, drivers[driver].name))
+		if (!span_ends_with(image.name, drivers[driver].name))
 			continue;
-		if (counts->nr_images == MAX_IMAGES)
+		if (counts->nr_images == MAX_DRIVER_IMAGES)
 			errx(1, "reloads of %s were taken for new builds", drivers[driver].name);
 		counts->images[counts->nr_images++] =
 			(struct counted){ .driver = driver, .image = record->key.image };
@@ -178,10 +178,9 @@ static inline void take_image(struct counts *counts, const struct record *record
 /* This counts on the kernel's order: images, then symbols and counts, then what refers to them. */
 static inline void take_record(void *context, const struct record *record)
 {
-	struct cursor cursor = record_cursor(record);
+	struct cursor cursor = cursor_of(record->payload);
 	uint32_t type = record->key.type;
 	struct counts *counts = context;
-	struct loss loss;
 	struct seal seal;
 
 	if (!record->key.interval && type == PROFBUF_RECORD_SEAL) {
@@ -192,11 +191,13 @@ static inline void take_record(void *context, const struct record *record)
 		counts->records++;
 		counts->digest += record->hash;
 	}
-	while (type == PROFBUF_RECORD_LOSSES && !record->key.interval &&
-	       loss_next(&cursor, &loss)) {
-		if (loss.cause > PROFBUF_LOSS_UNENDED)
-			errx(1, "a loss has the unknown cause %" PRIu64, loss.cause);
-		counts->lost[loss.cause] += loss.count;
+	while (type == PROFBUF_RECORD_LOSSES && !record->key.interval && cursor.left) {
+		uint64_t cause = cursor_uint(&cursor);
+
+		if (cause > PROFBUF_LOSS_UNENDED)
+			errx(1, "a loss has the unknown cause %" PRIu64, cause);
+		counts->lost[cause] += cursor_uint(&cursor);
+		cursor_uint(&cursor); /* the detail */
 	}
 	if (type == PROFBUF_RECORD_IMAGE)
 		take_image(counts, record);

@@ -169,7 +169,7 @@ static int netlink_start(void)
 	struct message *message = request(&opened, PROFBUF_CMD_START);
 
 	put_u32(message, PROFBUF_A_WHAT, PROFBUF_SAMPLES);
-	put_text(message, PROFBUF_A_NAME, driver_name());
+	put_text_attr(message, PROFBUF_A_NAME, driver_name());
 	return order(message);
 }
 

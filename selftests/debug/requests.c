@@ -194,9 +194,9 @@ static void put_attribute(struct message *message, int type)
 	if (one_in(12))
 		put(message, type, &value, below(sizeof(value) + 1));
 	else if (type == PROFBUF_A_NAME || type == PROFBUF_A_LABEL)
-		put_text(message, type, word());
+		put_text_attr(message, type, word());
 	else if (type == PROFBUF_A_GLOB)
-		put_text(message, type, glob_word());
+		put_text_attr(message, type, glob_word());
 	else if (type == PROFBUF_A_LIVE || type == PROFBUF_A_RECORDING)
 		put(message, type, &value, type == PROFBUF_A_LIVE ? 0 : sizeof(value));
 	else
@@ -266,7 +266,7 @@ static void check_counts(uint64_t calls)
 	}
 }
 
-static struct kind {
+static struct request_kind {
 	const char *name;
 	int (*send)(void);
 	unsigned long accepted, refused;
@@ -283,7 +283,7 @@ static void send_all(unsigned long requests)
 
 	read_settings(&before);
 	for (unsigned long i = 1; i <= requests; i++, before = after) {
-		struct kind *kind = &ONE_OF(kinds);
+		struct request_kind *kind = &ONE_OF(kinds);
 		int error = kind->send();
 
 		read_settings(&after);

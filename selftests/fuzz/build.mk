@@ -7,15 +7,12 @@ fuzz-out := $(O)/fuzz
 fuzz-sources := $(wildcard selftests/fuzz/*.c)
 fuzz-flags := -O1 -gline-tables-only $(sanitizers) -fsanitize=fuzzer
 
-# No fuzzer has a network, a collector's folder or a terminal.
-fuzzed-sources := $(filter-out $(call lib,collect send top doctor) %/output.c,$(lib-sources)) \
-	userspace/lib/collect/hello.c userspace/lib/send/address.c selftests/fuzz/host.c \
-	$(wildcard userspace/cli/*_json.c)
+fuzzed-sources := $(lib-sources) selftests/fuzz/host.c
 fuzzed-objects := $(fuzzed-sources:%.c=$(fuzz-out)/%.o)
 fuzzers := $(FUZZERS:%=$(fuzz-out)/%-fuzzer)
 
 $(fuzz-out)/%.o: %.c | $(generated)/pprof.pb-c.h
-	$(call step,CC) $(FUZZ_CC) $(tool-cflags) -Wno-missing-field-initializers $(fuzz-flags) \
+	$(call step,CC) $(FUZZ_CC) $(tool-cflags) $(fuzz-flags) \
 		$(list-headers) -c -o $@ $<
 
 $(fuzz-out)/fuzzed.a: $(fuzzed-objects) $(generated)/pprof.pb-c.o

@@ -10,27 +10,19 @@
 #include <unistd.h>
 
 #include "host.h"
-#include "lib/base/alloc.h"
-#include "lib/base/files.h"
-#include "lib/elf/cost.h"
-#include "lib/elf/memory.h"
-#include "lib/elf/unpack.h"
 
 /* seeds.sh links the data there. */
 #define RAM 0x20000000
 
 static void use_dump(const struct elf_file *elf, struct buffer contents)
 {
-	struct dump dump = { "dump", RAM, contents };
-	struct findings findings = {};
-	struct buffer stream = {};
-	struct cost cost;
+	struct ram_dump dump = { "dump", RAM, contents };
+	AUTO_FREE struct buffer stream = {};
 
-	cost_measure(&cost, elf, &findings);
-	if (contents.size && memory_capture(&(struct memory){ &dump, 1 }, elf, &stream, &findings))
+	firmware_cost(elf);
+	if (contents.size && ram_dumps_capture((struct ram_dumps){ &dump, 1 }, elf, &stream))
 		run_commands(&stream, elf);
-	buffer_free(&stream);
-	findings_free(&findings);
+	diagnostics_clear();
 }
 
 /* All that elf_file_open() does to one file, but for libdwfl's search. */
@@ -66,7 +58,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	}
 	if (good && elf.module)
 		run_commands(&second, &elf);
-	else if (good && elf.symbol_count)
+	else if (good && elf.symbols.count)
 		use_dump(&elf, second);
 	elf_file_close(&elf);
 	buffer_free(&first);

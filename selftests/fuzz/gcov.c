@@ -6,39 +6,35 @@
 #include <stdlib.h>
 
 #include "host.h"
-#include "lib/gcov/coverage.h"
-#include "lib/gcov/differences.h"
-#include "lib/gcov/last_lines.h"
-#include "lib/gcov/sums.h"
 
-static void add_up(const struct notes *notes, const struct buffer *counters)
+static void add_up(const struct gcno *gcno, const struct buffer *counters)
 {
-	if (notes->sums.counters <= counters->size / sizeof(uint64_t))
-		free(sums_count_edges(notes, (const uint64_t *)counters->data, counters->size % 2));
+	if (gcno->sums.counters <= counters->size / sizeof(uint64_t))
+		free(gcno_count_edges(gcno, (const uint64_t *)counters->data, counters->size % 2));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct differences differences;
-	struct buffer gcno, gcda;
-	struct coverage coverage;
-	struct counters counters;
-	struct notes notes;
+	struct checked_object checked = {};
+	struct line_counts counts = {};
+	struct buffer first, second;
+	struct gcda gcda;
+	struct gcno gcno;
 
-	split_input(data, size, &gcno, &gcda);
-	last_lines_align(&gcno);
-	if (notes_parse(&notes, (struct span){ gcno.data, gcno.size }) && notes.direct)
-		add_up(&notes, &gcda);
-	counters_parse(&counters, (struct span){ gcda.data, gcda.size });
-	if (notes.opened && counters.opened) {
-		differences_init(&differences, &notes, &counters);
-		differences_free(&differences);
-		coverage_init(&coverage, &notes, &counters);
-		coverage_free(&coverage);
+	split_input(data, size, &first, &second);
+	if (gcno_parse(&gcno, buffer_span(&first)) && gcno.direct)
+		add_up(&gcno, &second);
+	gcno_align_last_lines(&gcno, &first);
+	gcda_parse(&gcda, buffer_span(&second));
+	if (gcno.opened && gcda.opened) {
+		check_object(&checked, &gcno, &gcda);
+		line_counts_init(&counts, &gcno, &gcda);
 	}
-	counters_free(&counters);
-	notes_free(&notes);
-	buffer_free(&gcno);
-	buffer_free(&gcda);
+	checked_object_free(&checked);
+	line_counts_free(&counts);
+	gcda_free(&gcda);
+	gcno_free(&gcno);
+	buffer_free(&first);
+	buffer_free(&second);
 	return 0;
 }

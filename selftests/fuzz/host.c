@@ -3,18 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/export_json.h"
 #include "host.h"
-#include "lib/base/alloc.h"
-#include "lib/base/limits.h"
-#include "lib/export/gmon.h"
-#include "lib/gcov/gcda.h"
-#include "lib/gcov/unproven.h"
-#include "lib/model/split.h"
-#include "lib/model/survey.h"
-#include "lib/report/comparison_sheet.h"
-#include "lib/report/page.h"
-#include "lib/stream/reader.h"
 
 /* Larger results take no other path, only more time. selftests/host/limits.sh has those. */
 #define FEW_COUNTERS 4096
@@ -22,8 +11,8 @@
 #define FEW_LABELS 2
 
 /* Where seeds.sh leaves the .gcno files. No path in an input leads anywhere else. */
-static struct build_dir tree = { .path = "tree" };
-static const struct source_options sources = { .build_dirs = { &tree, 1 } };
+static struct build_dir folder = { .path = "tree" };
+static const struct build_tree tree = { .build_dirs = { &folder, 1 } };
 
 static struct buffer exact_copy(const uint8_t *data, size_t size)
 {
@@ -43,135 +32,122 @@ void split_input(const uint8_t *data, size_t size, struct buffer *first, struct 
 }
 
 /* Returns the number of counters. */
-static uint64_t extract(const struct selection *selection, struct findings *findings)
+static uint64_t encode_files(const struct selection *selection)
 {
 	uint64_t repeats = MAX_GMON_REPEATS - FEW_REPEATS, counters = 0;
-	struct buffer gcda = {}, gmon = {}, elf = {};
-	struct gcno_finder finder = { .build_dirs = sources.build_dirs };
+	struct gcno_finder finder = { .build_dirs = tree.build_dirs };
+	struct buffer file = {}, gmon = {}, elf = {};
 	struct call_graph graph;
 	struct objects objects;
 
-	objects_init(&objects, selection, &sources.remaps, findings);
-	for (size_t i = 0; i < objects.count; i++) {
-		char *path = xasprintf("/%s/", objects.list[i].name);
+	objects_init(&objects, selection, &tree.remaps);
+	for_each(object, objects) {
+		AUTO_FREE char *path = xasprintf("/%s/", object->name);
+		CLEANUP(gcda_free) struct gcda gcda = {};
 
 		assert(path[1] != '/' || !path[2]);
 		assert(!strstr(path, "/../"));
-		free(path);
-		counters += objects.list[i].layout.counter_count;
+		counters += object->layout.counter_count;
 		if (counters > FEW_COUNTERS)
 			continue;
-		gcda_write(&gcda, &objects.list[i]);
-		free(unproven_names(&objects.list[i], &finder));
+		if (object_gcda_for_compiler(&gcda, object, &finder) ||
+		    object_gcda(&gcda, object, &finder))
+			gcda_write(&gcda, &file);
 	}
 	gcno_finder_free(&finder);
 	objects_free(&objects);
 
-	calls_fold(&graph, selection, findings);
-	if (graph.function_count)
-		gmon_encode(&graph, &gmon, &elf, &repeats, findings);
+	call_graph_init(&graph, selection);
+	if (graph.functions.count)
+		gmon_encode(&graph, &gmon, &elf, &repeats);
 	assert(repeats >= MAX_GMON_REPEATS - FEW_REPEATS && repeats <= MAX_GMON_REPEATS);
-	calls_free(&graph);
-	buffer_free(&gcda);
+	call_graph_free(&graph);
+	buffer_free(&file);
 	buffer_free(&gmon);
 	buffer_free(&elf);
 	return counters;
 }
 
-static void report_and_export(const struct selection *selection, const struct selection *other,
-			      struct findings *findings)
+static void report_and_export(const struct selection *selection, const struct selection *other)
 {
-	const struct extent extent = { .rows = 4, .detailed = 2, .neighbours = 2 };
-	static FILE *out;
-	struct sheet sheet = { .title = must(strdup("")) };
-	struct locator locator = {};
+	const struct report_limits limits = { .rows = 4, .detailed = 2, .neighbours = 2 };
+	const struct locator locator = {};
+	struct document document = {};
 	struct comparison comparison;
-	struct summary summary, before;
-	const struct export export = { selection, &summary.profile, &locator, findings };
+	struct profile profile, before;
+	static FILE *out;
 
 	if (!out)
 		out = must(fopen("/dev/null", "w"));
-	summary_init(&summary, selection, &sources, findings);
-	summary_init(&before, other, &sources, findings);
-	comparison_init(&comparison, &before, &summary, findings);
-	sheet_add_summary(&sheet, &summary, &extent);
-	sheet_add_comparison(&sheet, &comparison, &extent);
-	sheet_print(&sheet, out);
-	page_write(out, &sheet, &(struct drawing){}, &(struct findings){});
-	write_json(comparison_json(&comparison, findings), out);
-	if (summary.count || summary.profile.scopes.count) {
-		pprof_write(&export, out);
-		callgrind_write(&export, out);
-		write_json(export_json(&export, &summary), out);
-	} else {
-		write_json(summary_json(&summary, findings), out);
+	profile_init(&profile, selection, &tree, (struct words){});
+	profile_init(&before, other, &tree, (struct words){});
+	comparison_init(&comparison, &before, &profile);
+	document_add_profile(&document, &profile, &limits);
+	document_add_comparison(&document, &comparison, &limits);
+	document_print(&document, out);
+	document_write_html(&document, out);
+	json_print(comparison_json(&comparison), out);
+	export_json_write(&profile, &locator, out);
+	if (profile.ranked.count || profile.scopes.count) {
+		pprof_write(&profile, &locator, out);
+		callgrind_write(&profile, &locator, out);
 	}
-	locator_free(&locator);
-	sheet_free(&sheet);
+	document_free(&document);
 	comparison_free(&comparison);
-	summary_free(&before);
-	summary_free(&summary);
+	profile_free(&before);
+	profile_free(&profile);
 }
 
 /* A report compares the totals with the first label, or with themselves. */
-static void use_labels(const struct selection *totals, const struct selection *intervals,
-		       const struct filter *filter, struct findings *findings)
+static void use_labels(const struct selection *totals, const struct selection *intervals)
 {
 	struct labels labels;
 
 	labels_init(&labels, intervals);
-	split_is_within_limits(&labels, intervals, findings);
-	if (!labels.count)
-		report_and_export(totals, totals, findings);
-	for (size_t i = 0; i < labels.count && i < FEW_LABELS; i++) {
-		const struct label *label = &labels.list[i];
+	split_is_within_limits(&labels, intervals);
+	if (!labels.list.count)
+		report_and_export(totals, totals);
+	for (size_t i = 0; i < labels.list.count && i < FEW_LABELS; i++) {
+		const struct label *label = &labels.list.items[i];
 		struct selection part;
 
 		assert(*label->name && !strpbrk(label->name, "./"));
-		selection_narrow(&part, intervals, filter, label->intervals, label->count,
-				 findings);
-		extract(&part, findings);
+		selection_narrow(&part, intervals, label->intervals);
+		encode_files(&part);
 		if (!i)
-			report_and_export(totals, &part, findings);
+			report_and_export(totals, &part);
 		selection_free(&part);
 	}
 	labels_free(&labels);
 }
 
-static void use_capture(struct capture *capture, const struct elf_file *elf,
-			struct findings *findings)
+static void use_capture(struct capture *capture, const struct elf_file *elf)
 {
-	struct filter whole = { .elf = elf }, split;
-	struct selection totals, intervals = {};
-	struct survey survey;
+	struct selection whole, intervals = {};
+	struct filter filter = { .elf = elf };
+	struct totals totals;
 
 	if (elf && elf->module)
-		whole = (struct filter){ .modules = elf, .module_count = 1 };
-	split = whole;
-	split.intervals = true;
-	if (selection_init(&totals, capture, &whole, findings) &&
-	    extract(&totals, findings) <= FEW_COUNTERS) {
-		survey_init(&survey, &totals, findings);
-		survey_free(&survey);
-		selection_init(&intervals, capture, &split, findings);
-		use_labels(&totals, &intervals, &split, findings);
+		filter = (struct filter){ .modules = { &elf, 1 } };
+	if (selection_init(&whole, capture, &filter) && encode_files(&whole) <= FEW_COUNTERS) {
+		totals_init(&totals, &whole);
+		json_decref(inspect_json(&totals, NULL, 0));
+		totals_free(&totals);
+		filter.intervals = true;
+		selection_init(&intervals, capture, &filter);
+		use_labels(&whole, &intervals);
 	}
 	selection_free(&intervals);
-	selection_free(&totals);
+	selection_free(&whole);
 }
 
 void run_commands(const struct buffer *stream, const struct elf_file *elf)
 {
-	struct findings findings = {};
 	struct capture capture = { .spool_at = stream->size % 2 };
-	struct reader reader;
 
-	reader_init(&reader, &capture);
-	reader_feed(&reader, stream->data, stream->size);
-	reader_end_file(&reader, "input", &findings);
-	reader_end(&reader);
+	capture_read_bytes(&capture, buffer_span(stream), "input");
 	if (capture.arrivals)
-		use_capture(&capture, elf, &findings);
+		use_capture(&capture, elf);
 	capture_free(&capture);
-	findings_free(&findings);
+	diagnostics_clear();
 }

@@ -5,8 +5,7 @@
 #ifndef SELFTESTS_FUZZ_HOST_H
 #define SELFTESTS_FUZZ_HOST_H
 
-#include "lib/base/buffer.h"
-#include "lib/elf/elffile.h"
+#include "lib/write/write.h"
 
 /* Between the two files of one input. seeds.sh has it too. */
 #define SEPARATOR "\n-- next --\n"

@@ -51,7 +51,7 @@ stream_seeds() {
 		marks/marks 4 one 9 . 2 two 5 three >"$seeds/stream/marks-$name"
 	done
 	cp "$root"/selftests/captures/*.{pbuf,log} "$seeds/stream"
-	gcc -D_GNU_SOURCE -I"$root"/{include,userspace} -o greedy "$programs/greedy.c" \
+	gcc -D_GNU_SOURCE -I"$root"/{include,module,userspace} -o greedy "$programs/greedy.c" \
 		"$build/userspace/lib.a" -lz
 	for name in distance edges modules paths; do
 		./greedy "$name" >"$seeds/stream/$name"

@@ -7,7 +7,6 @@
 #include <zlib.h>
 
 #include "host.h"
-#include "lib/stream/frame.h"
 
 #define CHECK_SIZE 4
 

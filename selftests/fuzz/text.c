@@ -4,12 +4,9 @@
  * form among other text.
  */
 #include <assert.h>
-#include <string.h>
 
 #include "host.h"
-#include "lib/collect/hello.h"
-#include "lib/log/lines.h"
-#include "lib/stream/decoder.h"
+#include "lib/net/collector.h"
 
 static void check_hello(const uint8_t *data, size_t size)
 {

@@ -161,6 +161,13 @@ test_resets_and_unloading_take_no_count() {
 	expect_hits target 1000
 }
 
+test_a_refusal_during_unloading_takes_no_count() {
+	expect_match "$shared/unload.log" '^status 0$'
+	profbuf report --json "$shared/unload.pbuf" >report.json
+	expect_equal "the calls of misc_deregister" \
+		"$(jq '.functions[] | select(.name == "misc_deregister") | .calls' report.json)" 1
+}
+
 test_a_full_backlog_says_what_it_dropped() {
 	expect_failure small 3 'dropped intervals 1 to [0-9]+ of recording'
 	expect_match "$shared/small.log" 'dropped the last totals of recording'

@@ -8,7 +8,7 @@
 . "$(dirname "$0")/../ktap.sh"
 
 setup() {
-	gcc -O1 -D_GNU_SOURCE -I"$root"/{include,userspace} -o boots \
+	gcc -O1 -D_GNU_SOURCE -I"$root"/{include,module,userspace} -o boots \
 		"$root/selftests/programs/boots.c" "$build/userspace/lib.a" -lz
 }
 

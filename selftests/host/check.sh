@@ -8,8 +8,8 @@
 # shellcheck source=selftests/compilers.sh
 . "$root/selftests/compilers.sh"
 
-solver=(alloc buffer compiler counters coverage cursor differences files flow gcda gcda_clang
-	gcovfile message notes paths visits)
+solver=(alloc array bytes check_object compiler diagnostics files flow gcda gcno gcov_file line_counts
+	line_loops message paths progress set)
 
 # printer CC FLAG...: ./print, with the solver compiled by CC. The solver is its own sample.
 printer() {
@@ -18,7 +18,7 @@ printer() {
 	for name in "${solver[@]}"; do
 		sources+=("$root"/userspace/lib/*/"$name.c")
 	done
-	"$@" -f{function,data}-sections -D_GNU_SOURCE -I"$root"/{include,userspace} -c "${sources[@]}"
+	"$@" -f{function,data}-sections -D_GNU_SOURCE -I"$root"/{include,module,userspace} -c "${sources[@]}"
 	"$@" -Wl,--gc-sections -o print ./*.o
 }
 

@@ -31,7 +31,7 @@ test_a_changed_header_is_seen_through_any_path() {
 
 	ln -s . alias
 	make -s -C "$root" O="$PWD/out" "$PWD/out/$object"
-	make -C "$root" O="$PWD/alias/out" -n -W userspace/lib/base/alloc.h "$PWD/alias/out/$object" >plan
+	make -C "$root" O="$PWD/alias/out" -n -W userspace/lib/base/base.h "$PWD/alias/out/$object" >plan
 	expect_match plan 'alloc\.c'
 }
 

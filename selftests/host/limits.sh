@@ -12,7 +12,7 @@ call_commands=("extract -o out" inspect "report --json" "export --format "{json,
 all_commands=("${counter_commands[@]}" "merge -o out")
 
 setup() {
-	gcc -O1 -D_GNU_SOURCE -I"$root"/{include,userspace} -o greedy \
+	gcc -O1 -D_GNU_SOURCE -I"$root"/{include,module,userspace} -o greedy \
 		"$root/selftests/programs/greedy.c" "$build/userspace/lib.a" -lz
 }
 

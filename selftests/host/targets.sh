@@ -46,15 +46,16 @@ test_64_bit_big_endian() {
 # Debian has no zlib or libelf for musl, so this borrows the static ones that it has.
 # What they need for archives and compressed sections is left unresolved.
 test_decoder_and_writers_with_musl() {
-	local sources=("$root"/userspace/lib/{base,stream,model}/*.c
-		"$root"/userspace/lib/gcov/{compiler,gcda,gcda_clang,gcno,gcovfile,last_lines,notes,sums,unproven}.c
-		"$root"/userspace/lib/export/{gmon,symfile}.c
-		"$root"/userspace/lib/elf/{elffile,memory,replica,tables}.c
-		"$root"/userspace/cli/{input,extract}.c "$root/selftests/programs/extract_alone.c")
+	local sources
 
+	mapfile -t sources < <(printf '%s\n' "$root"/userspace/lib/{base,format,capture,select,profile}/*.c \
+		"$root"/userspace/lib/{analysis/split_cost,write/extract,write/gmon}.c \
+		"$root"/userspace/cli/{options,input,extract}.c "$root/module/core/encoder.c" \
+		"$root/selftests/programs/extract_alone.c" | grep -vE '/(json|elf_open|elf_unpack|dwarf|log_.*|locator)\.c$')
 	mkdir headers
-	ln -s /usr/include/{zlib.h,zconf.h,libelf.h,gelf.h,elfutils} headers
-	musl-gcc -std=gnu11 -Wall -Wextra -Werror -D_GNU_SOURCE -I"$root"/{include,userspace} \
+	ln -s /usr/include/{zlib.h,zconf.h,libelf.h,gelf.h,elfutils,jansson*.h} headers
+	musl-gcc -std=gnu11 -Wall -Wextra -Wno-{unused-parameter,missing-field-initializers} -Werror \
+		-D_GNU_SOURCE -I"$root"/{include,module,userspace} \
 		-isystem headers -static -o extract "${sources[@]}" \
 		"$(gcc -print-file-name=libelf.a)" "$(gcc -print-file-name=libz.a)" \
 		-Wl,--warn-unresolved-symbols 2>log || fail "$(cat log)"

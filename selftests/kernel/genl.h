@@ -45,7 +45,7 @@ static inline void put(struct message *message, int type, const void *data, size
 	message->head.nlmsg_len += NLA_ALIGN(attr->nla_len);
 }
 
-static inline void put_text(struct message *message, int type, const char *text)
+static inline void put_text_attr(struct message *message, int type, const char *text)
 {
 	put(message, type, text, strlen(text) + 1);
 }
@@ -182,7 +182,7 @@ static inline int link_open(struct link *link)
 		return -errno;
 	message = request(link, PROFBUF_CMD_UNSPEC);
 	message->genl.cmd = CTRL_CMD_GETFAMILY;
-	put_text(message, CTRL_ATTR_FAMILY_NAME, PROFBUF_GENL_NAME);
+	put_text_attr(message, CTRL_ATTR_FAMILY_NAME, PROFBUF_GENL_NAME);
 	result = ask(link, message);
 	if (result < 0)
 		return result;

@@ -68,8 +68,8 @@ TEST_F(family, start_and_stop_show_in_the_status)
 
 	put_u32(start, PROFBUF_A_WHAT, PROFBUF_SAMPLES);
 	put_u32(start, PROFBUF_A_RATE, 50);
-	put_text(start, PROFBUF_A_NAME, "pbtest");
-	put_text(start, PROFBUF_A_NAME, "absent");
+	put_text_attr(start, PROFBUF_A_NAME, "pbtest");
+	put_text_attr(start, PROFBUF_A_NAME, "absent");
 	ASSERT_EQ(0, load_pbtest());
 	ASSERT_EQ(0, ask(link, start));
 	ASSERT_EQ(0, order(link, PROFBUF_CMD_MARK));
@@ -204,14 +204,14 @@ TEST_F(family, refused_start_says_why)
 	EXPECT_REFUSAL(EINVAL, "needs a module", order(link, PROFBUF_CMD_START));
 	start = request(link, PROFBUF_CMD_START);
 	put_u32(start, PROFBUF_A_WHAT, PROFBUF_SAMPLES);
-	put_text(start, PROFBUF_A_NAME, "pbtest.ko");
+	put_text_attr(start, PROFBUF_A_NAME, "pbtest.ko");
 	EXPECT_REFUSAL(EINVAL, "lsmod", ask(link, start));
 	EXPECT_REFUSAL(ENOENT, "matches no function",
 		       order_with(link, PROFBUF_CMD_START, PROFBUF_A_GLOB, "no_such_*", 10));
 
 	start = request(link, PROFBUF_CMD_START);
 	for (int i = 0; i <= PROFBUF_MAX_NAMES; i++)
-		put_text(start, PROFBUF_A_NAME, "absent");
+		put_text_attr(start, PROFBUF_A_NAME, "absent");
 	EXPECT_REFUSAL(E2BIG, "at most", ask(link, start));
 	EXPECT_EQ(0, status_of(self->device).nr_images);
 }

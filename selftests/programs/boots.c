@@ -10,7 +10,6 @@
 #include <profbuf/scope.h>
 
 #include "../unit/streams.h"
-#include "lib/base/message.h"
 
 #define FUNCTIONS 8
 #define COUNTERS 10 /* in each function */
@@ -52,7 +51,7 @@ static void send_object(struct boot *boot, uint32_t object)
 	put_uints(sender, PROFBUF_COMPILER_GCC);
 	buffer_number(&sender->payload, GCC_12, 4);
 	buffer_number(&sender->payload, 7 + (boot->turn == OTHER_STAMP && object == 2), 8);
-	put_uints(sender, 8, object == 1 ? 3 : 1, KIND_ARCS, PROFBUF_RULE_SUM);
+	put_uints(sender, 8, object == 1 ? 3 : 1, PROFBUF_GCC_ARCS, PROFBUF_RULE_SUM);
 	if (object == 1)
 		put_uints(sender, 3, PROFBUF_RULE_TOPN, 7, PROFBUF_RULE_LEAST);
 	for (uint32_t i = 0; i < FUNCTIONS; i++) {

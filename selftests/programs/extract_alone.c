@@ -4,11 +4,9 @@
  */
 #include <stdlib.h>
 
-#include "cli/cli.h"
-#include "lib/base/files.h"
-#include "lib/elf/elffile.h"
-#include "lib/log/captures.h"
-#include "lib/stream/reader.h"
+#include "cli/input.h"
+
+extern const struct command extract_command;
 
 /* elfutils 0.192's libelf.a lacks these. It calls them for a tree that extract leaves empty. */
 __attribute__((weak)) void eu_search_tree_init(void *tree);
@@ -31,37 +29,16 @@ const char *elf_file_open(struct elf_file *elf, const char *path)
 	return read_file(path, &elf->contents) ?: elf_file_parse(elf);
 }
 
-void captures_read(struct capture *capture, char **paths, size_t count, struct findings *findings)
+void capture_read_files(struct capture *capture, struct words paths)
 {
-	struct buffer file = {};
-	struct reader reader;
+	AUTO_FREE struct buffer file = {};
 
-	if (count != 1 || read_file(*paths, &file))
+	if (paths.count != 1 || read_file(paths.items[0], &file))
 		exit(EXIT_USAGE);
-	reader_init(&reader, capture);
-	reader_feed(&reader, file.data, file.size);
-	reader_end_file(&reader, *paths, findings);
-	reader_end(&reader);
-	buffer_free(&file);
-}
-
-int next_option(int argc, char **argv, const char *letters, const struct option *options)
-{
-	return getopt_long(argc, argv, letters, options, NULL);
-}
-
-void usage_error(const char *format, ...)
-{
-	(void)format;
-	exit(EXIT_USAGE);
-}
-
-void flush_output(void)
-{
-	fflush(stdout);
+	capture_read_bytes(capture, buffer_span(&file), paths.items[0]);
 }
 
 int main(int argc, char **argv)
 {
-	return extract_command.run(argc, argv);
+	return command_main(&extract_command, argc, argv);
 }

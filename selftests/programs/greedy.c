@@ -6,8 +6,6 @@
 #include <stdio.h>
 
 #include "../unit/streams.h"
-#include "lib/base/limits.h"
-#include "lib/base/message.h"
 
 static struct sender state = { .recording = 1, .snapshot = 1 }, *const sender = &state;
 
@@ -18,7 +16,7 @@ static void begin_layout(const char *path, uint32_t compiler, uint32_t rule)
 	buffer_number(&sender->payload,
 		      compiler == PROFBUF_COMPILER_GCC ? GCC_12 : GCOV_VERSION_CLANG, 4);
 	buffer_number(&sender->payload, 7, 8);
-	put_uints(sender, 8, 1, KIND_ARCS, rule);
+	put_uints(sender, 8, 1, PROFBUF_GCC_ARCS, rule);
 }
 
 static void fill(size_t size, int byte)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Prints what lib/gcov/coverage.c makes of each .gcda and the .gcno beside it, for
+ * Prints what lib/format/line_counts.c makes of each .gcda and the .gcno beside it, for
  * comparison with gcov. With $DAMAGE, it first reads both files cut at every byte
  * and with every byte changed, which is for the sanitizers to judge.
  */
@@ -8,50 +8,40 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/alloc.h"
-#include "lib/base/files.h"
-#include "lib/base/message.h"
-#include "lib/base/paths.h"
-#include "lib/gcov/coverage.h"
-#include "lib/gcov/differences.h"
+#include "lib/analysis/analysis.h"
 
-static void print(const struct coverage *coverage)
+static void print(const struct line_counts *counts)
 {
-	for (size_t i = 0; i < coverage->function_count; i++) {
-		const struct flow *flow = &coverage->functions[i];
-
+	for_each(flow, counts->functions)
 		printf("%s %s %" PRId64 "\n", flow->function->source, flow->function->name,
-		       flow->blocks[ENTRY_BLOCK].count);
-	}
-	for (size_t i = 0; i < coverage->line_count; i++) {
-		const struct covered_line *line = &coverage->lines[i];
-
+		       flow->blocks.items[ENTRY_BLOCK].count);
+	for_each(line, counts->lines) {
 		printf("%s %u %" PRId64, line->source, line->number, line->count);
 		for (size_t k = 0; k < line->branch_count; k++)
-			printf(" %" PRId64, coverage->branches[line->first_branch + k]);
+			printf(" %" PRId64, counts->branches.items[line->first_branch + k]);
 		putchar('\n');
 	}
 }
 
-static bool cover(struct span gcno, struct span gcda, bool quiet)
+static bool cover(struct span gcno_bytes, struct span gcda_bytes, bool quiet)
 {
-	struct differences differences = {};
-	struct coverage coverage = {};
-	struct counters counters;
-	struct notes notes;
-	bool good = notes_parse(&notes, gcno);
+	struct checked_object checked = {};
+	struct line_counts counts = {};
+	struct gcda gcda;
+	struct gcno gcno;
+	bool good = gcno_parse(&gcno, gcno_bytes);
 
-	good &= counters_parse(&counters, gcda);
-	if (notes.opened && counters.opened) {
-		differences_init(&differences, &notes, &counters);
-		good &= !coverage_init(&coverage, &notes, &counters);
+	good &= gcda_parse(&gcda, gcda_bytes);
+	if (gcno.opened && gcda.opened) {
+		check_object(&checked, &gcno, &gcda);
+		good &= !line_counts_init(&counts, &gcno, &gcda);
 	}
 	if (good && !quiet)
-		print(&coverage);
-	differences_free(&differences);
-	coverage_free(&coverage);
-	counters_free(&counters);
-	notes_free(&notes);
+		print(&counts);
+	checked_object_free(&checked);
+	line_counts_free(&counts);
+	gcda_free(&gcda);
+	gcno_free(&gcno);
 	return good;
 }
 

@@ -246,6 +246,17 @@ reset_and_unload() {
 	finish resets
 }
 
+# Only the last snapshot can hold the call that profbuf.ko makes as it unloads. Stopping
+# ftrace delays that snapshot, so the sender is refused several times before it is kept.
+unload_between_updates() {
+	profbuf start --calls --functions misc_deregister
+	send unload --to out/unload.pbuf --interval 10ms
+	await test -s out/unload.pbuf
+	await rmmod profbuf
+	insmod /lib/modules/profbuf.ko
+	finish unload
+}
+
 resent() {
 	[ "$(grep -ac 'pbtest\.gcda' /tmp/late.pbuf)" -ge 6 ]
 }
@@ -277,3 +288,4 @@ watch_workload
 outlive_recordings
 listen_late
 reset_and_unload
+unload_between_updates

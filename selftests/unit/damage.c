@@ -59,7 +59,7 @@ FIXTURE_SETUP(damage)
 	send_counts(sender, 1, 1, "/src/b.gcda", 1ULL << 40, 2);
 	send_seal(sender, 0, "");
 	result_read(&self->good, &sender->stream, NULL);
-	ASSERT_EQ(FINDING_NOTE, self->good.findings.worst);
+	ASSERT_EQ(DIAG_NOTE, self->good.diagnostics.worst);
 	ASSERT_EQ(2, self->good.objects.count);
 }
 
@@ -72,7 +72,7 @@ FIXTURE_TEARDOWN(damage)
 
 static bool is_right(const struct object *object, const struct result *good)
 {
-	uint64_t *values = object_values(object);
+	uint64_t *values = object_values(object, object->proven);
 	bool right = values;
 
 	for (size_t i = 0; right && i < object->layout.value_count; i++)
@@ -85,9 +85,9 @@ static bool is_right(const struct object *object, const struct result *good)
 static bool is_honest(const struct result *bad, const struct result *good, bool at_newline)
 {
 	for (size_t i = 0; i < bad->objects.count; i++)
-		if (!is_right(&bad->objects.list[i], good))
+		if (!is_right(&bad->objects.items[i], good))
 			return false;
-	return bad->findings.worst == FINDING_PARTIAL ||
+	return bad->diagnostics.worst == DIAG_ERROR ||
 	       (at_newline && bad->objects.count == good->objects.count);
 }
 

@@ -5,8 +5,7 @@
 #include <elf.h>
 #include <sys/mman.h>
 
-#include "lib/base/alloc.h"
-#include "lib/export/gmon.h"
+#include "lib/write/write.h"
 
 #include <kselftest_harness.h>
 
@@ -25,7 +24,6 @@ FIXTURE(gprof)
 	struct capture capture;
 	struct selection selection;
 	struct filter filter;
-	struct findings findings;
 	struct buffer payload, gmon, elf;
 	struct key key;
 	char *report;
@@ -72,7 +70,7 @@ static void end_record(state *self, uint32_t type, uint32_t image)
 
 	if (type >= PROFBUF_RECORD_SYMBOLS)
 		record.key.part = self->key.part++;
-	capture_add(&self->capture, &record, false);
+	capture_add(&self->capture, &record);
 	self->payload.size = 0;
 }
 
@@ -113,10 +111,9 @@ static void sample(state *self, uint32_t rate, uint64_t offset, uint64_t count)
 
 static bool choose(state *self)
 {
-	struct findings unsealed = { 0 };
-	bool ok = selection_init(&self->selection, &self->capture, &self->filter, &unsealed);
+	bool ok = selection_init(&self->selection, &self->capture, &self->filter);
 
-	findings_free(&unsealed);
+	diagnostics_clear(); /* these records have no seals */
 	return ok;
 }
 
@@ -127,10 +124,10 @@ static bool encode(state *self)
 
 	if (!self->selection.capture && !choose(self))
 		return false;
-	calls_fold(&graph, &self->selection, &self->findings);
-	ok = graph.function_count &&
-	     gmon_encode(&graph, &self->gmon, &self->elf, &(uint64_t){ 0 }, &self->findings);
-	calls_free(&graph);
+	call_graph_init(&graph, &self->selection);
+	ok = graph.functions.count &&
+	     gmon_encode(&graph, &self->gmon, &self->elf, &(uint64_t){ 0 });
+	call_graph_free(&graph);
 	return ok;
 }
 
@@ -216,8 +213,8 @@ static long long arc(const state *self, const char *caller, const char *callee)
 
 static bool found(const state *self, enum severity severity, const char *text)
 {
-	return self->findings.count == 1 && self->findings.worst == severity &&
-	       strstr(self->findings.list[0].text, text);
+	return diagnostics.list.count == 1 && diagnostics.worst == severity &&
+	       strstr(diagnostics.list.items[0].text, text);
 }
 
 FIXTURE_SETUP(gprof)
@@ -232,7 +229,7 @@ FIXTURE_TEARDOWN(gprof)
 	buffer_free(&self->payload);
 	buffer_free(&self->gmon);
 	buffer_free(&self->elf);
-	findings_free(&self->findings);
+	diagnostics_clear();
 	selection_free(&self->selection);
 	capture_free(&self->capture);
 }
@@ -269,7 +266,7 @@ TEST_F(gprof, keeps_every_kind_of_name)
 		EXPECT_EQ(i + 1, arc(self, "work()@vmlinux", names[i][1]));
 		EXPECT_EQ(i + 50, centiseconds(self, names[i][1]));
 	}
-	EXPECT_EQ(0, self->findings.count);
+	EXPECT_EQ(0, diagnostics.list.count);
 }
 
 TEST_F(gprof, names_every_kind_of_caller)
@@ -354,7 +351,7 @@ TEST_F(gprof, keeps_large_counts_exact)
 	EXPECT_EQ(65535, centiseconds(self, "a"));
 	EXPECT_EQ(65536, centiseconds(self, "b"));
 	EXPECT_EQ(123456789, centiseconds(self, "c"));
-	EXPECT_EQ(0, self->findings.count);
+	EXPECT_EQ(0, diagnostics.list.count);
 }
 
 TEST_F(gprof, bounds_absurd_counts)
@@ -368,7 +365,7 @@ TEST_F(gprof, bounds_absurd_counts)
 	call(self, KERNEL, 16, 0, 7);
 
 	ASSERT_TRUE(run(self));
-	EXPECT_TRUE(found(self, FINDING_PARTIAL, "limits"));
+	EXPECT_TRUE(found(self, DIAG_ERROR, "limits"));
 	EXPECT_LT(self->gmon.size, 44 << 20);
 	EXPECT_EQ(INT32_MAX, centiseconds(self, "a"));
 	EXPECT_EQ(7, arc(self, "vmlinux+0xf", "a"));
@@ -394,7 +391,7 @@ TEST_F(gprof, combines_recordings_by_time)
 	ASSERT_TRUE(run(self));
 	EXPECT_EQ(7, calls(self, "a"));
 	EXPECT_EQ(300, centiseconds(self, "a"));
-	EXPECT_TRUE(found(self, FINDING_WARNING, "100 to 250 Hz"));
+	EXPECT_TRUE(found(self, DIAG_WARNING, "100 to 250 Hz"));
 }
 
 TEST_F(gprof, reads_samples_alone_and_skips_gaps)
@@ -461,7 +458,7 @@ TEST_F(gprof, moves_firmware_that_has_no_room)
 
 	ASSERT_TRUE(run(self));
 	EXPECT_EQ(2, arc(self, "fw+0x10f", "fw+0xfffffffffffffffe"));
-	EXPECT_TRUE(found(self, FINDING_WARNING, "no room"));
+	EXPECT_TRUE(found(self, DIAG_WARNING, "no room"));
 }
 
 TEST_F(gprof, leaves_out_a_malformed_record_whole)
@@ -473,7 +470,7 @@ TEST_F(gprof, leaves_out_a_malformed_record_whole)
 
 	ASSERT_TRUE(run(self));
 	EXPECT_EQ(1, calls(self, "drv+0x0"));
-	EXPECT_TRUE(found(self, FINDING_PARTIAL, "drv: a malformed record of calls"));
+	EXPECT_TRUE(found(self, DIAG_ERROR, "drv: a malformed record of calls"));
 }
 
 TEST_F(gprof, refuses_a_rate_of_zero)
@@ -482,7 +479,7 @@ TEST_F(gprof, refuses_a_rate_of_zero)
 	sample(self, 0, 0, 1);
 
 	EXPECT_FALSE(encode(self));
-	EXPECT_TRUE(found(self, FINDING_PARTIAL, "drv: a malformed record of samples"));
+	EXPECT_TRUE(found(self, DIAG_ERROR, "drv: a malformed record of samples"));
 }
 
 /* Overlapping, empty and repeated symbols, in two images that claim the same addresses. */

@@ -4,8 +4,7 @@
  */
 #include <kselftest_harness.h>
 
-#include "lib/base/alloc.h"
-#include "lib/send/address.h"
+#include "lib/net/net.h"
 
 TEST(hosts_stay_apart)
 {

@@ -4,7 +4,6 @@
  */
 #include <kselftest_harness.h>
 
-#include "lib/model/whole.h"
 #include "streams.h"
 
 #define COUNT 2
@@ -30,7 +29,7 @@ FIXTURE_TEARDOWN(meaning)
 #define READ(label) result_read(&self->result, &self->sender.stream, label)
 #define VALUE(name, index) result_value(&self->result, name ".gcda", index)
 #define SAYS(text) result_says(&self->result, text)
-#define WORST (self->result.findings.worst)
+#define WORST (self->result.diagnostics.worst)
 
 static void send_layouts(struct sender *sender)
 {
@@ -64,7 +63,7 @@ TEST_F(meaning, a_lost_object_is_named_and_the_other_kept)
 {
 	send_totals(&self->sender, 200, true, 0);
 	READ(NULL);
-	EXPECT_EQ(FINDING_PARTIAL, WORST);
+	EXPECT_EQ(DIAG_ERROR, WORST);
 	EXPECT_TRUE(SAYS("/b.gcda: its counts are lost"));
 	EXPECT_EQ(200, VALUE("a", COUNT));
 	EXPECT_EQ(1, self->result.objects.count);
@@ -75,7 +74,7 @@ TEST_F(meaning, later_snapshots_win_and_earlier_ones_fill_holes)
 	send_totals(&self->sender, 200, false, 0);
 	send_totals(&self->sender, 300, true, 0);
 	READ(NULL);
-	EXPECT_EQ(FINDING_WARNING, WORST);
+	EXPECT_EQ(DIAG_WARNING, WORST);
 	EXPECT_TRUE(SAYS("fill holes"));
 	EXPECT_EQ(300, VALUE("a", COUNT));
 	EXPECT_EQ(200, VALUE("b", COUNT));
@@ -86,7 +85,7 @@ TEST_F(meaning, an_update_may_leave_out_what_is_unchanged)
 	send_totals(&self->sender, 200, false, 0);
 	send_totals(&self->sender, 200, true, 0);
 	READ(NULL);
-	EXPECT_EQ(0, self->result.findings.count);
+	EXPECT_EQ(0, self->result.diagnostics.list.count);
 }
 
 TEST_F(meaning, an_unfinished_update_is_a_warning)
@@ -94,7 +93,7 @@ TEST_F(meaning, an_unfinished_update_is_a_warning)
 	send_totals(&self->sender, 200, false, 0);
 	send_layout(&self->sender, 1, 2, "/c.gcda", 9, 3);
 	READ(NULL);
-	EXPECT_EQ(FINDING_WARNING, WORST);
+	EXPECT_EQ(DIAG_WARNING, WORST);
 	EXPECT_TRUE(SAYS("unfinished"));
 	EXPECT_EQ(2, self->result.objects.count);
 }
@@ -105,7 +104,7 @@ TEST_F(meaning, two_targets_with_one_id_are_damage)
 	self->sender.snapshot = 1;
 	send_totals(&self->sender, 300, false, 0);
 	READ(NULL);
-	EXPECT_EQ(FINDING_PARTIAL, WORST);
+	EXPECT_EQ(DIAG_ERROR, WORST);
 	EXPECT_TRUE(SAYS("two targets"));
 }
 
@@ -120,7 +119,7 @@ TEST_F(meaning, detail_is_not_added_to_totals_and_equal_labels_combine)
 	READ(NULL);
 	EXPECT_EQ(1000, VALUE("a", COUNT));
 	READ("x");
-	EXPECT_EQ(0, self->result.findings.count);
+	EXPECT_EQ(0, self->result.diagnostics.list.count);
 	EXPECT_EQ(500, VALUE("a", COUNT));
 	EXPECT_EQ(0, VALUE("b", COUNT));
 
@@ -166,7 +165,7 @@ TEST_F(meaning, firmware_intervals_add_up_and_bit_sets_are_joined)
 	for (uint32_t interval = 1; interval <= 3; interval++)
 		send_interval(&self->sender, interval, 200, "x");
 	READ(NULL);
-	EXPECT_EQ(FINDING_WARNING, WORST);
+	EXPECT_EQ(DIAG_WARNING, WORST);
 	EXPECT_EQ(600, VALUE("a", COUNT));
 	EXPECT_EQ(1 | 2 | 3, VALUE("a", BITS));
 }
@@ -195,19 +194,19 @@ TEST_F(meaning, unknown_records_matter_only_if_required)
 	send_record(&self->sender, 200, 0, 0);
 	send_totals(&self->sender, 200, false, 0);
 	READ(NULL);
-	EXPECT_EQ(0, self->result.findings.count);
+	EXPECT_EQ(0, self->result.diagnostics.list.count);
 
 	send_record(&self->sender, 200, 0, 0);
 	self->sender.flags = PROFBUF_HEAD_REQUIRED;
 	send_record(&self->sender, PROFBUF_RECORD_TIMES, 0, 0);
 	send_totals(&self->sender, 200, false, 0);
 	READ(NULL);
-	EXPECT_EQ(0, self->result.findings.count);
+	EXPECT_EQ(0, self->result.diagnostics.list.count);
 
 	send_record(&self->sender, 200, 0, 0);
 	send_totals(&self->sender, 200, false, 0);
 	READ(NULL);
-	EXPECT_EQ(FINDING_PARTIAL, WORST);
+	EXPECT_EQ(DIAG_ERROR, WORST);
 }
 
 TEST_F(meaning, claims_past_the_data_or_the_limits_are_refused)
@@ -264,7 +263,7 @@ TEST_F(meaning, a_held_record_proves_counts_and_names_functions)
 	READ(NULL);
 	EXPECT_EQ(200, VALUE("a", COUNT));
 	EXPECT_TRUE(SAYS("/b.gcda: its counts do not fit"));
-	lacking = whole_lacking(self->result.objects.list);
+	lacking = object_unproven(self->result.objects.items);
 	EXPECT_TRUE(lacking && !lacking[0] && lacking[1]);
 	free(lacking);
 }
@@ -274,6 +273,7 @@ TEST_F(meaning, a_gcda_has_the_byte_order_of_the_target)
 	static const uint8_t arcs[] = { 0x01, 0xa1, 0, 0, 0, 0, 0, 24, [27] = 2, [31] = 1 };
 	static const uint8_t dropped_function[] = { 0x01, 0, 0, 0, 0, 0, 0, 0 };
 	struct buffer file = {};
+	struct gcda gcda;
 
 	send_target(&self->sender, PROFBUF_TARGET_BIG_ENDIAN);
 	send_image(&self->sender, 1, "one", "id", 5);
@@ -281,7 +281,9 @@ TEST_F(meaning, a_gcda_has_the_byte_order_of_the_target)
 	send_counts(&self->sender, 1, 0, "", (1ULL << 32) + 2, 1);
 	send_seal(&self->sender, 0, "");
 	READ(NULL);
-	ASSERT_TRUE(gcda_write(&file, self->result.objects.list));
+	ASSERT_TRUE(object_gcda(&gcda, self->result.objects.items, &(struct gcno_finder){}));
+	gcda_write(&gcda, &file);
+	gcda_free(&gcda);
 	EXPECT_EQ(0, memcmp(file.data, "gcdaB22*", 8));
 	EXPECT_EQ(0, memcmp(file.data + 32, dropped_function, sizeof(dropped_function)));
 	EXPECT_EQ(0, memcmp(file.data + 60, arcs, sizeof(arcs)));

@@ -116,8 +116,8 @@ static uint64_t *decode_counters(const struct buffer *stream, size_t count)
 	uint64_t *values = NULL;
 
 	result_read(&result, stream, NULL);
-	if (result.objects.count == 1 && result.objects.list->layout.value_count == count)
-		values = object_values(result.objects.list);
+	if (result.objects.count == 1 && result.objects.items->layout.value_count == count)
+		values = object_values(result.objects.items, result.objects.items->proven);
 	result_free(&result);
 	return values;
 }
@@ -160,14 +160,14 @@ TEST(the_host_undoes_the_cores_encoder_however_often_a_stream_repeats)
 
 TEST(too_many_records_or_bytes_are_refused)
 {
-	struct capture capture = { .count = MAX_RECORDS, .bytes = MAX_RECORD_BYTES };
+	struct capture capture = { .records.count = MAX_RECORDS, .bytes = MAX_RECORD_BYTES };
 	struct reader reader;
 
 	reader_init(&reader, &capture);
 	EXPECT_EQ(NULL, reader_refusal(&reader));
-	capture.count++;
+	capture.records.count++;
 	EXPECT_NE(NULL, reader_refusal(&reader));
-	capture.count--;
+	capture.records.count--;
 	capture.bytes++;
 	EXPECT_NE(NULL, reader_refusal(&reader));
 }
@@ -193,17 +193,16 @@ TEST(an_endless_line_takes_bounded_memory)
 /* Replaces @stream with its merge, in key order. */
 static void merge(struct buffer *stream)
 {
-	struct findings findings = {};
 	struct capture capture = {};
 
-	read_stream(&capture, stream, &findings);
+	capture_read_bytes(&capture, buffer_span(stream), "stream");
 	capture_sort(&capture);
-	for (size_t i = 0; i < capture.count; i++)
-		capture.slots[i]->arrival = i;
+	for (size_t i = 0; i < capture.records.count; i++)
+		((struct record *)capture.records.items[i])->arrival = i;
 	stream->size = 0;
 	capture_write(&capture, stream, PROFBUF_BINARY);
 	capture_free(&capture);
-	findings_free(&findings);
+	diagnostics_clear();
 }
 
 TEST(merging_ignores_order_grouping_and_repeats)

@@ -8,9 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/alloc.h"
-#include "lib/gcov/gcda.h"
-#include "lib/stream/reader.h"
+#include "lib/profile/coverage.h"
 
 #define GCC_12 0x4232322a
 
@@ -29,7 +27,7 @@ struct sender {
 
 struct result {
 	struct capture capture;
-	struct findings findings;
+	struct diagnostics diagnostics;
 	struct selection selection;
 	struct objects objects;
 };
@@ -53,8 +51,7 @@ static inline void send_record(struct sender *sender, uint32_t type, uint32_t im
 
 static inline void put_string(struct sender *sender, const char *text)
 {
-	buffer_uint(&sender->payload, strlen(text));
-	buffer_add(&sender->payload, text, strlen(text));
+	buffer_bytes(&sender->payload, span_of(text));
 }
 
 #define put_uints(sender, ...)                                     \
@@ -87,7 +84,8 @@ static inline void send_layout(struct sender *sender, uint32_t image, uint32_t p
 	put_uints(sender, PROFBUF_COMPILER_GCC);
 	buffer_number(&sender->payload, GCC_12, 4);
 	buffer_number(&sender->payload, stamp, 8);
-	put_uints(sender, 8, 2, KIND_ARCS, PROFBUF_RULE_SUM, 8, PROFBUF_RULE_OR, 0, 1 + arcs);
+	put_uints(sender, 8, 2, PROFBUF_GCC_ARCS, PROFBUF_RULE_SUM, 8, PROFBUF_RULE_OR, 0,
+		  1 + arcs);
 	buffer_add(&sender->payload, "idenlinegrph", 12);
 	put_uints(sender, 1);
 	send_record(sender, PROFBUF_RECORD_LAYOUT, image, part);
@@ -121,23 +119,13 @@ static inline void send_seal(struct sender *sender, uint32_t last, const char *l
 	sender->digest = 0;
 }
 
-static inline void read_stream(struct capture *capture, const struct buffer *stream,
-			       struct findings *findings)
-{
-	struct reader reader;
-
-	reader_init(&reader, capture);
-	decoder_feed(&reader.decoder, stream->data, stream->size);
-	reader_end_file(&reader, "stream", findings);
-	reader_end(&reader);
-}
-
 static inline void result_free(struct result *result)
 {
 	objects_free(&result->objects);
 	selection_free(&result->selection);
 	capture_free(&result->capture);
-	findings_free(&result->findings);
+	diagnostics = result->diagnostics;
+	diagnostics_clear();
 	*result = (struct result){};
 }
 
@@ -148,15 +136,16 @@ static inline void result_read(struct result *result, const struct buffer *strea
 	struct filter filter = { .labels = { &label, label != NULL } };
 
 	result_free(result);
-	read_stream(&result->capture, stream, &result->findings);
-	selection_init(&result->selection, &result->capture, &filter, &result->findings);
-	objects_init(&result->objects, &result->selection, &(struct remaps){}, &result->findings);
+	capture_read_bytes(&result->capture, buffer_span(stream), "stream");
+	selection_init(&result->selection, &result->capture, &filter);
+	objects_init(&result->objects, &result->selection, &(struct remaps){});
+	result->diagnostics = diagnostics_begin();
 }
 
 static inline bool result_says(const struct result *result, const char *text)
 {
-	for (size_t i = 0; i < result->findings.count; i++)
-		if (strstr(result->findings.list[i].text, text))
+	for_each(diagnostic, result->diagnostics.list)
+		if (strstr(diagnostic->text, text))
 			return true;
 	return false;
 }
@@ -164,13 +153,11 @@ static inline bool result_says(const struct result *result, const char *text)
 /* A value of the object called @name, or UINT64_MAX if there is no such object. */
 static inline uint64_t result_value(const struct result *result, const char *name, size_t index)
 {
-	for (size_t i = 0; i < result->objects.count; i++) {
-		if (!strcmp(result->objects.list[i].name, name)) {
-			uint64_t *values = object_values(&result->objects.list[i]);
-			uint64_t value = values ? values[index] : 0;
+	for_each(object, result->objects) {
+		if (streq(object->name, name)) {
+			AUTO_FREE uint64_t *values = object_values(object, object->proven);
 
-			free(values);
-			return value;
+			return values ? values[index] : 0;
 		}
 	}
 	return UINT64_MAX;
@@ -178,7 +165,7 @@ static inline uint64_t result_value(const struct result *result, const char *nam
 
 static inline bool same_bytes(const struct buffer *a, const struct buffer *b)
 {
-	return !span_compare((struct span){ a->data, a->size }, (struct span){ b->data, b->size });
+	return !span_compare(buffer_span(a), buffer_span(b));
 }
 
 #endif

@@ -1,18 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * profbuf build: module/kbuild/profbuf.mk does the work, and this sets its variables.
+ * profbuf build: runs a Kbuild command with instrumentation added. module/kbuild/profbuf.mk
+ * does the work, and each option here sets one of its variables.
  */
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-#include "cli/child.h"
 #include "cli/cli.h"
-#include "lib/base/alloc.h"
-#include "lib/base/files.h"
 
-enum variable {
+enum {
 	MAKEFILES,
 	COVERAGE,
 	CONDITIONS,
@@ -28,73 +21,101 @@ enum variable {
 	VARIABLES
 };
 
-static char *values[VARIABLES];
+static struct make_variable {
+	const char *name;
+	char *value; /* NULL if it is not set */
+} variables[VARIABLES] = {
+	[MAKEFILES] = { "MAKEFILES" },
+	[COVERAGE] = { "PROFBUF_COVERAGE" },
+	[CONDITIONS] = { "PROFBUF_CONDITIONS" },
+	[PATHS] = { "PROFBUF_PATHS" },
+	[TIMING] = { "PROFBUF_TIMING" },
+	[SCOPES] = { "PROFBUF_SCOPES" },
+	[PGO_GENERATE] = { "PROFBUF_PGO_GENERATE" },
+	[PGO_USE] = { "PROFBUF_PGO_USE" },
+	[PER_CPU] = { "PROFBUF_PER_CPU" },
+	[INCLUDE] = { "PROFBUF_INCLUDE" },
+	[EXCLUDE] = { "PROFBUF_EXCLUDE" },
+	[MATCHES] = { "PROFBUF_MATCHES" },
+};
+
+static bool has_mode, only_print;
 
 /* make splits its lists at blanks and expands dollars, and has no way to quote either. */
-static void add_word(enum variable variable, const char *word)
+static void add_word(struct make_variable *variable, const char *word)
 {
-	char *before = values[variable];
+	AUTO_FREE char *before = variable->value;
 
 	if (!*word || strpbrk(word, " \t\n$'"))
 		usage_error("make cannot take '%s': it is empty, or holds a blank, a quote or a $",
 			    word);
-	values[variable] = xasprintf("%s%s%s", before ? before : "", before ? " " : "", word);
-	free(before);
+	variable->value = before ? xasprintf("%s %s", before, word) : xstrdup(word);
 }
 
-static void add_path(enum variable variable, char *path)
+static void take_yes(const struct cli_option *option, char *value)
 {
-	add_word(variable, path);
-	free(path);
+	((struct make_variable *)option->target)->value = "y";
 }
 
-static void take_profile(enum variable variable, const char *folder)
+static void take_mode(const struct cli_option *option, char *value)
 {
-	char *counts = xasprintf("%s/gcda/", folder);
+	take_yes(option, value);
+	has_mode = true;
+}
 
-	if (values[variable])
+static void take_glob(const struct cli_option *option, char *value)
+{
+	add_word(option->target, value);
+}
+
+static void take_profile(const struct cli_option *option, char *folder)
+{
+	AUTO_FREE char *counts = xasprintf("%s/gcda/", folder);
+	AUTO_FREE char *absolute = realpath(folder, NULL);
+
+	if (variables[PGO_USE].value)
 		usage_error("--pgo-use takes one folder; give profbuf extract all the captures");
 	if (access(counts, R_OK))
 		die("%s: %s; give --pgo-use the folder that profbuf extract -o wrote", counts,
 		    strerror(errno));
-	free(counts);
-	add_path(variable, must(realpath(folder, NULL)));
+	add_word(option->target, must(absolute));
+	has_mode = true;
 }
 
-/* What getopt gives for a variable's option, clear of the characters that it uses itself. */
-#define OPTION_OF(variable) (0x100 + (variable))
-
-/* An option sets its variable to "y", unless it has a function to take an argument. */
-static const struct setting {
-	const char *name;
-	const char *option;
-	void (*take)(enum variable variable, const char *argument);
-	bool mode; /* is something to build in, of which there must be one */
-} settings[VARIABLES] = {
-	[MAKEFILES] = { .name = "MAKEFILES" },
-	[COVERAGE] = { "PROFBUF_COVERAGE", "coverage", .mode = true },
-	[CONDITIONS] = { "PROFBUF_CONDITIONS", "conditions", .mode = true },
-	[PATHS] = { "PROFBUF_PATHS", "paths", .mode = true },
-	[TIMING] = { "PROFBUF_TIMING", "timing", .mode = true },
-	[SCOPES] = { "PROFBUF_SCOPES", "scopes", .mode = true },
-	[PGO_GENERATE] = { "PROFBUF_PGO_GENERATE", "pgo-generate", .mode = true },
-	[PGO_USE] = { "PROFBUF_PGO_USE", "pgo-use", .take = take_profile, .mode = true },
-	[PER_CPU] = { .name = "PROFBUF_PER_CPU", .option = "per-cpu" },
-	[INCLUDE] = { "PROFBUF_INCLUDE", "include", .take = add_word },
-	[EXCLUDE] = { "PROFBUF_EXCLUDE", "exclude", .take = add_word },
-	[MATCHES] = { .name = "PROFBUF_MATCHES" },
+static const struct cli_option options[] = {
+	{ .help = "Modes:" },
+	{ "--coverage", take_mode, &variables[COVERAGE], "count lines and branches" },
+	{ "--conditions", take_mode, &variables[CONDITIONS],
+	  "that, and each condition's outcomes (MC/DC); GCC 14 and later" },
+	{ "--paths", take_mode, &variables[PATHS],
+	  "that, and the prime paths taken; GCC 15 and later" },
+	{ "--scopes", take_mode, &variables[SCOPES],
+	  "time each PROFBUF_SCOPE() and PROFBUF_FUNCTION()" },
+	{ "--timing", take_mode, &variables[TIMING], "that, and every function, with exact arcs" },
+	{ "--pgo-generate", take_mode, &variables[PGO_GENERATE],
+	  "record a profile for GCC to optimise by" },
+	{ "--pgo-use DIR", take_profile, &variables[PGO_USE],
+	  "optimise by the profile that profbuf extract wrote to DIR" },
+	{ .help = "\nOptions:" },
+	{ "--per-cpu", take_yes, &variables[PER_CPU],
+	  "with --pgo-generate on x86-64, give each CPU its own counters, as --coverage does wherever it can" },
+	{ "--include GLOB", take_glob, &variables[INCLUDE],
+	  "instrument only source files that match; may be repeated", .repeats = true },
+	{ "--exclude GLOB", take_glob, &variables[EXCLUDE],
+	  "leave out source files that match; may be repeated", .repeats = true },
+	{ "--print-flags", take_flag, &only_print,
+	  "print arguments for make that do the same, quoted for a shell" },
+	{},
 };
 
 static int print_flags(void)
 {
-	const char *separator = "";
-
 	for (int i = 0; i < VARIABLES; i++) {
-		if (!values[i])
-			continue;
-		printf(strpbrk(values[i], " *?[]\\\"`;&|<>(){}#~!") ? "%s%s='%s'" : "%s%s=%s",
-		       separator, settings[i].name, values[i]);
-		separator = " ";
+		const char *value = variables[i].value;
+
+		if (value)
+			printf(strpbrk(value, " *?[]\\\"`;&|<>(){}#~!") ? "%s%s='%s'" : "%s%s=%s",
+			       i == MAKEFILES ? "" : " ", variables[i].name, value);
 	}
 	putchar('\n');
 	return EXIT_DONE;
@@ -102,136 +123,88 @@ static int print_flags(void)
 
 static void export_variables(void)
 {
-	const char *inherited = getenv(settings[MAKEFILES].name);
+	struct make_variable *makefiles = &variables[MAKEFILES];
+	const char *inherited = getenv(makefiles->name);
 
 	if (inherited)
-		values[MAKEFILES] = xasprintf("%s %s", inherited, values[MAKEFILES]);
-	for (int i = 0; i < VARIABLES; i++) {
-		if (values[i] && setenv(settings[i].name, values[i], 1))
-			die("cannot set %s: %s", settings[i].name, strerror(errno));
-	}
+		makefiles->value = xasprintf("%s %s", inherited, makefiles->value);
+	for (int i = 0; i < VARIABLES; i++)
+		if (variables[i].value && setenv(variables[i].name, variables[i].value, 1))
+			die("cannot set %s: %s", variables[i].name, strerror(errno));
 }
 
-/* @matches is what module/glob.mk has noted. */
-static bool all_matched(enum variable variable, const struct buffer *matches)
+/* In @matches, module/glob.mk has written a line for each glob that matched a source. */
+static bool all_matched(const char *option, char *globs, const struct buffer *matches)
 {
-	char *list = values[variable], *glob;
 	bool all = true;
 
-	while ((glob = strsep(&list, " "))) {
-		char *line = xasprintf("\n%s\n", glob);
+	while (globs) {
+		const char *glob = strsep(&globs, " ");
+		AUTO_FREE char *line = xasprintf("\n%s\n", glob);
 
 		if (!memmem(matches->data, matches->size, line, strlen(line))) {
-			message("no source file of this build matches --%s '%s'",
-				settings[variable].option, glob);
+			message("no source file of this build matches %s '%s'", option, glob);
 			all = false;
 		}
-		free(line);
 	}
 	return all;
 }
 
-static int run_with_globs(char **command)
+static int run_with_globs(struct words command)
 {
 	char *path = xasprintf("%s/profbuf-XXXXXX", getenv("TMPDIR") ?: P_tmpdir);
-	struct buffer matches = {};
+	AUTO_CLOSE int fd = mkostemp(path, O_CLOEXEC);
+	AUTO_FREE struct buffer matches = {};
 	bool matched = true;
-	int fd = mkstemp(path), status;
+	int status;
 
 	if (fd < 0)
 		die("cannot make %s: %s", path, strerror(errno));
-	close(fd);
-	values[MATCHES] = path;
+	variables[MATCHES].value = path;
 	export_variables();
 	status = child_run(command);
 
 	/* A command such as "make clean" looks at no source. */
 	if (!status && !read_file(path, &matches) && matches.size) {
-		matched = all_matched(INCLUDE, &matches);
-		matched &= all_matched(EXCLUDE, &matches);
+		matched = all_matched("--include", variables[INCLUDE].value, &matches);
+		matched &= all_matched("--exclude", variables[EXCLUDE].value, &matches);
 	}
 	unlink(path);
-	buffer_free(&matches);
 	return matched ? child_pass_on(status) : EXIT_FAILED;
 }
 
-static void list_options(struct option *option)
+static int run(struct words command)
 {
-	for (int i = 0; i < VARIABLES; i++) {
-		int argument = settings[i].take ? required_argument : no_argument;
-
-		if (settings[i].option)
-			*option++ =
-				(struct option){ settings[i].option, argument, NULL, OPTION_OF(i) };
-	}
-}
-
-static int run(int argc, char **argv)
-{
-	struct option options[VARIABLES + 2] = { { "print-flags", no_argument, NULL, 'p' } };
-	bool print = false, mode = false;
-	int option;
-
-	list_options(options + 1);
-	while ((option = next_option(argc, argv, "+", options)) != -1) {
-		enum variable variable = option - OPTION_OF(0);
-
-		if (option == 'p') {
-			print = true;
-			continue;
-		}
-		if (settings[variable].take)
-			settings[variable].take(variable, optarg);
-		else if (!values[variable])
-			add_word(variable, "y");
-		mode |= settings[variable].mode;
-	}
-	if (!mode)
+	if (!has_mode)
 		usage_error("say what to build in, such as --coverage");
-	if (values[PGO_USE] && values[PGO_GENERATE])
+	if (variables[PGO_USE].value && variables[PGO_GENERATE].value)
 		usage_error("--pgo-generate and --pgo-use are two builds; give one");
-	if (print == (optind < argc))
+	if (only_print == (command.count > 0))
 		usage_error("give either a command after --, or --print-flags");
 
-	add_path(MAKEFILES, data_file("module/kbuild/profbuf.mk"));
-	if (print)
+	add_word(&variables[MAKEFILES], data_file("module/kbuild/profbuf.mk"));
+	if (only_print)
 		return print_flags();
-	if (values[INCLUDE] || values[EXCLUDE])
-		return run_with_globs(argv + optind);
+	if (variables[INCLUDE].value || variables[EXCLUDE].value)
+		return run_with_globs(command);
 	export_variables();
-	execvp(argv[optind], argv + optind);
-	die("cannot run %s: %s", argv[optind], strerror(errno));
+	execvp(command.items[0], (char **)command.items);
+	die("cannot run %s: %s", command.items[0], strerror(errno));
 }
 
 const struct command build_command = {
 	.name = "build",
 	.summary = "run a Kbuild command with instrumentation added",
-	.help = "usage: profbuf build MODE... [OPTION...] -- COMMAND [ARG...]\n"
-		"       profbuf build MODE... [OPTION...] --print-flags\n"
-		"\n"
-		"Runs COMMAND so that every module it builds through Kbuild is instrumented.\n"
-		"Sources and makefiles stay as they are, and keep their own flags.\n"
-		"\n"
-		"Modes:\n"
-		"  --coverage      count lines and branches\n"
-		"  --conditions    that, and each condition's outcomes (MC/DC); GCC 14 and later\n"
-		"  --paths         that, and the prime paths taken; GCC 15 and later\n"
-		"  --scopes        time each PROFBUF_SCOPE() and PROFBUF_FUNCTION()\n"
-		"  --timing        that, and every function, with exact arcs\n"
-		"  --pgo-generate  record a profile for GCC to optimise by\n"
-		"  --pgo-use DIR   optimise by the profile that profbuf extract wrote to DIR\n"
-		"\n"
-		"Options:\n"
-		"  --per-cpu       with --pgo-generate on x86-64, give each CPU its own counters,\n"
-		"                  as --coverage does wherever it can\n"
-		"  --include GLOB  instrument only source files that match; may be repeated\n"
-		"  --exclude GLOB  leave out source files that match; may be repeated\n"
-		"  --print-flags   print arguments for make that do the same, quoted for a shell\n"
-		"\n"
-		"A glob matches a file's whole path, or its end from any folder on. One that\n"
-		"matches no file is an error.\n"
-		"\n"
-		"  profbuf build --coverage -- make -C /lib/modules/$(uname -r)/build M=$PWD\n",
-	.repeatable = "include exclude ",
+	.usage = "usage: profbuf build MODE... [OPTION...] -- COMMAND [ARG...]\n"
+		 "       profbuf build MODE... [OPTION...] --print-flags\n"
+		 "\n"
+		 "Runs COMMAND so that every module it builds through Kbuild is instrumented.\n"
+		 "Sources and makefiles stay as they are, and keep their own flags.\n",
+	.options = options,
+	.notes = "A glob matches a file's whole path, or its end from any folder on. One that\n"
+		 "matches no file is an error.\n"
+		 "\n"
+		 "  profbuf build --coverage -- make -C /lib/modules/$(uname -r)/build M=$PWD\n",
+	.runs_command = true,
 	.run = run,
 };

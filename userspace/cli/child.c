@@ -3,18 +3,10 @@
  * Runs the user's command as a child, so that profbuf can act after it.
  * Signals and the exit status pass through, as if the command had been run alone.
  */
-#include <errno.h>
-#include <signal.h>
-#include <stdbool.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
-#include "cli/child.h"
-#include "lib/base/alloc.h"
-#include "lib/base/message.h"
+#include "cli/cli.h"
 
 /* As a shell has them. */
 #define EXIT_CANNOT_RUN 126
@@ -87,12 +79,12 @@ static int die_of(int number)
 	return EXIT_SIGNAL + number;
 }
 
-int child_run(char **command)
+int child_run(struct words command)
 {
 	sigset_t blocked, before;
 
 	block_signals(&blocked, &before);
-	return await(spawn(command, &before), &blocked);
+	return await(spawn((char **)command.items, &before), &blocked);
 }
 
 int child_pass_on(int status)

@@ -1,236 +1,179 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <ctype.h>
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
+/*
+ * The options that say which captures to read and which part of them to use, and the
+ * reading itself. Several commands share them, and so behave alike.
+ */
 #include "cli/input.h"
-#include "lib/base/alloc.h"
-#include "lib/base/files.h"
-#include "lib/base/limits.h"
-#include "lib/base/progress.h"
-#include "lib/log/captures.h"
-#include "lib/model/modules.h"
-#include "lib/stream/reader.h"
 
-static void add_id(struct words *words, const char *option)
+struct input input;
+
+static void take_id(const struct cli_option *option, char *value)
 {
-	if (!*optarg || optarg[strspn(optarg, "0123456789abcdefABCDEF")])
-		usage_error("%s takes the leading hex digits of an id, not '%s'", option, optarg);
-	*append(words->list, words->count) = optarg;
+	if (!*value || value[strspn(value, "0123456789abcdefABCDEF")])
+		usage_error("%s takes the leading hex digits of an id, not '%s'",
+			    option_name(option), value);
+	take_word(option, value);
 }
 
-static void open_elf(struct input *input)
+void take_elf(const struct cli_option *option, char *value)
 {
-	struct filter *filter = &input->filter;
-	struct elf_file elf;
-	const char *error = elf_file_open(&elf, optarg);
+	struct elf_file *elf = xcalloc(1, sizeof(*elf));
+	const char *error = elf_file_open(elf, value);
 
 	if (error)
-		die("cannot use --elf %s: %s", optarg, error);
-	if (elf.module) {
-		*append(input->modules, filter->module_count) = elf;
-		filter->modules = input->modules;
-		return;
-	}
-	if (filter->elf)
+		die("cannot use --elf %s: %s", value, error);
+	if (elf->module)
+		*append(input.filter.modules) = elf;
+	else if (input.filter.elf)
 		usage_error("--elf takes any number of modules, but only one linked program");
-	input->elf = elf;
-	filter->elf = &input->elf;
+	else
+		input.filter.elf = elf;
 }
 
-void input_need_program(const struct input *input)
+static void take_memory(const struct cli_option *option, char *value)
 {
-	if (input->filter.module_count)
-		die("cannot use --elf %s: it is a module, and this needs a linked program",
-		    input->modules->path);
-	if (input->elf.debug_only)
-		die("cannot use --elf %s: it is only a debug file, and this needs the code and data too; give the stripped file that links to it",
-		    input->elf.path);
-}
-
-static void add_dump(struct input *input)
-{
-	char *at = strrchr(optarg, '@'), *end = NULL;
+	char *at = strrchr(value, '@'), *end = NULL;
 	uint64_t address = 0;
 	const char *error;
 
 	/* A leading zero is hex that lacks its 0x more often than it is octal. */
 	errno = 0;
-	if (at && at != optarg && isdigit((unsigned char)at[1]) &&
+	if (at && at != value && isdigit((unsigned char)at[1]) &&
 	    !(at[1] == '0' && isdigit((unsigned char)at[2])))
 		address = strtoull(at + 1, &end, 0);
 	if (!end || *end || errno)
 		usage_error("--memory takes FILE@ADDRESS, such as ram.bin@0x20000000, not '%s'",
-			    optarg);
+			    value);
 	*at = 0;
-	protect_path(optarg);
-	error = memory_add(&input->memory, optarg, address);
+	error = ram_dumps_add(&input.memory, value, address);
 	if (error)
-		die("cannot use --memory %s: %s", optarg, error);
+		die("cannot use --memory %s: %s", value, error);
 }
 
-static void add_remap(struct remaps *remaps, char *text)
+static void take_remap(const struct cli_option *option, char *value)
 {
-	char *equals = strchr(text, '=');
+	char *equals = strchr(value, '=');
 
-	if (!equals || equals == text)
-		usage_error("--remap takes OLD=NEW, not '%s'", text);
+	if (!equals || equals == value)
+		usage_error("--remap takes OLD=NEW, not '%s'", value);
 	*equals = 0;
-	*append(remaps->list, remaps->count) = (struct remap){ .from = text, .to = equals + 1 };
+	*append(input.tree.remaps) = (struct remap){ .from = value, .to = equals + 1 };
 }
 
-static void add_build_dir(struct build_dirs *dirs, const char *path)
+static void take_build_dir(const struct cli_option *option, char *value)
 {
-	struct stat status;
-	int error = stat(path, &status) ? errno : 0;
+	int error = folder_error(value);
 
-	if (error || !S_ISDIR(status.st_mode))
-		die("cannot use --build-dir %s: %s", path, strerror(error ? error : ENOTDIR));
-	*append(dirs->list, dirs->count) = (struct build_dir){ .path = path };
+	if (error)
+		die("cannot use --build-dir %s: %s", value, strerror(error));
+	*append(input.tree.build_dirs) = (struct build_dir){ .path = value };
 }
 
-void input_option(struct input *input, int option)
-{
-	struct filter *filter = &input->filter;
+const struct cli_option tree_options[] = {
+	{ "--build-dir DIR", take_build_dir, .repeats = true,
+	  .help = "look for .gcno files in a tree that has moved to DIR; can be repeated" },
+	{ "--remap OLD=NEW", take_remap, .repeats = true,
+	  .help = "replace the leading folders OLD of object paths; can be repeated" },
+	{},
+};
 
-	if (option == OPTION_STRICT)
-		input->strict = true;
-	else if (option == OPTION_IMAGE)
-		*append(filter->images.list, filter->images.count) = optarg;
-	else if (option == OPTION_BUILD)
-		add_id(&filter->builds, "--build");
-	else if (option == OPTION_RECORDING)
-		add_id(&filter->recordings, "--recording");
-	else if (option == OPTION_LABEL)
-		*append(filter->labels.list, filter->labels.count) = optarg;
-	else if (option == OPTION_QUIESCENT)
-		filter->quiescent = true;
-	else if (option == OPTION_ELF)
-		open_elf(input);
-	else if (option == OPTION_MEMORY)
-		add_dump(input);
-	else if (option == OPTION_REMAP)
-		add_remap(&input->remaps, optarg);
-	else if (option == OPTION_BUILD_DIR)
-		add_build_dir(&input->build_dirs, optarg);
+const struct cli_option memory_options[] = {
+	{ "--memory FILE@ADDRESS", take_memory, .repeats = true,
+	  .help = "with --elf, read the counters from a raw dump of the memory that starts at ADDRESS, such as 0x20000000; repeat it for each region" },
+	{ "--strict", take_flag, &input.strict, "exit with status 3 after a warning" },
+	{},
+};
+
+const struct cli_option filter_options[] = {
+	{ "--image NAME", take_word, &input.filter.images,
+	  "only this image; this and the next three can be repeated", .repeats = true },
+	{ "--build ID", take_id, &input.filter.builds,
+	  "only the build whose id starts so, even if it is not the newest", .repeats = true },
+	{ "--recording ID", take_id, &input.filter.recordings,
+	  "only the recording whose id starts so", .repeats = true },
+	{ "--label LABEL", take_word, &input.filter.labels,
+	  "only the intervals with this label, in place of the totals", .repeats = true },
+	{ "--quiescent", take_flag, &input.filter.quiescent,
+	  "no instrumented function was in progress at a dump that does not say so" },
+	{ .more = memory_options },
+	{},
+};
+
+const struct cli_option input_options[] = {
+	{ .more = tree_options },
+	{ "--elf FILE", take_elf, .repeats = true,
+	  .help = "the firmware's ELF file, which chooses its build and names its functions; or a stripped module's original .ko, once for each" },
+	{ .more = filter_options },
+	{},
+};
+
+void input_need_program(void)
+{
+	if (input.filter.modules.count)
+		die("cannot use --elf %s: it is a module, and this needs a linked program",
+		    input.filter.modules.items[0]->path);
+	if (input.filter.elf && input.filter.elf->debug_only)
+		die("cannot use --elf %s: it is only a debug file, and this needs the code and data too; give the stripped file that links to it",
+		    input.filter.elf->path);
 }
 
-void input_give_up(struct input *input)
+static void read_memory(void)
 {
-	input_finish(input);
-	exit(EXIT_FAILED);
-}
+	AUTO_FREE struct buffer stream = {};
 
-static void read_memory(struct input *input)
-{
-	struct buffer stream = {};
-	struct reader reader;
-
-	input_need_program(input);
-	if (!input->filter.elf)
+	input_need_program();
+	if (!input.filter.elf)
 		usage_error("--memory needs --elf, which says where the counters are");
-	if (!memory_capture(&input->memory, &input->elf, &stream, &input->findings))
-		input_give_up(input);
-	reader_init(&reader, &input->capture);
-	reader_feed(&reader, stream.data, stream.size);
-	reader_end_file(&reader, input->memory.dumps->path, &input->findings);
-	reader_end(&reader);
-	buffer_free(&stream);
+	input_require(ram_dumps_capture(input.memory, input.filter.elf, &stream));
+	capture_read_bytes(&input.capture, buffer_span(&stream), input.memory.items->path);
 }
 
-static void protect_captures(const struct input *input, int argc, char **argv)
+void input_read(struct words paths)
 {
-	if (optind == argc && !input->memory.count)
-		protect_fd(STDIN_FILENO);
-	for (int i = optind; i < argc; i++) {
-		if (strcmp(argv[i], "-") != 0)
-			protect_path(argv[i]);
-		else
-			protect_fd(STDIN_FILENO);
-	}
-}
-
-void input_read(struct input *input, int argc, char **argv)
-{
+	const char *standard = "-";
 	struct stat status;
 
-	if (!input->may_be_output)
-		protect_captures(input, argc, argv);
+	if (!paths.count && !input.memory.count)
+		paths = (struct words){ &standard, 1 };
+	for_each_value(path, paths) {
+		if (!input.merging && streq(path, "-"))
+			protect_fd(STDIN_FILENO);
+		else if (!input.merging)
+			protect_path(path);
+	}
 	/* With ">", the shell has emptied the file already, and reading it says so. */
 	if (!fstat(STDOUT_FILENO, &status) && status.st_size && is_protected(&status))
 		die("cannot write to standard output: %s", write_problem(-EPROTECTED));
-	if (!input->keeps_records)
-		input->capture.spool_at = MAX_MEMORY_BEFORE_SPOOL;
-	if (input->memory.count)
-		read_memory(input);
-	if (optind < argc)
-		captures_read(&input->capture, argv + optind, argc - optind, &input->findings);
-	else if (!input->memory.count)
-		captures_read(&input->capture, (char *[]){ "-" }, 1, &input->findings);
+	input.capture.spool_at = input.merging ? 0 : MAX_MEMORY_BEFORE_SPOOL;
+	if (input.memory.count)
+		read_memory();
+	capture_read_files(&input.capture, paths);
 	progress_clear();
-	if (!input->capture.arrivals)
-		input_give_up(input);
+	input_require(input.capture.arrivals);
 }
 
-void input_select(struct input *input)
+void input_select(struct words paths)
 {
-	const struct selection *selection = &input->selection;
-
-	if (!selection_init(&input->selection, &input->capture, &input->filter, &input->findings) ||
-	    !modules_all_used(&input->filter, &selection, 1, &input->findings))
-		input_give_up(input);
+	input_read(paths);
+	input_require(selection_init(&input.selection, &input.capture, &input.filter));
+	input_require(selections_have_modules(&input.selection, &input.selection));
 }
 
-bool input_tree_matched(struct input *input)
+int input_finish(void)
 {
-	bool matched = true, searched = false, used = false;
-
-	for (size_t i = 0; i < input->remaps.count; i++) {
-		if (input->remaps.list[i].used)
-			continue;
-		findings_add(
-			&input->findings, FINDING_PARTIAL,
-			"no object's path starts with '%s' of --remap; 'profbuf inspect --objects' lists them",
-			input->remaps.list[i].from);
-		matched = false;
-	}
-	for (size_t i = 0; i < input->build_dirs.count; i++) {
-		searched |= input->build_dirs.list[i].searched;
-		used |= input->build_dirs.list[i].used;
-	}
-	if (searched && !used)
-		findings_add(
-			&input->findings, FINDING_PARTIAL,
-			"--build-dir holds the .gcno of no object; give the tree that was built");
-	return matched && searched == used;
-}
-
-int input_finish(struct input *input)
-{
-	const struct findings *findings = &input->findings;
-	bool partial = findings->worst >= (input->strict ? FINDING_WARNING : FINDING_PARTIAL);
-
 	progress_clear();
 	flush_output();
-	for (size_t i = 0; i < findings->count; i++)
-		message("%s%s", findings->list[i].severity == FINDING_WARNING ? "warning: " : "",
-			findings->list[i].text);
-	findings_free(&input->findings);
-	selection_free(&input->selection);
-	capture_free(&input->capture);
-	memory_free(&input->memory);
-	elf_file_close(&input->elf);
-	for (size_t i = 0; i < input->filter.module_count; i++)
-		elf_file_close(&input->modules[i]);
-	free(input->modules);
-	free(input->filter.images.list);
-	free(input->filter.builds.list);
-	free(input->filter.recordings.list);
-	free(input->filter.labels.list);
-	free(input->remaps.list);
-	free(input->build_dirs.list);
-	return partial ? EXIT_PARTIAL : EXIT_DONE;
+	for_each(diagnostic, diagnostics.list)
+		message("%s%s", diagnostic->severity == DIAG_WARNING ? "warning: " : "",
+			diagnostic->text);
+	return diagnostics.worst >= (input.strict ? DIAG_WARNING : DIAG_ERROR) ? EXIT_PARTIAL :
+										 EXIT_DONE;
+}
+
+void input_require(bool good)
+{
+	if (good)
+		return;
+	input_finish();
+	exit(EXIT_FAILED);
 }

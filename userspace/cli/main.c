@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * The tool's entry point: the list of commands, and the choice of one by its name.
+ * The tool for a target has only those commands that are of use there.
+ */
 #include <jansson.h>
 #include <locale.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "cli/cli.h"
-#include "lib/base/alloc.h"
-#include "lib/base/spelling.h"
+
+extern const struct command build_command, check_command, collect_command, doctor_command,
+	export_command, extract_command, inspect_command, keygen_command, mark_command,
+	merge_command, report_command, reset_command, run_command, snapshot_command, start_command,
+	status_command, stop_command, stream_command, top_command, vm_command;
 
 /* clang-format off */
 static const struct command *const commands[] = {
@@ -53,7 +57,7 @@ static const struct command *find_command(const char *name)
 	struct guess guess = { .typed = name + strspn(name, "-") };
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-		if (!strcmp(name, commands[i]->name))
+		if (streq(name, commands[i]->name))
 			return commands[i];
 		guess_consider(&guess, commands[i]->name);
 	}
@@ -71,19 +75,18 @@ static int dispatch(int argc, char **argv)
 		print_help(stderr);
 		return EXIT_USAGE;
 	}
-	if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help")) {
+	if (streq(argv[0], "--help") || streq(argv[0], "-h") || streq(argv[0], "help")) {
 		if (argc > 1)
-			fputs(find_command(argv[1])->help, stdout);
+			command_print_help(find_command(argv[1]));
 		else
 			print_help(stdout);
 		return EXIT_DONE;
 	}
-	if (!strcmp(argv[0], "--version") || !strcmp(argv[0], "version")) {
+	if (streq(argv[0], "--version") || streq(argv[0], "version")) {
 		puts("profbuf " VERSION);
 		return EXIT_DONE;
 	}
-	this_command = find_command(argv[0]);
-	return this_command->run(argc, argv);
+	return command_main(find_command(argv[0]), argc, argv);
 }
 
 /* Jansson would otherwise leave out what it has no memory for. */
@@ -95,7 +98,6 @@ static void *json_allocate(size_t size)
 /* The write then fails, and its caller says why. Unlike SIG_IGN, no child inherits this. */
 static void on_failed_write(int number)
 {
-	(void)number;
 }
 
 int main(int argc, char **argv)

@@ -1,36 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fcntl.h>
-#include <stdlib.h>
-#include <unistd.h>
-
+/*
+ * profbuf mark: closes the open interval of the recording, and labels it.
+ */
 #include "cli/cli.h"
-#include "cli/device.h"
+#include "lib/target/target.h"
 
-static int run(int argc, char **argv)
+void check_label(const char *label)
 {
-	static const struct option none[] = { {} };
-	struct profbuf_mark mark;
-	bool marked;
-	int fd;
+	if (strlen(label) > PROFBUF_MAX_LABEL)
+		usage_error("a label is at most %d bytes, and this one has %zu", PROFBUF_MAX_LABEL,
+			    strlen(label));
+}
 
-	next_option(argc, argv, "", none);
-	if (argc - optind > 1)
+static int run(struct words operands)
+{
+	const char *label = operands.items[0] ?: "";
+
+	if (operands.count > 1)
 		usage_error("mark takes one label; put quotes around one that has spaces");
-	mark = parse_label(optind < argc ? argv[optind] : "");
-
-	fd = device_open(O_WRONLY);
-	marked = device_mark(fd, &mark);
-	close(fd);
-	return marked ? EXIT_DONE : EXIT_FAILED;
+	check_label(label);
+	return device_mark(device_open(O_WRONLY), label) ? EXIT_DONE : EXIT_FAILED;
 }
 
 const struct command mark_command = {
 	.name = "mark",
 	.summary = "close an interval, and give it a label",
-	.help = "usage: profbuf mark [--] [LABEL]\n"
-		"\n"
-		"Closes the interval that began at the last mark, or with the recording. LABEL\n"
-		"names what has just run, for 'profbuf extract --label' and '--split'. It is any\n"
-		"text of up to 255 bytes, and intervals with one label add up.\n",
+	.usage = "usage: profbuf mark [--] [LABEL]\n"
+		 "\n"
+		 "Closes the interval that began at the last mark, or with the recording. LABEL\n"
+		 "names what has just run, for 'profbuf extract --label' and '--split'. It is any\n"
+		 "text of up to 255 bytes, and intervals with one label add up.\n",
+	.max_operands = ANY_NUMBER,
 	.run = run,
 };

@@ -1,18 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * profbuf stop: has profbuf.ko stop recording calls and samples.
+ */
 #include "cli/cli.h"
-#include "cli/device.h"
+#include "lib/target/target.h"
 
-static int run(int argc, char **argv)
+static int run(struct words operands)
 {
-	return device_command(argc, argv, PROFBUF_IOC_STOP);
+	device_command(device_open(O_WRONLY), PROFBUF_IOC_STOP, "stop");
+	return EXIT_DONE;
 }
 
 const struct command stop_command = {
 	.name = "stop",
 	.summary = "stop recording calls and samples",
-	.help = "usage: profbuf stop\n"
-		"\n"
-		"Stops all calls and samples, and keeps what they recorded. Coverage is\n"
-		"compiled in, so it goes on counting.\n",
+	.usage = "usage: profbuf stop\n"
+		 "\n"
+		 "Stops all calls and samples, and keeps what they recorded. Coverage is\n"
+		 "compiled in, so it goes on counting.\n",
 	.run = run,
 };

@@ -13,11 +13,11 @@ unit-dir = "$(DESTDIR)$(UNITDIR)"
 units := profbuf-collect.service profbuf-stream.service
 uapi-headers := $(notdir $(wildcard include/uapi/*.h))
 
-$(staged)/shipped.o: folder-cflags = -DDATA_DIR_FROM_PROGRAM='"../share/profbuf"'
-$(staged)/shipped.o: userspace/cli/shipped.c userspace/cli/cli.h
+$(staged)/data_files.o: folder-cflags = -DDATA_DIR_FROM_PROGRAM='"../share/profbuf"'
+$(staged)/data_files.o: userspace/cli/data_files.c userspace/cli/cli.h
 	$(call step,CC) $(CC) $(tool-cflags) $(compile)
 
-$(staged)/profbuf: $(staged)/shipped.o $(filter-out %/shipped.o,$(cli-sources:%.c=$(O)/%.o)) \
+$(staged)/profbuf: $(staged)/data_files.o $(filter-out %/data_files.o,$(cli-sources:%.c=$(O)/%.o)) \
 		$(O)/userspace/lib.a
 	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(tool-libs)
 

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdlib.h>
-
-#include "lib/base/alloc.h"
-#include "lib/base/message.h"
+/*
+ * Allocation that ends the program with a message when memory runs out, and the
+ * functions that release a variable at the end of its scope.
+ */
+#include "lib/base/base.h"
 
 void *must(void *pointer)
 {
@@ -13,7 +14,24 @@ void *must(void *pointer)
 
 void *xcalloc(size_t count, size_t size)
 {
-	return must(calloc(count ? count : 1, size ? size : 1));
+	return must(calloc(count ?: 1, size ?: 1));
+}
+
+void *xmemdup(const void *data, size_t size)
+{
+	void *copy = must(malloc(size ?: 1));
+
+	return size ? memcpy(copy, data, size) : copy;
+}
+
+char *xstrdup(const char *text)
+{
+	return must(strdup(text));
+}
+
+char *xstrndup(const char *text, size_t length)
+{
+	return must(strndup(text, length));
 }
 
 char *xvasprintf(const char *format, va_list args)
@@ -34,10 +52,16 @@ char *xasprintf(const char *format, ...)
 	return text;
 }
 
-/* The capacity is not stored: it is the next power of two. */
-void *grow(void *array, size_t count, size_t size)
+void free_indirect(void *variable)
 {
-	if (count & (count - 1))
-		return array;
-	return must(reallocarray(array, count ? 2 * count : 1, size));
+	void *pointer;
+
+	memcpy(&pointer, variable, sizeof(pointer));
+	free(pointer);
+}
+
+void close_indirect(const int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
 }

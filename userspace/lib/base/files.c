@@ -1,19 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
-#include <search.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "lib/base/alloc.h"
+/*
+ * Reads and writes whole files. An output is replaced whole or not at all, and never
+ * replaces one of the command's inputs.
+ */
 #include "lib/base/files.h"
-#include "lib/base/paths.h"
 
 #define MAX_READ (1L << 30)
+
+static struct set inputs;
 
 int read_regular(int fd, struct buffer *contents)
 {
@@ -40,11 +34,9 @@ int read_regular(int fd, struct buffer *contents)
 
 const char *read_file(const char *path, struct buffer *contents)
 {
-	int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 	int error = fd < 0 ? -errno : read_regular(fd, contents);
 
-	if (fd >= 0)
-		close(fd);
 	if (error == -EINVAL)
 		return "it is not a regular file";
 	if (error == -EFBIG)
@@ -80,37 +72,18 @@ int create_file(int folder, const char *name, const void *data, size_t size)
 	return error;
 }
 
-struct identity {
-	uint64_t device, inode;
-};
-
-static void *inputs; /* a tree of those */
-
-static int by_identity(const void *a, const void *b)
+bool file_is_repeated(struct set *seen, const struct stat *status)
 {
-	return memcmp(a, b, sizeof(struct identity));
+	const uint64_t identity[] = { status->st_dev, status->st_ino };
+
+	return S_ISREG(status->st_mode) && !set_add(seen, span_of_value(identity));
 }
 
 bool is_protected(const struct stat *status)
 {
-	return tfind(&(struct identity){ status->st_dev, status->st_ino }, &inputs, by_identity);
-}
+	const uint64_t identity[] = { status->st_dev, status->st_ino };
 
-bool file_is_repeated(void **seen, const struct stat *status)
-{
-	const struct identity identity = { status->st_dev, status->st_ino };
-
-	if (tfind(&identity, seen, by_identity))
-		return true;
-	if (S_ISREG(status->st_mode))
-		must(tsearch(memcpy(xcalloc(1, sizeof(identity)), &identity, sizeof(identity)),
-			     seen, by_identity));
-	return false;
-}
-
-static void protect(const struct stat *status)
-{
-	file_is_repeated(&inputs, status);
+	return set_has(&inputs, span_of_value(identity));
 }
 
 void protect_path(const char *path)
@@ -118,7 +91,7 @@ void protect_path(const char *path)
 	struct stat status;
 
 	if (!stat(path, &status))
-		protect(&status);
+		file_is_repeated(&inputs, &status);
 }
 
 void protect_fd(int fd)
@@ -126,7 +99,7 @@ void protect_fd(int fd)
 	struct stat status;
 
 	if (!fstat(fd, &status))
-		protect(&status);
+		file_is_repeated(&inputs, &status);
 }
 
 const char *write_problem(int error)
@@ -162,7 +135,7 @@ static int write_draft(const struct replacement *file, char **draft)
 
 int replace_files(const struct replacement *list, size_t count, const char **culprit)
 {
-	char **drafts = xcalloc(count, sizeof(*drafts));
+	AUTO_FREE char **drafts = xcalloc(count, sizeof(*drafts));
 	sigset_t before = hold_signals();
 	int error = 0;
 
@@ -180,20 +153,45 @@ int replace_files(const struct replacement *list, size_t count, const char **cul
 		free(drafts[i]);
 	}
 	sigprocmask(SIG_SETMASK, &before, NULL);
-	free(drafts);
 	return error;
 }
 
-int replace_file(const char *path, const void *data, size_t size)
+static int write_to(const char *path, const struct buffer *contents)
 {
-	const struct replacement file = { (char *)path, { .data = (void *)data, .size = size } };
+	AUTO_FREE char *real = realpath(path, NULL);
+	const struct replacement file = { real ?: (char *)path, *contents };
+	AUTO_CLOSE int fd = -1;
+	struct stat status;
 
-	return replace_files(&file, 1, &path);
+	if (streq(path, "-"))
+		return write_all(STDOUT_FILENO, contents->data, contents->size);
+	if (stat(path, &status) || S_ISREG(status.st_mode))
+		return replace_files(&file, 1, &path);
+	fd = open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
+	return fd < 0 ? -errno : write_all(fd, contents->data, contents->size);
+}
+
+void save_output(const char *path, const struct buffer *contents)
+{
+	int error = write_to(path, contents);
+
+	if (error)
+		die("cannot write %s: %s", streq(path, "-") ? "to standard output" : path,
+		    write_problem(error));
+}
+
+int folder_error(const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status))
+		return errno;
+	return S_ISDIR(status.st_mode) ? 0 : ENOTDIR;
 }
 
 int open_folder(const char *folder)
 {
-	char *path = must(strdup(folder));
+	AUTO_FREE char *path = xstrdup(folder);
 	int error = 0, fd;
 
 	for (char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
@@ -201,11 +199,8 @@ int open_folder(const char *folder)
 		mkdir(path, 0777); /* a failure that matters shows below */
 		*slash = '/';
 	}
-	free(path);
 	if (mkdir(folder, 0777) && errno != EEXIST)
 		error = -errno;
 	fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (fd < 0)
-		return error ? error : -errno;
-	return fd;
+	return fd < 0 ? error ?: -errno : fd;
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * How much an input may ask of the host. Documentation/limits.md states each of these.
+ * How much an input may ask of the host. Documentation/reference.md states each of these.
  *
  * A few bytes can stand for much: a layout for millions of zeros, a label for a copy of
  * every file. So beside the fixed limits there are allowances, which grow with the input.
@@ -8,9 +8,9 @@
 #ifndef PROFBUF_LIMITS_H
 #define PROFBUF_LIMITS_H
 
-#include <stdint.h>
-
 #include <profbuf/format.h>
+
+#include "lib/base/base.h"
 
 #define MAX_RECORDS (1UL << 24)
 #define MAX_RECORD_BYTES (4ULL << 30)
@@ -29,14 +29,12 @@
 #define MAX_GMON_REPEATS (1UL << 20)
 #define MAX_CUMULATIVE_ENTRIES (1UL << 16) /* a sixteenth of firmware's largest table */
 #define MAX_UNPACKED_BYTES (1UL << 30)
-#define MAX_FINDING_BYTES (4UL << 20)
+#define MAX_DIAGNOSTIC_BYTES (4UL << 20)
 
-/* Counters that were sent are always within this. */
+/* The counters that @bytes of records may declare. Those that were sent are always within it. */
 static inline uint64_t allowed_counters(uint64_t bytes)
 {
-	uint64_t allowed = (1 << 20) + PROFBUF_TOKEN_MAX_ZEROS * bytes;
-
-	return allowed < MAX_TOTAL_COUNTERS ? allowed : MAX_TOTAL_COUNTERS;
+	return MIN((1 << 20) + PROFBUF_TOKEN_MAX_ZEROS * bytes, MAX_TOTAL_COUNTERS);
 }
 
 /* An object's functions are walked once for each of its records. */
@@ -54,9 +52,7 @@ static inline uint64_t allowed_names(uint64_t bytes)
 /* What a compressed ELF file may expand to. */
 static inline uint64_t allowed_unpacked(uint64_t bytes)
 {
-	uint64_t allowed = (64 << 20) + 256 * bytes;
-
-	return allowed < MAX_UNPACKED_BYTES ? allowed : MAX_UNPACKED_BYTES;
+	return MIN((64 << 20) + 256 * bytes, MAX_UNPACKED_BYTES);
 }
 
 static inline uint64_t allowed_split_bytes(uint64_t bytes)

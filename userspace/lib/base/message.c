@@ -1,17 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <limits.h>
-#include <stdbool.h>
-#include <stdlib.h>
-#include <string.h>
+/*
+ * Prints text for people, with everything escaped that a terminal would act on or
+ * that would hide or reorder other text.
+ */
+#include <locale.h>
 #include <wchar.h>
 #include <wctype.h>
 
-#include "lib/base/alloc.h"
-#include "lib/base/message.h"
+#include "lib/base/base.h"
 
 #define ESCAPE_COLUMNS 4
-
-void (*before_line)(void);
 
 /* Unicode's category Cf. The C library calls these printable, but they hide or reorder text. */
 static bool is_format_character(wchar_t character)
@@ -73,14 +71,25 @@ void put_text(FILE *out, const char *text)
 
 char *printable_text(const char *text)
 {
-	char *printable = NULL;
-	size_t size;
-	FILE *out = open_memstream(&printable, &size);
+	struct buffer printable = {};
+	FILE *out = buffer_open(&printable);
 
-	if (out)
-		put_text(out, text);
-	if (!out || fclose(out))
-		die("out of memory");
+	put_text(out, text);
+	buffer_close(out);
+	return (char *)printable.data;
+}
+
+char *printable_utf8(const char *text)
+{
+	static locale_t utf8;
+	locale_t before;
+	char *printable;
+
+	if (!utf8)
+		utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+	before = uselocale(utf8);
+	printable = printable_text(text);
+	uselocale(before);
 	return printable;
 }
 
@@ -90,8 +99,7 @@ __attribute__((format(printf, 3, 0))) static void vprint_line(FILE *out, const c
 	char line[16384]; /* not from the heap: this also reports a lack of memory */
 
 	vsnprintf(line, sizeof(line), format, args);
-	if (before_line)
-		before_line();
+	progress_clear();
 	fputs(prefix, out);
 	put_text(out, line);
 	fputc('\n', out);

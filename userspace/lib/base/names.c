@@ -4,36 +4,30 @@
  * Each accepts every form in which profbuf prints such a name.
  */
 #include <fnmatch.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "lib/base/alloc.h"
-#include "lib/base/message.h"
-#include "lib/base/names.h"
-#include "lib/base/paths.h"
+#include "lib/base/files.h"
 
 char *image_name(const char *word)
 {
 	static const char *const endings[] = { ".ko", ".ko.gz", ".ko.xz", ".ko.zst" };
 	const char *file = path_base_name(word);
-	size_t length = strlen(file);
 
-	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
-		size_t size = strlen(endings[i]);
-
-		if (length > size && !strcmp(file + length - size, endings[i]))
-			return must(strndup(file, length - size));
-	}
-	return must(strdup(word));
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
+		if (ends_with(file, endings[i]) && !streq(file, endings[i]))
+			return xstrndup(file, strlen(file) - strlen(endings[i]));
+	return xstrdup(word);
 }
 
 bool means_text(const char *word, const char *text)
 {
-	char *printed = strstr(word, "\\x") ? printable_text(text) : NULL;
-	bool same = !strcmp(word, text) || (printed && !strcmp(word, printed));
+	AUTO_FREE char *printed = strstr(word, "\\x") ? printable_text(text) : NULL;
 
-	free(printed);
-	return same;
+	return streq(word, text) || (printed && streq(word, printed));
+}
+
+bool means_id(const char *word, const char *id)
+{
+	return !strncasecmp(word, id, strlen(word));
 }
 
 static bool is_dash(char character)
@@ -43,15 +37,12 @@ static bool is_dash(char character)
 
 bool means_image(const char *word, const char *image)
 {
-	char *name = image_name(word);
+	AUTO_FREE char *name = image_name(word);
 	size_t i = 0;
-	bool same;
 
 	while (name[i] && (name[i] == image[i] || (is_dash(name[i]) && is_dash(image[i]))))
 		i++;
-	same = name[i] == image[i];
-	free(name);
-	return same || means_text(word, image);
+	return name[i] == image[i] || means_text(word, image);
 }
 
 /* A name can hold characters that are special in a glob, as "operator[]" does. */
@@ -62,7 +53,7 @@ static bool fits(const char *word, const char *text)
 
 bool means_file(const char *word, const char *path)
 {
-	if (!strncmp(word, "./", 2))
+	if (starts_with(word, "./"))
 		word += 2;
 	while (!fits(word, path)) {
 		path = strchr(path, '/');
@@ -75,18 +66,13 @@ bool means_file(const char *word, const char *path)
 bool means_function(const char *word, const char *name, const char *image)
 {
 	const char *at = strrchr(word, '@');
-	char *glob, *plain;
-	bool same;
+	AUTO_FREE char *glob = xstrndup(word, at ? (size_t)(at - word) : strlen(word));
+	AUTO_FREE char *plain = xstrndup(name, strcspn(name, "@"));
 
 	if (fits(word, name))
 		return true;
 	/* gprof shows some names with an '@' and no image. */
 	if (at && at[1] && !(image && means_image(at + 1, image)))
 		return false;
-	glob = must(strndup(word, at ? (size_t)(at - word) : strlen(word)));
-	plain = must(strndup(name, strcspn(name, "@")));
-	same = fits(glob, plain) || fits(glob, name);
-	free(glob);
-	free(plain);
-	return same;
+	return fits(glob, plain) || fits(glob, name);
 }

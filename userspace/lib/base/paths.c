@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "lib/base/alloc.h"
-#include "lib/base/paths.h"
+/*
+ * Works on the text of the paths that compilers record, which may come from another
+ * machine or from Windows. Nothing here touches the file system.
+ */
+#include "lib/base/files.h"
 
 static bool has_drive(const char *path)
 {
@@ -39,50 +38,41 @@ char *path_demangle(const char *file)
 
 static char *usual_form(struct span recorded)
 {
-	char *path = use_slashes(span_text(recorded)), *whole;
+	AUTO_FREE char *path = use_slashes(span_text(recorded));
 	const char *file = path_base_name(path);
 
-	/* Such a name spells a whole path. */
-	if (*file != '#' || !strchr(file + 1, '#'))
-		return path;
-	whole = path_demangle(file);
-	free(path);
-	return whole;
+	/* -fprofile-dir spells a whole path as one file name, with '#' for each slash. */
+	return *file == '#' && strchr(file + 1, '#') ? path_demangle(file) : xstrdup(path);
 }
 
 /* What follows the leading @folders of @path, from the slash on, or NULL. */
 static const char *skip_folders(const char *path, const char *folders)
 {
-	char *start = use_slashes(must(strdup(folders)));
+	AUTO_FREE char *start = use_slashes(xstrdup(folders));
 	size_t length = strlen(start);
-	bool fits;
 
 	while (length && start[length - 1] == '/')
 		length--;
-	fits = !strncmp(path, start, length) && path[length] == '/';
-	free(start);
-	return fits ? path + length : NULL;
+	return !strncmp(path, start, length) && path[length] == '/' ? path + length : NULL;
 }
 
 char *path_remap(struct span path, const struct remaps *remaps)
 {
-	char *text = usual_form(path), *moved = NULL;
+	AUTO_FREE char *text = usual_form(path);
+	char *moved = NULL;
 
-	for (size_t i = 0; i < remaps->count; i++) {
-		struct remap *remap = &remaps->list[i];
+	for_each(remap, *remaps) {
 		const char *rest = skip_folders(text, remap->from);
 
 		remap->used |= rest != NULL;
 		if (rest && !moved)
 			moved = xasprintf("%s%s", remap->to, rest + !*remap->to);
 	}
-	if (!moved)
-		return text;
-	free(text);
-	return moved;
+	return moved ?: xstrdup(text);
 }
 
-char *path_confine(const char *path)
+/* Gives a relative path with no "." or "..". Counts in @above each ".." that leaves its start. */
+static char *resolve_dots(const char *path, size_t *above)
 {
 	char *name = xcalloc(strlen(path) + 1, 1);
 	size_t used = 0;
@@ -90,9 +80,10 @@ char *path_confine(const char *path)
 	while (*path) {
 		size_t length = strcspn(path, "/");
 
-		if (length == 2 && !strncmp(path, "..", 2)) {
+		if (length == 2 && starts_with(path, "..")) {
 			const char *slash = memrchr(name, '/', used);
 
+			*above += !used;
 			used = slash ? (size_t)(slash - name) : 0;
 		} else if (length > 1 || (length && *path != '.')) {
 			if (used)
@@ -106,38 +97,31 @@ char *path_confine(const char *path)
 	return name;
 }
 
+char *path_confine(const char *path)
+{
+	return resolve_dots(path, &(size_t){ 0 });
+}
+
 char *path_tidy(const char *path)
 {
-	char *inner = path_confine(path), *name;
-	size_t depth = 0, above = 0;
-	bool absolute = *path == '/';
+	size_t above = 0;
+	AUTO_FREE char *inner = resolve_dots(path, &above);
+	struct buffer name = {};
 
-	while (*path && !absolute) {
-		size_t length = strcspn(path, "/");
-
-		if (length != 2 || strncmp(path, "..", 2) != 0)
-			depth += length > 1 || (length && *path != '.');
-		else if (depth)
-			depth--;
-		else
-			above++;
-		path += length + (path[length] == '/');
-	}
-	name = xasprintf("%*s%s", (int)(3 * above), absolute ? "/" : "", inner);
-	for (size_t i = 0; i < 3 * above; i++)
-		name[i] = "../"[i % 3];
-	free(inner);
-	return name;
+	if (*path == '/')
+		return xasprintf("/%s", inner);
+	while (above--)
+		buffer_add(&name, "../", strlen("../"));
+	buffer_add(&name, inner, strlen(inner) + 1);
+	return (char *)name.data;
 }
 
 char *path_of_source(const char *folder, const char *name)
 {
 	bool relative = *name != '/' && !has_drive(name) && *folder;
-	char *path = xasprintf("%s%s%s", relative ? folder : "", relative ? "/" : "", name);
-	char *tidy = path_tidy(use_slashes(path));
+	AUTO_FREE char *path = relative ? xasprintf("%s/%s", folder, name) : xstrdup(name);
 
-	free(path);
-	return tidy;
+	return path_tidy(use_slashes(path));
 }
 
 const char *path_base_name(const char *path)
@@ -158,9 +142,7 @@ size_t path_depth(const char *name)
 
 char *path_to_gcno(const char *path)
 {
-	const char *dot = strrchr(path, '.');
-
-	if (!dot || strcmp(dot, ".gcda") != 0)
+	if (!ends_with(path, ".gcda"))
 		return NULL;
-	return xasprintf("%.*s.gcno", (int)(dot - path), path);
+	return xasprintf("%.*s.gcno", (int)(strrchr(path, '.') - path), path);
 }

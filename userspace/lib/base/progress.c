@@ -1,21 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdbool.h>
+/*
+ * One line on standard error that says how far a long command has got. It shows only
+ * on a terminal, and only from half a second after the first call.
+ */
 #include <sys/ioctl.h>
-#include <unistd.h>
 
-#include "lib/base/message.h"
-#include "lib/base/progress.h"
-#include "lib/base/seconds.h"
+#include "lib/base/base.h"
 
 #define PREFIX "profbuf: "
 #define USUAL_COLUMNS 80
 
 /* In seconds */
-#define PATIENCE 0.5
-#define PERIOD 0.1
+#define FIRST_DELAY 0.5
+#define REDRAW_DELAY 0.1
 
 static double due; /* 0 before the first call */
 static int shown; /* columns */
+
+double seconds_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
 
 /* Spaces work on any terminal, which an escape code does not. */
 void progress_clear(void)
@@ -47,7 +55,6 @@ static void show(const char *line)
 	fprintf(stderr, "%*s", shown > columns ? shown - columns : 0, "");
 	fflush(stderr);
 	shown = columns;
-	before_line = progress_clear;
 }
 
 void progress(const char *format, ...)
@@ -57,10 +64,10 @@ void progress(const char *format, ...)
 	va_list args;
 
 	if (!due)
-		due = now + PATIENCE;
+		due = now + FIRST_DELAY;
 	if (now < due)
 		return;
-	due = now + PERIOD;
+	due = now + REDRAW_DELAY;
 	if (!is_watched())
 		return;
 

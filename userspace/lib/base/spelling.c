@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <string.h>
-#include <sys/param.h>
-
-#include "lib/base/spelling.h"
+/*
+ * Guesses which known command or option a mistyped word was meant to be, by the
+ * number of edits between them.
+ */
+#include "lib/base/base.h"
 
 #define MAX_EDITS 2
 
@@ -10,7 +11,7 @@
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_EDITS */
 static size_t edits(const char *a, const char *b, size_t budget)
 {
-	size_t least = budget;
+	size_t fewest = budget;
 
 	for (; *a && *a == *b; a++)
 		b++;
@@ -19,14 +20,14 @@ static size_t edits(const char *a, const char *b, size_t budget)
 	if (!budget--)
 		return 1;
 	if (*a)
-		least = edits(a + 1, b, budget);
+		fewest = edits(a + 1, b, budget);
 	if (*b)
-		least = MIN(least, edits(a, b + 1, budget));
+		fewest = MIN(fewest, edits(a, b + 1, budget));
 	if (*a && *b)
-		least = MIN(least, edits(a + 1, b + 1, budget));
+		fewest = MIN(fewest, edits(a + 1, b + 1, budget));
 	if (*a && *b && a[0] == b[1] && a[1] == b[0])
-		least = MIN(least, edits(a + 2, b + 2, budget));
-	return least + 1;
+		fewest = MIN(fewest, edits(a + 2, b + 2, budget));
+	return fewest + 1;
 }
 
 void guess_consider(struct guess *guess, const char *word)

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Finds what changed from one profile to another: the lines, functions and branches that ran
+ * on one side only, and the figures of each function and timer on both sides.
+ */
+#include "lib/analysis/analysis.h"
+
+/* What ran in @source and not in @other. Either may be NULL. */
+static struct point_changes ran_only_in(const struct source *source, const struct source *other)
+{
+	struct point_changes changes = {};
+
+	if (!source)
+		return changes;
+	for_each(point, source->points) {
+		const struct point *twin =
+			other ? array_find(other->points, point, point_compare) : NULL;
+
+		if (!point->count || (twin && twin->count))
+			continue;
+		*append(changes.points) = point;
+		changes.counts[point->kind]++;
+	}
+	return changes;
+}
+
+static void add_file(struct comparison *comparison, const struct source *before,
+		     const struct source *after)
+{
+	struct file_change change = { after ?: before, ran_only_in(after, before),
+				      ran_only_in(before, after) };
+
+	for (int kind = 0; kind < POINT_KINDS; kind++) {
+		comparison->gained[kind] += change.gained.counts[kind];
+		comparison->lost[kind] += change.lost.counts[kind];
+	}
+	if (change.gained.points.count || change.lost.points.count)
+		*append(comparison->files) = change;
+}
+
+static int has_name(const void *name, const void *image)
+{
+	return strcmp(name, ((const struct covered_image *)image)->name);
+}
+
+/* What one side has as lines, the other may have as counters, under another name. */
+static bool may_be_hidden(const struct source *source, const struct sources *others)
+{
+	const struct covered_image *image = array_find(others->images, source->image, has_name);
+
+	return image && image->hits.total[source->bare ? POINT_LINE : POINT_COUNTER];
+}
+
+static int by_file(const void *left, const void *right)
+{
+	const struct file_change *a = left, *b = right;
+
+	return source_compare(a->source, b->source);
+}
+
+static void compare_files(struct comparison *comparison)
+{
+	const struct sources *before = &comparison->sides[BEFORE]->sources;
+	const struct sources *after = &comparison->sides[AFTER]->sources;
+	size_t skipped = 0;
+
+	for_each(new, after->files) {
+		const struct source *old = array_find(before->files, new, source_compare);
+
+		if (old ? old->stamp != new->stamp : may_be_hidden(new, before))
+			skipped++;
+		else
+			add_file(comparison, old, new);
+	}
+	for_each(old, before->files) {
+		if (array_find(after->files, old, source_compare))
+			continue;
+		if (may_be_hidden(old, after))
+			skipped++;
+		else
+			add_file(comparison, old, NULL);
+	}
+	array_sort(comparison->files, by_file);
+	if (skipped)
+		diag_warning(
+			"the coverage of %zu files is not compared, because a build's .gcno files are gone; take both captures from one build",
+			skipped);
+}
+
+static void add_change(struct changes *changes, char *name, const char *image, enum side side,
+		       struct figures figures)
+{
+	struct change *change = append(*changes);
+
+	*change = (struct change){ .name = name, .image = image };
+	change->figures[side] = figures;
+}
+
+/* A name ends in its image only where another image's function of that name ran too. */
+static char *plain_name(const struct function *function)
+{
+	const char *at = strrchr(function->name, '@');
+
+	if (at && streq(at + 1, function_image(function)))
+		return xstrndup(function->name, at - function->name);
+	return xstrdup(function->name);
+}
+
+static void add_side(struct comparison *comparison, enum side side)
+{
+	for_each(function, comparison->sides[side]->graph.functions)
+		if (function_image(function))
+			add_change(&comparison->functions, plain_name(function),
+				   function_image(function), side, function->figures);
+	for_each(scope, comparison->sides[side]->scopes)
+		add_change(&comparison->timers, xstrdup(scope->name), scope->build->name, side,
+			   (struct figures){ .calls = scope->calls, .total = scope->total });
+}
+
+static int by_name(const void *left, const void *right)
+{
+	const struct change *a = left, *b = right;
+
+	return strcmp(a->image, b->image) ?: strcmp(a->name, b->name);
+}
+
+static void merge_change(void *kept, void *other)
+{
+	struct change *sum = kept, *change = other;
+
+	for (int side = 0; side < SIDES; side++)
+		figures_add(&sum->figures[side], &change->figures[side]);
+	free(change->name);
+}
+
+void comparison_init(struct comparison *comparison, const struct profile *before,
+		     const struct profile *after)
+{
+	*comparison = (struct comparison){ .sides = { before, after } };
+	compare_files(comparison);
+	add_side(comparison, BEFORE);
+	add_side(comparison, AFTER);
+	array_merge(comparison->functions, by_name, merge_change);
+	array_merge(comparison->timers, by_name, merge_change);
+}
+
+void comparison_free(struct comparison *comparison)
+{
+	for_each(file, comparison->files) {
+		free(file->gained.points.items);
+		free(file->lost.points.items);
+	}
+	for_each(change, comparison->functions)
+		free(change->name);
+	for_each(change, comparison->timers)
+		free(change->name);
+	free(comparison->files.items);
+	free(comparison->functions.items);
+	free(comparison->timers.items);
+}

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Matches the patterns that a user gave for sources and functions against a profile.
+ * A pattern that matches nothing is a mistake, and must not pass for an empty result.
+ */
+#include "lib/analysis/analysis.h"
+
+bool words_mean_function(struct words words, const char *name, const char *image)
+{
+	for_each_value(word, words)
+		if (means_function(word, name, image))
+			return true;
+	return !words.count;
+}
+
+static bool has_source(const struct profile *profile, const char *word)
+{
+	for_each(source, profile->sources.files)
+		if (means_file(word, source->path))
+			return true;
+	return false;
+}
+
+static bool has_function(const struct profile *profile, const char *word)
+{
+	for_each(function, profile->graph.functions)
+		if (means_function(word, function->name, function_image(function)))
+			return true;
+	for_each(scope, profile->scopes)
+		if (means_function(word, scope->name, scope->build->name))
+			return true;
+	return false;
+}
+
+static bool unmatched(const char *noun, const char *word)
+{
+	diag_error("no %s matches '%s'; 'profbuf report --all' lists them", noun, word);
+	return false;
+}
+
+bool profiles_have_words(const struct profile *a, const struct profile *b, struct words sources,
+			 struct words functions)
+{
+	bool all = true;
+
+	for_each_value(word, sources)
+		if (!has_source(a, word) && !has_source(b, word))
+			all = unmatched("source", word);
+	for_each_value(word, functions)
+		if (!has_function(a, word) && !has_function(b, word))
+			all = unmatched("recorded function or timer", word);
+	return all;
+}

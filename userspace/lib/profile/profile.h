@@ -1,0 +1,222 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The one model that every report, screen and export reads: functions with their calls, samples
+ * and times, the named timers, and coverage. It points into a selection, which must outlive it.
+ */
+#ifndef PROFBUF_PROFILE_H
+#define PROFBUF_PROFILE_H
+
+#include <profbuf/scope.h>
+
+#include "lib/profile/coverage.h"
+
+/* An address in an image. With no build, @section is an enum profbuf_caller and @offset is 0. */
+struct location {
+	const struct build *build;
+	uint32_t section;
+	uint64_t offset;
+};
+
+/* Times are in nanoseconds, and sums stop at UINT64_MAX. */
+struct figures {
+	uint64_t calls;
+	uint64_t samples;
+	uint64_t self; /* measured by the timing hooks; 0 unless @timed */
+	uint64_t total; /* likewise; a recursion counts once */
+	bool timed;
+};
+
+/* All the arcs from one function to another, whatever their call sites. */
+struct call {
+	struct function *caller, *callee;
+	struct figures figures; /* the callee's, for these calls; no samples */
+};
+
+NAMED_ARRAY(call_list, const struct call *);
+
+struct function {
+	struct location start;
+	uint64_t size; /* 1 for an address that no symbol holds */
+	bool named; /* by a symbol, and not by its address */
+	char *name; /* unique in its graph, and may hold control characters */
+
+	/* Set by profile_init(): */
+	struct figures figures;
+	size_t rank; /* 0 for the hottest */
+	struct call_list callers, callees; /* the heaviest first */
+};
+
+NAMED_ARRAY(functions, struct function);
+
+/* NULL for a caller that is no function, such as <interrupt>. */
+static inline const char *function_image(const struct function *function)
+{
+	return function->start.build ? function->start.build->name : NULL;
+}
+
+/* functions.c */
+
+struct symbol {
+	struct location start;
+	uint64_t size;
+	struct span name;
+	bool from_file; /* and not from the capture */
+};
+
+/* In any order, and repeats do no harm. */
+NAMED_ARRAY(symbols, struct symbol);
+
+/* An address that an arc or a sample has. */
+struct reference {
+	struct location location;
+	bool entry; /* a callee's address, so a function starts at it or just before */
+	size_t index; /* of its function, or of its copy in a list without repeats */
+};
+
+NAMED_ARRAY(references, struct reference);
+
+int location_compare(const struct location *a, const struct location *b);
+
+/* Drops the repeats, and moves the names to @names. */
+void symbols_merge(struct symbols *symbols, struct set *names);
+
+/* Returns the references without repeats, and sets the index of each to its copy. */
+struct references references_distinct(struct references references);
+
+/* Returns the functions that hold the references, by address, and sets the index of each. */
+struct functions functions_find(struct symbols symbols, struct references references);
+
+/* module_sections.c */
+
+struct placement {
+	const struct elf_section *section; /* of the build's module */
+	struct location start;
+};
+
+NAMED_ARRAY(placements, struct placement);
+
+/*
+ * Adds the sections of @build's module whose addresses are known to @placements, and their
+ * functions to @symbols. @recorded are the capture's own symbols for the build.
+ */
+void module_place(const struct build *build, struct symbols recorded, struct symbols *symbols,
+		  struct placements *placements);
+
+/* call_graph.c */
+
+/* @caller and @callee index the graph's functions. */
+struct arc {
+	size_t caller;
+	size_t callee;
+	uint64_t site; /* the offset of the call instruction's last byte */
+	struct figures figures; /* the callee's, for these calls; no samples */
+};
+
+struct sample {
+	size_t function;
+	uint64_t offset;
+	uint64_t count; /* at the graph's rate */
+};
+
+/* With no functions, the selection has no arcs or samples. */
+struct call_graph {
+	struct target target;
+	uint32_t rate; /* samples a second on each CPU; 0 without samples */
+	double timing_cost; /* nanoseconds that the hooks of a timed call take */
+	struct functions functions; /* those that arcs and samples refer to, by address */
+	ARRAY(struct arc) arcs; /* by caller, site and callee */
+	ARRAY(struct sample) samples; /* by function and offset */
+	uint64_t outside; /* samples that an ELF file has no code for, which are left out */
+	struct placements placements; /* of the sections of the builds' modules */
+};
+
+/* Names come from the capture and from ELF files. A malformed record is left out whole. */
+void call_graph_init(struct call_graph *graph, const struct selection *selection);
+void call_graph_free(struct call_graph *graph);
+
+/* Adds a note for each image with code that an ELF file would name. */
+void call_graph_suggest_elf(const struct call_graph *graph);
+
+void figures_add(struct figures *sum, const struct figures *part);
+
+/* scopes.c */
+
+/* A named timer. Times are in nanoseconds. The texts may hold control characters. */
+struct scope {
+	const struct build *build;
+	char *name;
+	char *file;
+	uint64_t line;
+	uint64_t calls, total, min, max;
+	double cost; /* of the hooks, for each call */
+	double tick; /* its length, which gives the buckets their bounds */
+	uint64_t buckets[PROFBUF_BUCKETS];
+};
+
+NAMED_ARRAY(scopes, struct scope);
+
+/* The result is in the order of scope_compare(): by image, name, file and line. */
+void scopes_init(struct scopes *scopes, const struct selection *selection);
+void scopes_free(struct scopes *scopes);
+int scope_compare(const void *left, const void *right);
+
+/* The times in a bucket are below this, except in the last, which has no bound. */
+double scope_bound(const struct scope *scope, unsigned int bucket);
+
+/* profile.c */
+
+/* What makes a function hot: the first of these that the selection has. */
+enum heat {
+	HEAT_SELF,
+	HEAT_SAMPLES,
+	HEAT_CALLS,
+};
+
+struct profile {
+	const struct selection *selection;
+	struct sources sources;
+	struct call_graph graph;
+	ARRAY(struct call) calls; /* in the order of call_compare() */
+	struct figures sum; /* of all functions; its total is its self time */
+	enum heat heat;
+	ARRAY(struct function *) ranked; /* the hottest first */
+	uint64_t timed_calls;
+	struct scopes scopes;
+	ARRAY(const struct scope *) timers; /* the same, by falling total time */
+};
+
+/* With no @tree, the profile has no coverage. @patterns are as for sources_init(). */
+void profile_init(struct profile *profile, const struct selection *selection,
+		  const struct build_tree *tree, struct words patterns);
+void profile_free(struct profile *profile);
+
+bool profile_is_empty(const struct profile *profile);
+
+/* The time that so many samples stand for. */
+uint64_t profile_sampled_time(const struct profile *profile, uint64_t samples);
+
+uint64_t figures_heat(const struct figures *figures, enum heat heat);
+
+/* By caller, then callee. */
+int call_compare(const void *left, const void *right);
+
+/* locator.c */
+
+struct locator {
+	ARRAY(struct debuginfo) files;
+	ARRAY(struct region) regions;
+};
+
+/* Opens the DWARF of the selection's ELF files. Exits if one of them cannot be used. */
+void locator_init(struct locator *locator, const struct profile *profile);
+void locator_free(struct locator *locator);
+
+/* The last line is always there, and has @function's own name. */
+struct inline_stack locator_find(const struct locator *locator, const struct function *function,
+				 uint64_t offset);
+
+/* Exactly one line: the head of @function. */
+struct inline_stack locator_definition(const struct locator *locator,
+				       const struct function *function);
+
+#endif

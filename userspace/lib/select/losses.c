@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Reads what the target says that it could not record, and tells the user what each
+ * kind of loss means and how to avoid it.
+ */
+#include "lib/select/select.h"
+
+static const struct cause {
+	const char *name;
+	const char *remedy; /* NULL if nothing wanted was lost */
+} causes[] = {
+	{ "events lost for an unknown cause", "use a newer profbuf" },
+	[PROFBUF_LOSS_CALLS] = { "calls dropped", "make the target's table of arcs larger" },
+	[PROFBUF_LOSS_SAMPLES] = { "samples dropped", "make the target's table of samples larger" },
+	[PROFBUF_LOSS_COMPILER] = { "objects from an unknown compiler",
+				    "build with a supported one" },
+	[PROFBUF_LOSS_OBJECTS] = { "objects left out", "instrument fewer or smaller files" },
+	[PROFBUF_LOSS_SAMPLES_OUTSIDE] = { "samples outside the chosen images", NULL },
+	[PROFBUF_LOSS_SAMPLES_LATE] = { "ticks too late for a sample", NULL },
+	[PROFBUF_LOSS_GLOB_IN_MODULE] = { "calls that a glob matched in a module were not kept",
+					  "start that module by its name" },
+	[PROFBUF_LOSS_UNRECORDED] = { "gaps in the calls and samples",
+				      "the target's log says why" },
+	[PROFBUF_LOSS_VALUES] = { "profiled values dropped",
+				  "give them more memory, or instrument fewer files" },
+	[PROFBUF_LOSS_UNTIMED] = { "calls counted but not timed",
+				   "give the target more or deeper stacks, or a larger table" },
+	[PROFBUF_LOSS_UNENDED] = { "timed calls that never returned",
+				   "their own time is their callers', or is lost with their task" },
+	[PROFBUF_LOSS_UNHOOKED] = { "stripped functions whose calls ftrace refused to count",
+				    "strip modules with --strip-debug at most" },
+};
+
+static const struct cause *find_cause(uint64_t cause)
+{
+	return &causes[cause < ARRAY_SIZE(causes) ? cause : 0];
+}
+
+const char *loss_name(uint64_t cause)
+{
+	return find_cause(cause)->name;
+}
+
+const char *loss_extent(const struct loss *loss)
+{
+	return loss->undivided ? " (in the whole recording)" : "";
+}
+
+const char *loss_remedy(uint64_t cause)
+{
+	return find_cause(cause)->remedy;
+}
+
+void losses_add(struct selection *selection, const struct record *record)
+{
+	struct cursor cursor = cursor_of(record->payload);
+
+	while (cursor.left) {
+		struct loss loss = { .undivided = !selection->totals && !record->key.interval };
+		bool divided;
+
+		loss.cause = cursor_uint(&cursor);
+		loss.count = cursor_uint(&cursor);
+		loss.detail = cursor_uint(&cursor);
+		divided =
+			loss.cause != PROFBUF_LOSS_COMPILER && loss.detail == PROFBUF_DIVIDED_LOSS;
+		if (divided)
+			loss.detail = 0;
+		if (cursor.bad)
+			diag_error("recording %016" PRIx64 " has a malformed record of losses",
+				   record->key.recording);
+		else if (loss.count && !(divided && loss.undivided))
+			*append(selection->losses) = loss;
+	}
+}
+
+static int by_cause(const void *left, const void *right)
+{
+	const struct loss *a = left, *b = right;
+
+	if (a->undivided != b->undivided)
+		return cmp_int(a->undivided, b->undivided);
+	return cmp_int(a->cause, b->cause) ?: cmp_int(a->detail, b->detail);
+}
+
+static void add_loss(void *kept, void *other)
+{
+	((struct loss *)kept)->count += ((struct loss *)other)->count;
+}
+
+void losses_finish(struct selection *selection)
+{
+	array_merge(selection->losses, by_cause, add_loss);
+	for_each(loss, selection->losses) {
+		const struct cause *cause = find_cause(loss->cause);
+
+		if (loss->cause == PROFBUF_LOSS_COMPILER)
+			diag_warning("%" PRIu64 " %s (%s); %s", loss->count, cause->name,
+				     compiler_name(PROFBUF_COMPILER_GCC, loss->detail).text,
+				     cause->remedy);
+		else if (cause->remedy)
+			diag_warning("%" PRIu64 " %s%s; %s", loss->count, cause->name,
+				     loss_extent(loss), cause->remedy);
+	}
+}

@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Has Graphviz draw the hot part of a call graph. For the page's style and script, a node's id is
+ * "n" and 1 + the rank of its function, and its class is "heat0" to "heat4".
+ */
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+#include "lib/write/write.h"
+
+/* More is hard to read, and dot's time grows fast. */
+#define MAX_NODES 28
+#define MAX_CALLERS 3
+#define MAX_NAME 40
+
+NAMED_ARRAY(drawn, const struct function *);
+
+static bool is_drawn(struct drawn nodes, const struct function *function)
+{
+	for_each_value(node, nodes)
+		if (node == function)
+			return true;
+	return false;
+}
+
+static const struct function *main_caller(const struct function *function)
+{
+	for_each_value(call, function->callers)
+		if (call->caller != function)
+			return call->caller;
+	return NULL;
+}
+
+/*
+ * Each hot function comes with the path by which it is mostly reached. The path stops at the
+ * callers outside the images, because one node for all of them would only tangle the edges.
+ */
+static struct drawn choose_nodes(const struct profile *profile, struct words words)
+{
+	struct drawn nodes = {};
+
+	for_each_value(hot, profile->ranked) {
+		const struct function *function = hot;
+
+		if (!words_mean_function(words, hot->name, function_image(hot)))
+			continue;
+		while (nodes.count < MAX_NODES && function && function_image(function) &&
+		       !is_drawn(nodes, function)) {
+			*append(nodes) = function;
+			function = main_caller(function);
+		}
+	}
+	return nodes;
+}
+
+/* In a label, dot gives a meaning to backslashes and to HTML's entities. */
+static void put_label(FILE *out, const char *name)
+{
+	AUTO_FREE char *text = printable_utf8(name);
+	size_t length = 0;
+
+	for (const char *at = text; *at; at++) {
+		if ((*at & 0xc0) != 0x80 && ++length > MAX_NAME) {
+			fputs("...", out);
+			break;
+		}
+		if (*at == '"' || *at == '\\')
+			fputc('\\', out);
+		fputc(*at, out);
+		if (*at == '&')
+			fputs("amp;", out);
+	}
+}
+
+static void write_node(FILE *out, const struct profile *profile, const struct function *function)
+{
+	uint64_t own = figures_heat(&function->figures, profile->heat);
+	double heat =
+		share_cell(own, figures_heat(&profile->ranked.items[0]->figures, profile->heat))
+			.share;
+
+	fprintf(out, "n%zu [id=n%zu class=heat%d label=\"", function->rank + 1, function->rank + 1,
+		(heat > 0.03) + (heat > 0.15) + (heat > 0.4) + (heat > 0.75));
+	put_label(out, function->name);
+	fprintf(out, "\\n%s", share_cell(own, figures_heat(&profile->sum, profile->heat)).text);
+	if (function->figures.timed)
+		fprintf(out, ", %s", time_cell((double)function->figures.self).text);
+	fputs("\"]\n", out);
+}
+
+static double weight(const struct profile *profile, const struct call *call)
+{
+	return (double)(profile->heat == HEAT_SELF ? call->figures.total : call->figures.calls);
+}
+
+/* Under a twentieth of the callee's calls and of its time. */
+static bool is_slight(const struct call *call)
+{
+	return call->figures.calls < call->callee->figures.calls / 20 &&
+	       call->figures.total <= call->callee->figures.total / 20;
+}
+
+static void write_graph(FILE *out, const struct profile *profile, struct drawn nodes)
+{
+	double heaviest = 1;
+
+	for_each(call, profile->calls)
+		heaviest = MAX(heaviest, weight(profile, call));
+
+	/* Every browser has a font as wide as Courier, so the names fit their boxes. */
+	fputs("digraph calls {\n"
+	      "graph [bgcolor=transparent nodesep=0.18 ranksep=0.3]\n"
+	      "node [shape=box style=rounded fontname=Courier fontsize=11 margin=\"0.09,0.05\"]\n"
+	      "edge [fontname=Courier fontsize=9 arrowsize=0.6]\n",
+	      out);
+	for_each_value(function, nodes)
+		write_node(out, profile, function);
+	for_each_value(function, nodes) {
+		size_t drawn = 0;
+
+		for_each_value(call, function->callers) {
+			if (drawn == MAX_CALLERS || !is_drawn(nodes, call->caller) ||
+			    (drawn && is_slight(call)))
+				continue;
+			fprintf(out, "n%zu -> n%zu [label=\" %s\" penwidth=%.1f]\n",
+				call->caller->rank + 1, function->rank + 1,
+				count_cell(call->figures.calls).text,
+				0.8 + 3 * weight(profile, call) / heaviest);
+			drawn++;
+		}
+	}
+	fputs("}\n", out);
+}
+
+/* Files, unlike pipes, cannot fill up while each side waits for the other. */
+static const char *run_dot(const struct buffer *graph, struct buffer *svg)
+{
+	char *const arguments[] = { "dot", "-q", "-Tsvg", NULL };
+	AUTO_CLOSE int in = memfd_create("graph", MFD_CLOEXEC);
+	AUTO_CLOSE int out = memfd_create("svg", MFD_CLOEXEC);
+	posix_spawn_file_actions_t actions;
+	int error, status;
+	pid_t child;
+
+	if (in < 0 || out < 0 || write_all(in, graph->data, graph->size) || lseek(in, 0, SEEK_SET))
+		return strerror(errno);
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_adddup2(&actions, in, STDIN_FILENO);
+	posix_spawn_file_actions_adddup2(&actions, out, STDOUT_FILENO);
+	error = posix_spawnp(&child, "dot", &actions, NULL, arguments, environ);
+	posix_spawn_file_actions_destroy(&actions);
+	if (error)
+		return error == ENOENT ? "it is not in PATH; install Graphviz" : strerror(error);
+	if (waitpid(child, &status, 0) < 0 || lseek(out, 0, SEEK_SET) || read_regular(out, svg))
+		return strerror(errno);
+	buffer_add(svg, "", 1);
+	if (status)
+		return "it ended with an error";
+	return strstr((char *)svg->data, "<svg") ? NULL : "it wrote no SVG";
+}
+
+void document_add_graph(struct document *document, const struct profile *profile,
+			const struct report_limits *limits)
+{
+	AUTO_FREE struct drawn nodes = choose_nodes(profile, limits->functions);
+	AUTO_FREE struct buffer graph = {};
+	AUTO_FREE struct buffer svg = {};
+	const char *problem;
+	FILE *out;
+
+	if (!profile->calls.count || !nodes.count)
+		return;
+	out = buffer_open(&graph);
+	write_graph(out, profile, nodes);
+	buffer_close(out);
+	problem = run_dot(&graph, &svg);
+	if (problem) {
+		diag_warning("cannot draw the call graph with dot: %s", problem);
+		document->graph_note = xasprintf("Cannot be drawn with dot: %s.", problem);
+		return;
+	}
+	document->graph_svg = xstrdup(strstr((char *)svg.data, "<svg"));
+	document->graph_note = xasprintf(
+		"%zu of %zu functions: the hottest, and the paths to them. A box shows the function's own share, and an arrow its calls.",
+		nodes.count, profile->ranked.count);
+}

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Writes a document as one HTML page, which holds its own style and script and fetches
+ * nothing. The page is UTF-8, whatever the user's locale is.
+ */
+#include "lib/write/document.h"
+
+/* The assembler finds these through -I, and build.mk tells make of them. */
+#define EMBED(name, path) \
+	__asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection")
+
+EMBED(page_style, "lib/write/html.css");
+EMBED(page_script, "lib/write/html.js");
+extern const char page_style[], page_script[];
+
+/* All text that is not profbuf's own goes through here, and never into an attribute. */
+static void put_element(FILE *out, const char *start, const char *content, const char *end)
+{
+	AUTO_FREE char *text = printable_utf8(content);
+
+	fputs(start, out);
+	for (const char *at = text; *at; at++) {
+		if (strchr("<>&\"'", *at))
+			fprintf(out, "&#%d;", *at);
+		else
+			fputc(*at, out);
+	}
+	fputs(end, out);
+}
+
+static void put_bar(FILE *out, const struct cell *cell)
+{
+	const char *grade = cell->share >= 0.75 ? "high" : cell->share >= 0.4 ? "middle" : "low";
+
+	if (cell->bar)
+		fprintf(out, "<span class=\"bar %s\"><i style=\"width:%.1f%%\"></i></span>",
+			cell->bar == BAR_HEAT ? "heat" : grade, 100 * cell->share);
+}
+
+/* The last word of a cell of coverage is its percentage, and the rest its fraction. */
+static void put_figure(FILE *out, const struct cell *cell)
+{
+	if (cell->bar == BAR_COVER)
+		fprintf(out, "<small>%.*s</small> <b>%s</b>", (int)strcspn(cell->text, " "),
+			cell->text, strrchr(cell->text, ' ') + 1);
+	else
+		fprintf(out, "<b>%s</b>", cell->text);
+	put_bar(out, cell);
+}
+
+static void write_row(FILE *out, const struct table *table, const struct row *row)
+{
+	if (row->relation)
+		fprintf(out, "<tr class=detail><th><em>%s</em> ", row->relation);
+	else if (row->function)
+		fprintf(out, "<tbody id=f%zu><tr><th>", row->function);
+	else
+		fputs("<tbody><tr><th>", out);
+
+	if (row->relation && row->function) {
+		fprintf(out, "<a href=\"#f%zu\">", row->function);
+		put_element(out, "<code>", row->name, "</code></a>");
+	} else {
+		put_element(out, "<code>", row->name, "</code>");
+	}
+	if (row->aside)
+		put_element(out, " <small>", row->aside, "</small>");
+	if (row->folder)
+		put_element(out, "<small class=folder>", row->folder, "</small>");
+
+	for (size_t i = 0; i < table->columns.count; i++) {
+		if (*row->cells[i].text) {
+			fprintf(out, "<td data-value=%.17g>", row->cells[i].value);
+			put_figure(out, &row->cells[i]);
+		} else {
+			fputs("<td>", out);
+		}
+	}
+	fputc('\n', out);
+}
+
+static void write_table(FILE *out, const struct table *table)
+{
+	put_element(out, "<section><h2>", table->title, "</h2>\n");
+	if (table->note)
+		put_element(out, "<p>", table->note, "</p>\n");
+	if (table->rows.count) {
+		fprintf(out, "<div class=frame><table><thead><tr><th><button>%s</button>",
+			table->subject);
+		for_each_value(column, table->columns)
+			fprintf(out, "<th><button>%s</button>", column);
+		for_each(row, table->rows)
+			write_row(out, table, row);
+		fputs("</table></div>\n", out);
+	}
+	if (table->omitted)
+		fprintf(out, "<p>%zu more are left out; <code>--all</code> includes them.</p>\n",
+			table->omitted);
+	fputs("</section>\n", out);
+}
+
+static void write_header(FILE *out, const struct document *document)
+{
+	put_element(out, "<header><p>profbuf report</p><h1>", document->title, "</h1></header>\n");
+	fputs("<ul class=headlines>", out);
+	for_each(headline, document->headlines) {
+		fprintf(out, "<li><span>%s</span>", headline->meaning);
+		put_figure(out, &headline->figure);
+	}
+	fputs("</ul>\n", out);
+	if (!diagnostics.list.count)
+		return;
+	fputs("<ul class=findings>\n", out);
+	for_each(diagnostic, diagnostics.list)
+		put_element(out, "<li>", diagnostic->text, "\n");
+	fputs("</ul>\n", out);
+}
+
+void document_write_html(const struct document *document, FILE *out)
+{
+	fputs("<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n"
+	      "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n"
+	      "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; "
+	      "img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+	      "<link rel=icon href=\"data:,\">\n",
+	      out);
+	put_element(out, "<title>", document->title, " - profbuf report</title>\n");
+	fprintf(out, "<style>\n%s</style>\n<main>\n", page_style);
+	write_header(out, document);
+	if (document->graph_note) {
+		put_element(out, "<section><h2>Call graph</h2>\n<p>", document->graph_note,
+			    "</p>\n");
+		if (document->graph_svg)
+			fprintf(out, "<div class=\"frame graph\">%s</div>", document->graph_svg);
+		fputs("</section>\n", out);
+	}
+	for_each(table, document->tables)
+		write_table(out, table);
+	fprintf(out, "</main>\n<script>\n%s</script>\n</html>\n", page_script);
+}

@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Lays a comparison out for people: the coverage gained and lost in each file, and the
+ * functions and timers whose figures changed most.
+ */
+#include "lib/write/write.h"
+
+#define RANGES_IN_A_ROW 6
+
+enum measure {
+	MEASURE_CALLS,
+	MEASURE_SELF,
+	MEASURE_SAMPLED,
+	MEASURE_TOTAL,
+};
+
+/* A change, by one measure. */
+struct step {
+	const struct change *change;
+	uint64_t before, after, size;
+};
+
+static void add_coverage(struct document *document, const struct comparison *comparison)
+{
+	const struct hits *before = &comparison->sides[BEFORE]->sources.hits;
+	const struct hits *after = &comparison->sides[AFTER]->sources.hits;
+	struct table *table = NULL;
+
+	for (int kind = 0; kind < POINT_KINDS; kind++) {
+		if (!before->total[kind] && !after->total[kind])
+			continue;
+		table = table ?: document_add_table(document, "Coverage", "kind");
+		table_add_row(table, point_plurals[kind], NULL);
+		table_set(table, "before", cover_cell(before->hit[kind], before->total[kind]));
+		table_set(table, "after", cover_cell(after->hit[kind], after->total[kind]));
+		table_set(table, "gained", count_cell(comparison->gained[kind]));
+		table_set(table, "lost", count_cell(comparison->lost[kind]));
+	}
+}
+
+/* Adds a row such as "lines 3-7, 12", of the lines from @at on. Returns where it stopped. */
+static size_t add_ranges(struct table *table, const struct point_changes *changes, size_t at)
+{
+	const struct point **points = changes->points.items;
+	size_t lines = changes->counts[POINT_LINE];
+	AUTO_FREE struct buffer text = {};
+	FILE *out = buffer_open(&text);
+
+	for (int i = 0; i < RANGES_IN_A_ROW && at < lines; i++, at++) {
+		size_t first = at;
+
+		/* A range may pass over lines that hold no code, and over no others. */
+		while (at + 1 < lines && points[at + 1] == points[at] + 1)
+			at++;
+		fprintf(out, "%s %u", i ? "," : "lines", points[first]->line);
+		if (at > first)
+			fprintf(out, "-%u", points[at]->line);
+	}
+	buffer_close(out);
+	table_add_row(table, (char *)text.data, NULL);
+	return at;
+}
+
+/* The changes have their lines first, and then their functions. */
+static void add_points(struct table *table, const struct point_changes *changes,
+		       const char *relation, size_t limit)
+{
+	size_t lines = changes->counts[POINT_LINE], end = lines + changes->counts[POINT_FUNCTION];
+
+	for (size_t at = 0, rows = 0; at < end; rows++) {
+		if (rows == limit) {
+			table_add_row(table, "... and more", NULL);
+			at = end;
+		} else if (at < lines) {
+			at = add_ranges(table, changes, at);
+		} else {
+			table_add_row(table, changes->points.items[at++]->name, NULL);
+		}
+		array_last(table->rows)->relation = relation;
+	}
+}
+
+static int most_changed_first(const void *left, const void *right)
+{
+	const struct file_change *a = left, *b = right;
+	int order = cmp_int(b->gained.points.count + b->lost.points.count,
+			    a->gained.points.count + a->lost.points.count);
+
+	return order ?: source_compare(a->source, b->source);
+}
+
+static void add_files(struct document *document, const struct comparison *comparison,
+		      const struct report_limits *limits)
+{
+	struct table *table =
+		document_add_table(document, "Coverage gained and lost, by file", "file");
+	AUTO_FREE ARRAY(struct file_change) files = {};
+
+	array_copy(files, comparison->files);
+	array_sort(files, most_changed_first);
+	files.count = table_fit(table, files.count, limits->rows);
+	for_each(file, files) {
+		table_add_path(table, file->source->path, file->source->image);
+		for (int kind = 0; kind < POINT_KINDS; kind++) {
+			uint64_t gained = file->gained.counts[kind], lost = file->lost.counts[kind];
+			struct cell cell = { .value = (double)gained - (double)lost };
+
+			if (gained || lost)
+				snprintf(cell.text, sizeof(cell.text), "+%" PRIu64 " -%" PRIu64,
+					 gained, lost);
+			if (comparison->gained[kind] || comparison->lost[kind])
+				table_set(table, point_plurals[kind], cell);
+		}
+		if ((size_t)(file - files.items) < limits->detailed) {
+			add_points(table, &file->gained, "gain", limits->neighbours);
+			add_points(table, &file->lost, "loss", limits->neighbours);
+		}
+	}
+}
+
+static uint64_t value_of(enum measure measure, const struct profile *profile,
+			 const struct figures *figures)
+{
+	if (measure == MEASURE_CALLS)
+		return figures->calls;
+	if (measure == MEASURE_SAMPLED)
+		return profile_sampled_time(profile, figures->samples);
+	return measure == MEASURE_SELF ? figures->self : figures->total;
+}
+
+static int largest_first(const void *left, const void *right)
+{
+	const struct step *a = left, *b = right;
+
+	return cmp_int(b->size, a->size) ?: cmp_int(a->change, b->change);
+}
+
+static struct cell value_cell(enum measure measure, uint64_t value)
+{
+	return measure == MEASURE_CALLS ? count_cell(value) : time_cell((double)value);
+}
+
+static void add_step(struct table *table, const struct step *step, enum measure measure)
+{
+	struct cell percent = { .text = "new", .value = 1e300 };
+	bool fall = step->after < step->before;
+
+	if (step->before)
+		percent = signed_cell(share_cell(step->size, step->before), fall);
+	table_add_row(table, step->change->name, step->change->image);
+	table_set(table, "before", value_cell(measure, step->before));
+	table_set(table, "after", value_cell(measure, step->after));
+	table_set(table, "change", signed_cell(value_cell(measure, step->size), fall));
+	table_set(table, "by", percent);
+}
+
+static void add_steps(struct document *document, const char *title,
+		      const struct comparison *comparison, bool timers, enum measure measure,
+		      const struct report_limits *limits)
+{
+	AUTO_FREE ARRAY(struct step) steps = {};
+	struct table *table;
+
+	for_each(change, timers ? comparison->timers : comparison->functions) {
+		uint64_t old =
+			value_of(measure, comparison->sides[BEFORE], &change->figures[BEFORE]);
+		uint64_t new = value_of(measure, comparison->sides[AFTER], &change->figures[AFTER]);
+
+		if (new != old &&
+		    words_mean_function(limits->functions, change->name, change->image))
+			*append(steps) =
+				(struct step){ change, old, new, MAX(old, new) - MIN(old, new) };
+	}
+	if (!steps.count)
+		return;
+	array_sort(steps, largest_first);
+	table = document_add_table(document, title, timers ? "timer" : "function");
+	steps.count = table_fit(table, steps.count, limits->rows);
+	for_each(step, steps)
+		add_step(table, step, measure);
+}
+
+/* Both sides must be timed, but one on which nothing ran fits any measure. */
+static bool both_timed(const struct profile *a, const struct profile *b)
+{
+	return (a->sum.timed && (b->sum.timed || !b->ranked.count)) ||
+	       (b->sum.timed && !a->ranked.count);
+}
+
+void document_add_comparison(struct document *document, const struct comparison *comparison,
+			     const struct report_limits *limits)
+{
+	if (!limits->functions.count)
+		add_coverage(document, comparison);
+	if (!limits->functions.count && comparison->files.count)
+		add_files(document, comparison, limits);
+	if (both_timed(comparison->sides[BEFORE], comparison->sides[AFTER]))
+		add_steps(document, "Greatest changes in self time", comparison, false,
+			  MEASURE_SELF, limits);
+	else
+		add_steps(document, "Greatest changes in sampled time", comparison, false,
+			  MEASURE_SAMPLED, limits);
+	add_steps(document, "Greatest changes in calls", comparison, false, MEASURE_CALLS, limits);
+	add_steps(document, "Greatest changes in timers' total time", comparison, true,
+		  MEASURE_TOTAL, limits);
+	add_steps(document, "Greatest changes in timers' calls", comparison, true, MEASURE_CALLS,
+		  limits);
+	if (!document->tables.count)
+		document_add_table(document, "No calls or times changed", "");
+}

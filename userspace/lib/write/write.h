@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The outputs. Each reads the model or an analysis of it, and never a record.
+ * Documentation/reference.md describes each JSON field, and none may change its name or meaning.
+ */
+#ifndef PROFBUF_WRITE_H
+#define PROFBUF_WRITE_H
+
+#include "lib/analysis/analysis.h"
+#include "lib/base/json.h"
+#include "lib/write/document.h"
+
+/* How much a report shows. */
+struct report_limits {
+	size_t rows; /* of each table */
+	size_t detailed; /* the first functions and timers, which have details */
+	size_t neighbours; /* callers of each of those, and callees */
+	struct words functions; /* with any, only the functions and timers that they mean */
+};
+
+/* report.c and report_diff.c */
+void document_add_profile(struct document *document, const struct profile *profile,
+			  const struct report_limits *limits);
+void document_add_comparison(struct document *document, const struct comparison *comparison,
+			     const struct report_limits *limits);
+
+/* graphviz.c: runs dot to draw the call graph. If that fails, there is a warning. */
+void document_add_graph(struct document *document, const struct profile *profile,
+			const struct report_limits *limits);
+
+/* report_json.c */
+json_t *profile_json(const struct profile *profile);
+json_t *comparison_json(const struct comparison *comparison);
+
+/* These add the fields "losses" and "findings". The latter are the diagnostics so far. */
+void json_add_losses(json_t *parent, const struct selection *selection);
+void json_add_diagnostics(json_t *parent);
+
+/* The formats of "profbuf export", each in the file of its name. */
+void pprof_write(const struct profile *profile, const struct locator *locator, FILE *out);
+void callgrind_write(const struct profile *profile, const struct locator *locator, FILE *out);
+void export_json_write(const struct profile *profile, const struct locator *locator, FILE *out);
+
+/*
+ * gmon.c: fills two empty buffers with gmon.out and symbols.elf. @graph must have a function.
+ * Returns false, with a diagnostic, if there is nothing fit to write. @repeats counts the
+ * repeated records of all the files of one run, which share a limit.
+ */
+bool gmon_encode(const struct call_graph *graph, struct buffer *gmon, struct buffer *elf,
+		 uint64_t *repeats);
+
+/* extract.c. This starts as all zeros but for the first three. */
+struct extraction {
+	const struct build_tree *tree;
+	const char *folder;
+	bool in_place; /* each .gcda goes beside its .gcno, and not in @folder */
+
+	/* What has been written */
+	size_t objects, labels;
+	size_t unpaired; /* objects that went in another folder, for lack of their .gcno */
+	bool gmon;
+	struct gcno_finder finder;
+};
+
+/* With a filter for intervals, writes a folder for each label. False means that nothing changed. */
+bool extract(struct extraction *job, const struct selection *selection);
+
+/* inspect.c: @cost, if not NULL, is shown with the time that a dump takes at @baud. */
+void inspect_print(const struct totals *totals, bool objects, const struct firmware_cost *cost,
+		   uint32_t baud);
+json_t *inspect_json(const struct totals *totals, const struct firmware_cost *cost, uint32_t baud);
+
+/* check.c */
+void check_print(const struct check *check);
+json_t *check_json(const struct check *check);
+
+#endif
