@@ -7,7 +7,8 @@ lint-files := $(shell find Documentation include module selftests userspace -typ
 c-files := $(filter %.c %.cc %.h,$(lint-files))
 headers := $(filter %.h,$(c-files))
 shell-files := $(filter %.sh %.bash,$(lint-files)) .ci/run
-checkpatch-files := $(filter module/% selftests/bench/modules/% include/uapi/% selftests/modules/%,$(c-files))
+checkpatch-files := $(filter module/% include/uapi/% selftests/bench/modules/% selftests/modules/% \
+	Documentation/samples/driver/%,$(c-files))
 tidy-files := $(sort $(tool-sources) $(hosted-sources)) $(unit-sources) $(kernel-test-sources)
 tidy-files += $(fuzz-sources)
 tidy-files += $(addprefix selftests/bench/,objects.c senders.c programs/calls.c programs/codec.c programs/threads.c)
@@ -20,7 +21,8 @@ tidy-files += selftests/programs/export/timed.c $(debug-sources)
 # Firmware is analysed as its own machine's code.
 riscv-files := $(filter module/ports/riscv/%.c %/firmware/os/virt.c %/load/harts.c,$(c-files))
 cortex-m-files := $(filter-out $(riscv-files),$(filter %.c,$(filter module/ports/cortex-m/% \
-	Documentation/samples/firmware/% selftests/firmware/% %/programs/cortex-m.c,$(c-files))))
+	Documentation/samples/firmware/% Documentation/samples/bare-metal/% selftests/firmware/% \
+	%/programs/cortex-m.c,$(c-files))))
 tidy-files += $(riscv-files) $(cortex-m-files)
 tidy-cflags = $(unit-cflags)
 bare-cflags := -ffreestanding -Wall -Wextra -Iinclude -Imodule/core -IDocumentation/samples/firmware
@@ -35,7 +37,7 @@ lint:
 	$(Q)$(scripts)/install-deps.sh lint
 	+$(Q)$(MAKE) $(parallel) --keep-going lint-checks
 
-lint-checks: lint-format lint-plugin $(KERNELS:%=lint-kernel-%) $(shell-files:%=$(lint-out)/%.shellcheck) \
+lint-checks: lint-format lint-layers lint-plugin $(KERNELS:%=lint-kernel-%) $(shell-files:%=$(lint-out)/%.shellcheck) \
 	$(checkpatch-files:%=$(lint-out)/%.checkpatch) $(tidy-files:%=$(lint-out)/%.tidy)
 
 format:
@@ -43,6 +45,9 @@ format:
 
 lint-format:
 	$(call step,FORMAT,$(words $(c-files)) files) clang-format --dry-run -Werror $(c-files)
+
+lint-layers:
+	$(call step,LAYERS,includes) $(scripts)/check-layers.sh
 
 lint-plugin: $(patsubst %,$(lint-out)/%.warnings,$(filter userspace/gcc-plugin/%.cc,$(c-files)))
 
@@ -81,4 +86,4 @@ $(KERNELS:%=lint-kernel-%): lint-kernel-%:
 lint-kernel:
 	$(call kbuild,$(lint-out)/$(release),$(module-sources),W=1 KCFLAGS=-Werror C=1 CF=-Wsparse-error)
 
-.PHONY: lint lint-checks format lint-format lint-plugin lint-kernel $(KERNELS:%=lint-kernel-%)
+.PHONY: lint lint-checks format lint-format lint-layers lint-plugin lint-kernel $(KERNELS:%=lint-kernel-%)

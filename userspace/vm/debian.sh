@@ -25,7 +25,7 @@ list_sources() {
 	# shellcheck disable=SC2016 # apt expands this
 	read -r mirror < <(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian') ||
 		die "apt has no list of packages from Debian; on Debian, run 'apt-get update'" \
-			"elsewhere, see \"Other kernels\" in Documentation/vm.md"
+			"elsewhere, see \"Other kernels\" in Documentation/drivers.md"
 	echo "deb $mirror $1 main"
 	[[ $1 != *-backports ]] || echo "deb $mirror ${1%-backports} main"
 }
@@ -39,7 +39,7 @@ use_suite() {
 
 	command -v apt-get >/dev/null ||
 		die "${target-the kernel} is missing, and only Debian's packages can be fetched" \
-			"give a kernel of your own: see \"Other kernels\" in Documentation/vm.md"
+			"give a kernel of your own: see \"Other kernels\" in Documentation/drivers.md"
 	suite=$1 architecture=${2-$(dpkg --print-architecture)} apt_options=()
 	[ "$suite $architecture" != "host $(dpkg --print-architecture)" ] || return 0
 
