@@ -17,8 +17,8 @@ layers=(
 	'module/ports/*'
 	'module/linux/compat/*'
 	'module/linux/!(main.c|*/*)'
-	'module/linux/tables/*'
 	'module/linux/callers/*'
+	'module/linux/tables/*'
 	'module/linux/!(io)/*'
 	'module/linux/io/*'
 	'module/linux/main.c'
@@ -46,11 +46,12 @@ find_layer() {
 
 # Prints each file, and each file of the tree that it includes.
 list_includes() {
-	local file name folder
+	local file quote name folder
 
-	grep -HE '^#\s*include' "${files[@]}" | sed -E 's/:#\s*include\s*["<]([^">]*).*/ \1/' |
-		while read -r file name; do
+	grep -HE '^#\s*include' "${files[@]}" | sed -E 's/:#\s*include\s*(["<])([^">]*).*/ \1 \2/' |
+		while read -r file quote name; do
 			for folder in "${file%/*}" include userspace module module/{core,linux}; do
+				[[ $quote == '"' || $folder != "${file%/*}" ]] || continue
 				if [ -f "$folder/$name" ]; then
 					echo "$file $(realpath -s --relative-to=. "$folder/$name")"
 					break
