@@ -33,6 +33,16 @@ guest_marking() {
 	profbuf mark cut
 }
 
+# While a reader waits for a CPU that has locked up
+guest_hung() {
+	taskset -p 1 $$
+	taskset 2 sh -c 'echo hang 66 >/proc/pbtest' &
+	until dmesg | grep -q 'pbtest: hanging'; do sleep 0.1; done
+	profbuf status &
+	until grep -q smp_call_on_cpu /proc/$!/stack; do sleep 0.1; done
+	echo c >/proc/sysrq-trigger
+}
+
 in_guest() {
 	profbuf start --calls pbtest
 	"guest_$(cat scenario)"
@@ -123,6 +133,13 @@ test_a_panic_in_a_mark_loses_no_count() {
 }
 kernel_has KPROBES ||
 	leave_out "the kernel has no kprobes" a_panic_in_a_mark_loses_no_count
+
+test_a_lockup_during_a_read_loses_no_call() {
+	crash hung
+	mv console.log "$shared/hung.log"
+	from_log hung
+	expect_calls pbtest_target 66
+}
 
 test_two_boots_add_up_and_a_repeat_does_not() {
 	cat "$shared"/{quiet,locked,quiet}.log >"$shared/both.log"

@@ -26,7 +26,10 @@ static LIST_HEAD(all_tables);
 
 #define for_each_tables(tables) list_for_each_entry(tables, &all_tables, node)
 
-/* A drain is changing the histograms' trees, so a panic must not walk them. */
+/*
+ * A drain is changing the histograms' trees, so a panic must not walk them. It is never set during
+ * a wait for another CPU: that CPU may be locked up, which is when a panic's samples matter most.
+ */
 static bool draining;
 
 /* Bit 0 is set from a hook's request for a drain until that drain begins. */
@@ -36,7 +39,8 @@ static void drain_on_request(struct work_struct *work)
 {
 	guard(mutex)(&profbuf.lock);
 	clear_bit(0, &drain_requested);
-	profbuf_drain();
+	if (!profbuf.exiting)
+		profbuf_drain();
 }
 
 static DECLARE_WORK(drain_work, drain_on_request);
@@ -137,6 +141,7 @@ static int exchange_table(void *argument)
 {
 	struct profbuf_table ***pair = argument;
 
+	smp_store_mb(draining, true); /* pairs with drain_in_panic() */
 	*pair[1] = xchg(pair[0], *pair[1]);
 	return 0;
 }
@@ -225,7 +230,6 @@ static void drain_cpu(struct profbuf_tables *tables, unsigned int cpu)
 		return;
 	grow_spare(tables, *table, cpu_to_node(cpu));
 
-	smp_store_mb(draining, true); /* pairs with drain_in_panic() */
 	cpus_read_lock();
 	if (cpu_online(cpu))
 		smp_call_on_cpu(cpu, exchange_table, pair, false);
@@ -233,7 +237,7 @@ static void drain_cpu(struct profbuf_tables *tables, unsigned int cpu)
 		exchange_table(pair);
 	cpus_read_unlock();
 	empty_table(tables, tables->spare);
-	smp_store_release(&draining, false); /* likewise */
+	smp_store_release(&draining, false); /* pairs with drain_in_panic() */
 }
 
 static void drain_shared(struct profbuf_tables *tables)
@@ -244,9 +248,11 @@ static void drain_shared(struct profbuf_tables *tables)
 		return;
 	empty = alloc_table(profbuf_table_slots(table), NUMA_NO_NODE);
 
-	smp_store_mb(draining, true); /* pairs with drain_in_panic() */
-	WRITE_ONCE(tables->shared, empty);
+	tables->detached = table;
+	smp_store_release(&tables->shared, empty); /* a hook must find it initialised */
 	wait_for_hooks();
+	smp_store_mb(draining, true); /* pairs with drain_in_panic() */
+	tables->detached = NULL;
 	empty_table(tables, table);
 	if (empty)
 		kvfree(table);
@@ -267,13 +273,15 @@ static void visit_used_tables(void (*visit)(const struct profbuf_tables *, struc
 		}
 		if (is_used(tables->shared))
 			visit(tables, tables->shared);
+		if (is_used(tables->detached))
+			visit(tables, tables->detached);
 	}
 }
 
 /* The other CPUs are stopped, and a hook that this one calls runs to its end. */
 static void drain_in_panic(void)
 {
-	/* Pairs with the stores in drain_cpu() and drain_shared(). */
+	/* Pairs with the stores in exchange_table(), drain_cpu() and drain_shared(). */
 	if (smp_load_acquire(&draining)) {
 		profbuf.losses[PROFBUF_LOSS_UNRECORDED]++;
 		return;

@@ -32,6 +32,8 @@ struct profbuf_tables {
 	struct list_head node;
 	/* It is NULL for a moment if memory is short. */
 	struct profbuf_table *shared;
+	/* The last shared table, while a drain waits for the hooks to leave it. */
+	struct profbuf_table *detached;
 	/* The next to be handed to a CPU. It is empty outside a drain. */
 	struct profbuf_table *spare;
 	/* The size that a CPU's table should have by now. */

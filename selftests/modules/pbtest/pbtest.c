@@ -159,13 +159,23 @@ static void run_trap(unsigned long rounds)
 	WARN_ON(register_kprobe(&probe));
 }
 
+static void run_hang(unsigned long rounds)
+{
+	preempt_disable();
+	while (rounds--)
+		pbtest_target();
+	pr_info("pbtest: hanging\n");
+	for (;;)
+		cpu_relax();
+}
+
 static const struct action {
 	const char *name;
 	void (*run)(unsigned long number);
 } actions[] = {
 	{ "calls", run_calls }, { "fan", run_fan },	{ "timer", run_timer },
 	{ "burn", run_burn },	{ "churn", run_churn }, { "panic", run_panic },
-	{ "trap", run_trap },
+	{ "trap", run_trap },	{ "hang", run_hang },
 };
 
 static ssize_t pbtest_write(struct file *file, const char __user *text, size_t size, loff_t *pos)
