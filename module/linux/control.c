@@ -158,6 +158,8 @@ static bool add_selector(struct profbuf_selection *selection, const struct profb
 	for_each_selector(selector, selection) {
 		if (selector->glob == new->glob && !strcmp(selector->name, new->name)) {
 			selector->what |= new->what;
+			if (new->what & PROFBUF_CALLS)
+				selector->unstarted = false;
 			return true;
 		}
 	}

@@ -30,8 +30,9 @@ struct profbuf_kind {
 
 	/*
 	 * A module is being loaded, and none of its code has run; or profbuf is starting, for
-	 * vmlinux. A kind that has something to record calls profbuf_image_of(). An error refuses
-	 * the module, so a lesser failure goes to profbuf_load_lose() instead.
+	 * vmlinux, which has no timers and no per-CPU counters. A kind that has something to record
+	 * calls profbuf_image_of(). An error refuses the module, so a lesser failure goes to
+	 * profbuf_load_lose() instead.
 	 */
 	int (*load)(struct profbuf_load *load);
 	/*
@@ -41,7 +42,10 @@ struct profbuf_kind {
 	int (*compare)(const struct profbuf_image *image, const struct profbuf_load *load);
 	/* The text is about to be freed, so remove any hook from it. A drain follows. */
 	void (*unhook)(struct profbuf_load *load, enum profbuf_section section);
-	/* The module has run its exit function, or is refused. load() may not have been called. */
+	/*
+	 * The module has run its exit function, or is refused, so load() may not have been called.
+	 * When profbuf itself goes, the remaining modules get only release().
+	 */
 	void (*unload)(struct profbuf_load *load);
 	/* None of the load's code can run any more, and @load is about to be freed. */
 	void (*release)(struct profbuf_load *load);
@@ -83,9 +87,9 @@ struct profbuf_kind {
 	/* Starts the next interval at the last take(). A panic may call it, to finish a mark. */
 	void (*mark)(struct profbuf_image *image);
 	/*
-	 * The first step of a reset, for data that can only be cleared with its hooks kept out. A
-	 * kind sets profbuf.paused for that, which is cleared at the moment when the counters are
-	 * read. If @was_read, that moment has passed, and they are not read again.
+	 * The first step of a reset, for data that can only be cleared with its hooks kept out. The
+	 * kind sets profbuf.paused and clears its data. The reset then calls take(), unless a last
+	 * snapshot @was_read just before, and lets the hooks in again with profbuf_unpause().
 	 */
 	void (*pause)(bool was_read);
 	/* Makes the last take() the zero of a new recording. The image is loaded. */

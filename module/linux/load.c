@@ -264,7 +264,11 @@ void profbuf_loads_uninit(void)
 {
 	struct profbuf_load *load, *next;
 
+	mutex_lock(&profbuf.lock);
+	profbuf.exiting = true;
+	mutex_unlock(&profbuf.lock);
 	unregister_module_notifier(&module_notifier);
+
 	guard(mutex)(&profbuf.lock);
 	profbuf.vmlinux = NULL;
 	list_for_each_entry_safe(load, next, &profbuf.loads, node) {

@@ -19,7 +19,7 @@ static void __init add_kinds(void)
 	ADD_KIND(timers, true);
 	ADD_KIND(values, true);
 	ADD_KIND(samples, IS_ENABLED(CONFIG_KALLSYMS));
-	/* After any other with an enable() that can fail, because undoing a glob leaves a gap. */
+	/* After any other whose enable() can fail: to undo a glob, all globs stop for a moment. */
 	ADD_KIND(calls, IS_ENABLED(CONFIG_KALLSYMS) && IS_ENABLED(CONFIG_DYNAMIC_FTRACE));
 
 	/* The layers that kinds share. The tables exit first, because their work drains all. */

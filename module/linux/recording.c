@@ -186,7 +186,6 @@ void profbuf_recording_uninit(void)
 	profbuf_command_stop();
 	profbuf_loads_uninit();
 
-	/* The lock is for a kind's own work, which only its exit() cancels. */
 	mutex_lock(&profbuf.lock);
 	profbuf_intervals_clear();
 	list_for_each_entry_safe(image, next, &profbuf.images, node)

@@ -53,7 +53,7 @@ struct profbuf_load {
 	u64 time;
 	/* NULL until there is something to record. */
 	struct profbuf_image *image;
-	/* How many hooks count the calls into it. */
+	/* Not 0 while ftrace or the timers count calls into it, whose callers must be found. */
 	unsigned int nr_call_hooks;
 	/* It was selected before it was loaded, and could not be started. */
 	bool unstarted;
@@ -167,6 +167,8 @@ struct profbuf_state {
 	/* The memory of the snapshots that are being read. It needs no lock. */
 	atomic_long_t reader_bytes;
 
+	/* Modules are no longer followed, so a kind's own work must leave the loads alone. */
+	bool exiting;
 	/* A reset is under way, so a panic has nothing consistent to print. */
 	bool resetting;
 	/* Some hooks keep out until the reset has read the counters: see pause() in kind.h. */

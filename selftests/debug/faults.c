@@ -242,8 +242,13 @@ static bool may_be_short(const struct counts *counts, enum measure measure, uint
 {
 	const uint64_t *lost = counts->lost;
 
-	if (measure == COUNTER || measure == VALUES)
+	if (measure == COUNTER)
 		return lost[PROFBUF_LOSS_OBJECTS];
+	/* Objects count as left out only if their counters are. */
+	if (measure == VALUES)
+		return lost[PROFBUF_LOSS_UNRECORDED] ||
+		       (lost[PROFBUF_LOSS_OBJECTS] &&
+			counts->of[operation->driver][COUNTER] < calls);
 	return lost[PROFBUF_LOSS_UNRECORDED] ||
 	       (measure != SCOPE && lost[PROFBUF_LOSS_CALLS] >= by);
 }

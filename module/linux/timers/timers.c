@@ -186,12 +186,16 @@ static void combine(struct profbuf_times *sum, const struct profbuf_times *part)
 		sum->buckets[i] += part->buckets[i];
 }
 
+/* A scope's times are on their way to its sums, and a panic would miss them. */
+static bool in_transit;
+
 static void drain_scope(struct scope *scope)
 {
 	struct profbuf_times taken, *source = scope->source;
 
 	if (!source || !has_calls(source))
 		return;
+	smp_store_mb(in_transit, true); /* pairs with timers_drain() in a panic */
 	for (int i = 0; i < PROFBUF_BUCKETS; i++)
 		taken.buckets[i] = profbuf_port_take(&source->buckets[i]);
 	taken.total = profbuf_port_take(&source->total);
@@ -199,12 +203,15 @@ static void drain_scope(struct scope *scope)
 	taken.greatest = profbuf_port_take(&source->greatest);
 	combine(&scope->total, &taken);
 	combine(&scope->open, &taken);
+	smp_store_release(&in_transit, false); /* likewise */
 }
 
 static void timers_drain(void)
 {
 	struct profbuf_image *image;
 
+	/* Pairs with the stores in drain_scope(). */
+	profbuf.losses[PROFBUF_LOSS_UNRECORDED] += smp_load_acquire(&in_transit);
 	profbuf_functions_drain();
 	for_each_image(image) {
 		for_each_scope(scope, image)

@@ -213,11 +213,11 @@ static int values_load(struct profbuf_load *load)
 {
 	struct sizes sizes = scan(load->mod, NULL);
 
-	/* Values mean nothing without the objects' layouts, which come with the image. */
+	/* If coverage had no room, there may be no image, and no layouts to give values meaning. */
 	if (!sizes.entries || load->losses[PROFBUF_LOSS_OBJECTS] || attach(load, &sizes))
 		return 0;
 	pr_warn("%s: no value profiles: no room for them\n", profbuf_load_name(load));
-	profbuf_load_lose(load, PROFBUF_LOSS_OBJECTS, sizes.objects);
+	profbuf_load_lose(load, PROFBUF_LOSS_UNRECORDED, 1);
 	return 0;
 }
 
