@@ -151,7 +151,7 @@ static void parse_options(struct rows rows, int argc, char **argv)
 {
 	struct option *options = xcalloc(rows.count + 1, sizeof(*options)), *next = options;
 	char letters[2 * UCHAR_MAX] = "+:", *end = letters + strlen(letters);
-	struct option_row *by_letter[FIRST_ROW] = {};
+	AUTO_FREE struct option_row **by_code = xcalloc(FIRST_ROW + rows.count, sizeof(void *));
 	int found;
 
 	for_each(row, rows) {
@@ -159,9 +159,10 @@ static void parse_options(struct rows rows, int argc, char **argv)
 
 		if (!option->usage)
 			continue;
-		*next++ = (struct option){ option_name(option) + strlen("--"), takes_value(option),
-					   NULL, FIRST_ROW + (row - rows.items) };
-		by_letter[(int)letter_of(option)] = row;
+		*next = (struct option){ option_name(option) + strlen("--"), takes_value(option),
+					 NULL, FIRST_ROW + (row - rows.items) };
+		by_code[next++->val] = row;
+		by_code[(int)letter_of(option)] = row;
 		if (letter_of(option))
 			end += sprintf(end, "%c%s", letter_of(option),
 				       takes_value(option) ? ":" : "");
@@ -177,7 +178,7 @@ static void parse_options(struct rows rows, int argc, char **argv)
 			usage_error("%s needs a value", word);
 		if (found == '?')
 			refuse_option(word, options);
-		take_row(found < FIRST_ROW ? by_letter[found] : &rows.items[found - FIRST_ROW]);
+		take_row(by_code[found]);
 	}
 }
 

@@ -107,7 +107,7 @@ void close_indirect(const int *fd);
 	((to).count = (from).count, (to).items = xmemdup((from).items, (to).count * item_size(to)))
 
 #define array_sort(array, compare) \
-	((array).count ? qsort((array).items, (array).count, item_size(array), compare) : (void)0)
+	((array).items ? qsort((array).items, (array).count, item_size(array), compare) : (void)0)
 
 /* The item of a sorted array that equals @key, or NULL. */
 #define array_find(array, key, compare) \

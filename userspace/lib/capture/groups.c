@@ -255,6 +255,8 @@ enum verdict groups_judge(struct groups *groups, struct records records, bool to
 		group->follows_gap = follows_gap(group, groups->count > 1 ? group - 1 : NULL);
 	}
 
+	if (!groups->count)
+		return VERDICT_COMPLETE;
 	needed = totals ? first_needed(*groups) : 1;
 	worst = judge_range(*groups, needed, recording);
 	for_each(group, *groups) {

@@ -155,9 +155,7 @@ static const char *run_dot(const struct buffer *graph, struct buffer *svg)
 	if (waitpid(child, &status, 0) < 0 || lseek(out, 0, SEEK_SET) || read_regular(out, svg))
 		return strerror(errno);
 	buffer_add(svg, "", 1);
-	if (status)
-		return "it ended with an error";
-	return strstr((char *)svg->data, "<svg") ? NULL : "it wrote no SVG";
+	return status ? "it ended with an error" : NULL;
 }
 
 void document_add_graph(struct document *document, const struct profile *profile,
@@ -166,7 +164,7 @@ void document_add_graph(struct document *document, const struct profile *profile
 	AUTO_FREE struct drawn nodes = choose_nodes(profile, limits->functions);
 	AUTO_FREE struct buffer graph = {};
 	AUTO_FREE struct buffer svg = {};
-	const char *problem;
+	const char *problem, *start;
 	FILE *out;
 
 	if (!profile->calls.count || !nodes.count)
@@ -175,12 +173,14 @@ void document_add_graph(struct document *document, const struct profile *profile
 	write_graph(out, profile, nodes);
 	buffer_close(out);
 	problem = run_dot(&graph, &svg);
-	if (problem) {
+	start = svg.data ? strstr((char *)svg.data, "<svg") : NULL;
+	if (problem || !start) {
+		problem = problem ?: "it wrote no SVG";
 		diag_warning("cannot draw the call graph with dot: %s", problem);
 		document->graph_note = xasprintf("Cannot be drawn with dot: %s.", problem);
 		return;
 	}
-	document->graph_svg = xstrdup(strstr((char *)svg.data, "<svg"));
+	document->graph_svg = xstrdup(start);
 	document->graph_note = xasprintf(
 		"%zu of %zu functions: the hottest, and the paths to them. A box shows the function's own share, and an arrow its calls.",
 		nodes.count, profile->ranked.count);
