@@ -18,7 +18,7 @@
 enum step {
 	IDLE,
 
-	/* The fixed records, of interval 0. The two for layouts repeat for each object. */
+	/* The fixed records, of interval 0. The LAYOUT steps repeat for each object. */
 	TARGET,
 	IMAGE_NAME,
 	IMAGE_BUILD_ID,
@@ -29,8 +29,8 @@ enum step {
 	FIXED_FLUSH,
 
 	/*
-	 * The open interval. The three for counts repeat for each object, and the last for each
-	 * source.
+	 * The open interval. The COUNTS steps repeat for each object. SOURCE repeats for each
+	 * struct profbuf_source, which writes the calls, the samples or the timers.
 	 */
 	COUNTS_OPEN,
 	COUNTS_SCAN,
@@ -232,7 +232,7 @@ static enum step step_counts_open(struct profbuf_export *ex)
 	return COUNTS_SCAN;
 }
 
-/* Bytes in each of the counters that the cursor is at. Bit sets come after all others. */
+/* Bytes in each counter at the cursor. Only an object's first kind, its edges, can be narrow. */
 static unsigned int counter_width(const struct profbuf_export *ex)
 {
 	return ex->cursor.slot == 1 ? ex->object.width : sizeof(uint64_t);
@@ -267,12 +267,13 @@ static uint64_t read_counter(const struct profbuf_export *ex, const void *counte
 	if (counter_width(ex) == sizeof(uint32_t))
 		return PROFBUF_ONCE(*(const uint32_t *)counter);
 	byte = PROFBUF_ONCE(*(const uint8_t *)counter);
+	/* A hit sets the lowest bit, and so outranks PROFBUF_HIT_EARLIER. */
 	return byte & 1 ? 1 : byte;
 }
 
 /*
  * Readies a counter that cannot be subtracted for the next interval, and returns what to
- * send for this one. If a store here overwrites a hit, @value has that already.
+ * send for this one. A store here may overwrite a racing hit, but @value then reports one.
  */
 static uint64_t close_counter(const struct profbuf_export *ex, void *counter, uint64_t value)
 {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * All that instrumented modules link to. To genksyms each is a plain int, so its CRC is
- * the same on every kernel, and module/kbuild/profbuf.symvers can ship it. Kbuild
- * gives gendwarfksyms that file's CRCs.
+ * Exports the symbols that instrumented modules use. genksyms is told that each is a plain int,
+ * so its CRC is the same on every kernel and can be shipped in module/kbuild/profbuf.symvers.
+ * On a kernel that uses gendwarfksyms, Kbuild passes it the CRCs from that file.
  */
 #define PROFBUF_SCOPES
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Marks, and the intervals that they close. An interval is kept encoded, within a budget. It is
- * only detail: the images hold the totals, so dropping the oldest loses labels and no counts.
+ * Marks, and the intervals that they close. An interval is kept encoded, within a budget. The
+ * images hold the totals, so to drop the oldest ("fold" it) loses its label, but no counts.
  */
 #include "kind.h"
 
@@ -25,7 +25,7 @@ u32 profbuf_first_interval(void)
 	return list_first_entry(&profbuf.intervals, struct interval, node)->number;
 }
 
-/* The oldest of the newest intervals that fit in @bytes together. */
+/* The first interval to send, so that it and all later ones fit in @bytes. */
 u32 profbuf_first_interval_within(size_t bytes)
 {
 	const struct interval *interval;

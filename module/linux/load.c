@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Follows modules as they come and go, tells the kinds of data, and finds the module that holds
- * an address. Hooks count bare addresses, so they are drained before any text is freed.
+ * A "load" is one insertion of a module, from insmod until its memory is freed. This file keeps
+ * the list of loads, tells the kinds of data of each change, and finds the load that holds an
+ * address. Hooks count bare addresses, so they are drained before any text is freed.
  */
 #include <linux/delay.h>
 
@@ -235,7 +236,7 @@ static struct notifier_block module_notifier = {
 	.priority = INT_MAX,
 };
 
-/* A module that was there before profbuf is not instrumented, so no kind has to load it. */
+/* A module that was there before profbuf is not instrumented, so the kinds' load() is skipped. */
 static int adopt_module(struct module *mod)
 {
 	return find_load(mod) || add_load(mod, GFP_ATOMIC) ? 0 : -ENOMEM;
@@ -259,7 +260,7 @@ int __init profbuf_loads_init(void)
 	return profbuf_visit_modules(adopt_module);
 }
 
-/* Nothing is selected. When this returns, no instrumented module can run a hook any more. */
+/* All recording has been stopped. When this returns, no instrumented module can run a hook. */
 void profbuf_loads_uninit(void)
 {
 	struct profbuf_load *load, *next;

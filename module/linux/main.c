@@ -22,7 +22,7 @@ static void __init add_kinds(void)
 	/* After any other whose enable() can fail: to undo a glob, all globs stop for a moment. */
 	ADD_KIND(calls, IS_ENABLED(CONFIG_KALLSYMS) && IS_ENABLED(CONFIG_DYNAMIC_FTRACE));
 
-	/* The layers that kinds share. The tables exit first, because their work drains all. */
+	/* The layers that kinds share. The tables exit first: their work item drains every kind. */
 	ADD_KIND(callers, PROFBUF_HAVE_DECODER);
 	ADD_KIND(tables, true);
 }

@@ -38,7 +38,7 @@ static struct search {
 	/* The functions that jump to the callee, wherever they are. */
 	struct candidates jumpers;
 	/* Code or data holds the callee's address, and one such place agrees with @field. */
-	bool taken;
+	bool address_taken;
 	bool plausible;
 	struct profbuf_decoder code;
 } search;
@@ -161,6 +161,7 @@ static bool field_can_be_at(const struct module *mod, unsigned long address, int
 	if (field < 0 || !profbuf_module_symbol(mod, address, &variable))
 		return true;
 	offset = address - variable.base;
+	/* The structure's size divides both of these, and is greater than @field. */
 	return offset >= field && gcd(variable.size, offset - field) > field;
 }
 
@@ -170,7 +171,7 @@ static void add_xref(const struct profbuf_load *load, const struct profbuf_xref 
 	struct profbuf_location where;
 
 	if (xref->type != PROFBUF_XREF_JUMP) {
-		search.taken = true;
+		search.address_taken = true;
 		search.plausible |= xref->type == PROFBUF_XREF_IN_CODE ||
 				    field_can_be_at(load->mod, xref->source, search.field);
 	} else if (!profbuf_locate(&where, xref->source) || where.load != load) {
@@ -178,7 +179,7 @@ static void add_xref(const struct profbuf_load *load, const struct profbuf_xref 
 	} else if (find_function(xref->source, &function)) {
 		add_candidate(&search.jumpers, function, xref->source + 1);
 	} else {
-		search.jumpers.count = 2;
+		search.jumpers.count = 2; /* an unknown jumper counts as several */
 	}
 }
 
@@ -195,12 +196,12 @@ static void resolve_indirect(struct profbuf_call_path *result)
 
 	if (!search.jumpers.count && !search.direct.count) {
 		result->by_pointer = true;
-		if (search.pointer.count == 1 && (search.plausible || !search.taken))
+		if (search.pointer.count == 1 && (search.plausible || !search.address_taken))
 			result->address = search.pointer.address;
-	} else if (search.jumpers.count == 1 && !search.taken && callee.load->mod) {
+	} else if (search.jumpers.count == 1 && !search.address_taken && callee.load->mod) {
 		/*
-		 * Code that has been freed may have taken the address, so the jumper must be seen
-		 * too.
+		 * Code that has been freed may have taken the callee's address. So trust the jump
+		 * only if a call of the jumping function is recorded too.
 		 */
 		if (!search.direct.count)
 			result->only_after = profbuf_ftrace_ip(search.jumpers.function.base);

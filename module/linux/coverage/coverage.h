@@ -81,12 +81,10 @@ struct profbuf_hold {
 	bool consistent;
 	/* The total is that of an earlier copy; with @training, of one that may be torn. */
 	bool held_back;
-	/*
-	 * They were held back at the reset or the last mark, which takes effect at their release.
-	 */
+	/* They were held back at the reset or the last mark, so that is applied at release. */
 	bool awaits_reset;
 	bool awaits_mark;
-	/* The same, but lasting: the recording or the open interval lacks some of their counts. */
+	/* Set likewise, and kept after release: the recording or the interval lacks some counts. */
 	bool missed_reset;
 	bool missed_mark;
 };
@@ -171,7 +169,7 @@ void profbuf_coverage_encode(struct profbuf_image *image, struct profbuf_encoder
 bool profbuf_holds_changed(const struct profbuf_coverage *coverage);
 void profbuf_holds_set_consistent(struct profbuf_coverage *coverage, bool consistent);
 void profbuf_holds_set_torn(struct profbuf_coverage *coverage, unsigned long counter);
-void profbuf_hold_commit(struct profbuf_coverage *coverage, size_t array, size_t at);
+void profbuf_hold_commit(struct profbuf_coverage *coverage, size_t array, size_t index);
 void profbuf_holds_mark(struct profbuf_coverage *coverage);
 void profbuf_holds_reset(struct profbuf_coverage *coverage);
 

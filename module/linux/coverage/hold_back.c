@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Holds back a function's counts until a copy of them is consistent; torn.c says when that is.
+ * Without the plugin, a function's counters are "torn" if they are copied while it runs: they
+ * disagree with each other, and gcov derives wrong counts from them. This file holds a function's
+ * counts back until a copy of them is consistent, and torn.c says when that is.
  * The totals keep the last consistent values, so no mark, reset or panic ever sees torn ones.
  */
 #include "coverage/coverage.h"
@@ -10,12 +12,12 @@
 	     hold && hold < (coverage)->holds + (coverage)->nr_arrays; hold++)
 
 /* Counters that have not moved since their last consistent copy need no new check. */
-static bool has_changed(const struct profbuf_coverage *coverage, size_t array, size_t at)
+static bool has_changed(const struct profbuf_coverage *coverage, size_t array, size_t index)
 {
 	const struct profbuf_array *counters = &coverage->map->arrays[array];
 
 	for (size_t i = 0; i < counters->count; i++) {
-		if (coverage->total[at + i] != coverage->base[at + i] + counters->copy[i])
+		if (coverage->total[index + i] != coverage->base[index + i] + counters->copy[i])
 			return true;
 	}
 	return coverage->holds[array].held_back;
@@ -25,10 +27,10 @@ bool profbuf_holds_changed(const struct profbuf_coverage *coverage)
 {
 	if (!coverage->holds || !coverage->map)
 		return false;
-	for (size_t array = 0, at = 0; array < coverage->nr_arrays; array++) {
-		if (coverage->holds[array].can_tear && has_changed(coverage, array, at))
+	for (size_t array = 0, index = 0; array < coverage->nr_arrays; array++) {
+		if (coverage->holds[array].can_tear && has_changed(coverage, array, index))
 			return true;
-		at += coverage->map->arrays[array].count;
+		index += coverage->map->arrays[array].count;
 	}
 	return false;
 }
@@ -54,22 +56,22 @@ void profbuf_holds_set_torn(struct profbuf_coverage *coverage, unsigned long cou
 	}
 }
 
-/* Commits the copy of an @array whose first counter is number @at. A panic can do this again. */
-void profbuf_hold_commit(struct profbuf_coverage *coverage, size_t array, size_t at)
+/* Commits the copy of an @array whose counters start at @index. A panic can do this again. */
+void profbuf_hold_commit(struct profbuf_coverage *coverage, size_t array, size_t index)
 {
 	const struct profbuf_array *counters = &coverage->map->arrays[array];
 	struct profbuf_hold *hold = &coverage->holds[array];
 
-	WRITE_ONCE(hold->held_back, !hold->consistent && has_changed(coverage, array, at));
+	WRITE_ONCE(hold->held_back, !hold->consistent && has_changed(coverage, array, index));
 	barrier();
 	if (hold->held_back && !hold->training)
 		return;
-	for (size_t i = 0; i < counters->count; i++, at++) {
+	for (size_t i = 0; i < counters->count; i++, index++) {
 		if (hold->awaits_reset)
-			coverage->base[at] = -counters->copy[i];
-		coverage->total[at] = coverage->base[at] + counters->copy[i];
+			coverage->base[index] = -counters->copy[i];
+		coverage->total[index] = coverage->base[index] + counters->copy[i];
 		if (hold->awaits_mark)
-			coverage->marked[at] = coverage->total[at];
+			coverage->marked[index] = coverage->total[index];
 	}
 	barrier();
 	hold->awaits_reset = false;

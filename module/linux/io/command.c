@@ -64,8 +64,9 @@ static int run(struct profbuf_request *request, char *line)
 	if (!strcmp(name, "stop") && !line)
 		profbuf_command_stop();
 	else if (*name)
-		return profbuf_refuse(request, -EINVAL,
-				      "not one of start ARG..., stop, reset and mark LABEL", name);
+		return profbuf_refuse(
+			request, -EINVAL,
+			"unknown command; use start ARG..., stop, reset or mark LABEL", name);
 	return 0;
 }
 

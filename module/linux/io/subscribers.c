@@ -125,7 +125,7 @@ static int keep(struct profbuf_buffer *frames)
 	guard(mutex)(&subscribers_lock);
 	if (kept_bytes > MAX_KEPT_BYTES) {
 		pr_warn_ratelimited(
-			"a stream has not read the last recordings; resume it, or end it\n");
+			"a profbuf stream process has unread snapshots; resume it, or end it\n");
 		return -EBUSY;
 	}
 	if (list_empty(&subscribers))

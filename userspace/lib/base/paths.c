@@ -36,7 +36,7 @@ char *path_demangle(const char *file)
 	return path;
 }
 
-static char *usual_form(struct span recorded)
+static char *normalise(struct span recorded)
 {
 	AUTO_FREE char *path = use_slashes(span_text(recorded));
 	const char *file = path_base_name(path);
@@ -58,13 +58,14 @@ static const char *skip_folders(const char *path, const char *folders)
 
 char *path_remap(struct span path, const struct remaps *remaps)
 {
-	AUTO_FREE char *text = usual_form(path);
+	AUTO_FREE char *text = normalise(path);
 	char *moved = NULL;
 
 	for_each(remap, *remaps) {
 		const char *rest = skip_folders(text, remap->from);
 
 		remap->used |= rest != NULL;
+		/* With no new prefix, the path becomes relative, and so loses its first slash. */
 		if (rest && !moved)
 			moved = xasprintf("%s%s", remap->to, rest + !*remap->to);
 	}
