@@ -15,7 +15,7 @@ ram=0x20000000
 dump_ram() {
 	local line
 
-	coproc timeout 120 qemu-system-arm -M mps2-an385 -accel tcg -icount shift=5,sleep=off \
+	coproc timeout 120 qemu-system-arm -M mps2-an385 -accel tcg -icount shift=5 \
 		-nodefaults -display none -no-reboot -no-shutdown -serial file:log -qmp stdio \
 		-S -kernel "$1" 2>qemu.log
 	echo '{"execute": "qmp_capabilities"} {"execute": "cont"}' >&"${COPROC[1]}"

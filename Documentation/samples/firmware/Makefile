@@ -39,7 +39,7 @@ $(objects): $(O)/%.o: %.c $(wildcard */*.h) $(PROFBUF_CHOICE)
 
 # With -icount an interrupt can come between any two instructions, and runs repeat.
 run: $(O)/firmware.elf
-	@timeout 120 $(QEMU) -accel tcg -icount shift=5,sleep=off -nodefaults -display none \
+	@timeout 120 $(QEMU) -accel tcg -icount shift=5 -nodefaults -display none \
 		-no-reboot -serial stdio $(QEMU_FLAGS) -kernel $< </dev/null
 
 .PHONY: run

@@ -20,7 +20,7 @@ board = cortex-m
 script = $(here)../bare/memory.ld
 # With -icount an interrupt can come between any two instructions.
 qemu = qemu-system-arm -M $(BOARD:mps2=mps2-an385 -nic user,restrict=on) -accel tcg \
-	-icount shift=5,sleep=off
+	-icount shift=5
 endif
 
 CC = $(cross)gcc
