@@ -71,6 +71,7 @@ static uint64_t encode_files(const struct selection *selection)
 static void report_and_export(const struct selection *selection, const struct selection *other)
 {
 	const struct report_limits limits = { .rows = 4, .detailed = 2, .neighbours = 2 };
+	const struct source_choice choice = { &tree, .by_test = true };
 	const struct locator locator = {};
 	struct document document = {};
 	struct comparison comparison;
@@ -79,14 +80,17 @@ static void report_and_export(const struct selection *selection, const struct se
 
 	if (!out)
 		out = must(fopen("/dev/null", "w"));
-	profile_init(&profile, selection, &tree, (struct words){});
-	profile_init(&before, other, &tree, (struct words){});
+	profile_init(&profile, selection, &choice);
+	profile_init(&before, other, &choice);
 	comparison_init(&comparison, &before, &profile);
 	document_add_profile(&document, &profile, &limits);
 	document_add_comparison(&document, &comparison, &limits);
 	document_print(&document, out);
 	document_write_html(&document, out);
 	json_print(comparison_json(&comparison), out);
+	document_write_markdown(&document, out);
+	lcov_write(&profile, &locator, out);
+	cobertura_write(&profile, &locator, out);
 	export_json_write(&profile, &locator, out);
 	if (profile.ranked.count || profile.scopes.count) {
 		pprof_write(&profile, &locator, out);

@@ -8,8 +8,10 @@ static const struct format {
 	const char *name;
 	void (*write)(const struct profile *profile, const struct locator *locator, FILE *out);
 	bool binary;
-	bool has_coverage;
+	bool has_coverage, only_lines, by_test;
 } formats[] = {
+	{ "lcov", lcov_write, .has_coverage = true, .only_lines = true, .by_test = true },
+	{ "cobertura", cobertura_write, .has_coverage = true, .only_lines = true },
 	{ "pprof", pprof_write, .binary = true },
 	{ "callgrind", callgrind_write },
 	{ "json", export_json_write, .has_coverage = true },
@@ -19,31 +21,61 @@ static const char *format_name, *path = "-";
 
 static const struct cli_option options[] = {
 	{ "--format FORMAT", take_text, &format_name,
-	  "pprof, for pprof and the servers that take its files; callgrind, for KCachegrind and callgrind_annotate; or json, for what 'profbuf report --json' prints and every address" },
+	  "lcov or cobertura, for coverage in CI services and editors; pprof, for pprof and the servers that take its files; callgrind, for KCachegrind and callgrind_annotate; or json, for what 'profbuf report --json' prints, with every address and count" },
 	{ "-o, --output FILE", take_text, &path, "where to write (default: standard output)" },
 	{ "--elf FILE", take_elf, .repeats = true,
 	  .help = "add files, lines and inlined functions from a firmware's or program's ELF file, or a module's .ko; repeat it for each module" },
 	{ .more = filter_options },
-	{ .help = "\nFor json, which also holds coverage:" },
+	{ .help = "\nFor coverage:" },
+	{ .more = source_options },
 	{ .more = tree_options },
 	{},
 };
+
+static bool has_coverage_options(void)
+{
+	const struct source_choice *choice = &input.sources;
+
+	return input.tree.build_dirs.count || input.tree.remaps.count || choice->include.count ||
+	       choice->exclude.count || choice->all || choice->root || choice->saved.count;
+}
 
 static const struct format *choose_format(void)
 {
 	const struct format *format = formats;
 
 	if (!format_name)
-		usage_error("export needs --format pprof, callgrind or json");
+		usage_error("export needs --format lcov, cobertura, pprof, callgrind or json");
 	while (!streq(format->name, format_name))
 		if (++format == formats + ARRAY_SIZE(formats))
-			usage_error("--format takes pprof, callgrind or json, not '%s'",
-				    format_name);
+			usage_error(
+				"--format takes lcov, cobertura, pprof, callgrind or json, not '%s'",
+				format_name);
 	if (format->binary && streq(path, "-") && isatty(STDOUT_FILENO))
 		usage_error("%s's format is not for a terminal; name a file with -o", format->name);
-	if (!format->has_coverage && (input.tree.build_dirs.count || input.tree.remaps.count))
-		usage_error("--build-dir and --remap are for coverage, which only json holds");
+	if (!format->has_coverage && has_coverage_options())
+		usage_error(
+			"--build-dir, --remap and the options that choose sources are for coverage, which %s does not hold",
+			format->name);
 	return format;
+}
+
+/* False comes with a diagnostic. */
+static bool has_figures(const struct format *format, const struct profile *profile)
+{
+	const struct hits *hits = &profile->sources.hits;
+
+	if (format->only_lines && hits->total[POINT_COUNTER])
+		diag_error("the objects whose .gcno is missing or stale are left out");
+	if (format->only_lines ? hits->total[POINT_LINE] : !profile_is_empty(profile))
+		return true;
+	if (format->has_coverage)
+		diag_error(
+			"there is nothing to export; 'profbuf inspect' lists what the capture holds");
+	else
+		diag_error(
+			"there are no calls, samples or timers to export; record some with 'profbuf start --calls --samples'");
+	return false;
 }
 
 static int run(struct words captures)
@@ -55,16 +87,9 @@ static int run(struct words captures)
 	int status;
 	FILE *out;
 
-	input_select(captures);
-	profile_init(&profile, &input.selection, format->has_coverage ? &input.tree : NULL,
-		     (struct words){});
-	if (profile_is_empty(&profile) && format->has_coverage)
-		diag_error(
-			"there is nothing to export; 'profbuf inspect' lists what the capture holds");
-	else if (profile_is_empty(&profile))
-		diag_error(
-			"there are no calls, samples or timers to export; record some with 'profbuf start --calls --samples'");
-	input_require(!profile_is_empty(&profile) && build_tree_matched(&input.tree));
+	input.sources.by_test = format->by_test;
+	input_profile(&profile, captures, format->has_coverage);
+	input_require(source_choice_matched(&input.sources) && has_figures(format, &profile));
 
 	locator_init(&locator, &profile);
 	out = buffer_open(&bytes);
@@ -77,7 +102,7 @@ static int run(struct words captures)
 
 const struct command export_command = {
 	.name = "export",
-	.summary = "convert calls, samples and timers for pprof, KCachegrind or a script",
+	.summary = "convert for lcov, a CI service, pprof, KCachegrind or a script",
 	.usage = "usage: profbuf export --format FORMAT [-o FILE] [OPTION...] [CAPTURE...]\n"
 		 "\n"
 		 "Write the figures of the captures, or of standard input, for another tool.\n",

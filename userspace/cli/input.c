@@ -5,7 +5,7 @@
  */
 #include "cli/input.h"
 
-struct input input;
+struct input input = { .sources.tree = &input.tree };
 
 static void take_id(const struct cli_option *option, char *value)
 {
@@ -68,6 +68,35 @@ static void take_build_dir(const struct cli_option *option, char *value)
 		die("cannot use --build-dir %s: %s", value, strerror(error));
 	*append(input.tree.build_dirs) = (struct build_dir){ .path = value };
 }
+
+static void take_pattern(const struct cli_option *option, char *value)
+{
+	*append(*(struct file_patterns *)option->target) = (struct file_pattern){ value };
+}
+
+static void take_root(const struct cli_option *option, char *value)
+{
+	int error = folder_error(value);
+
+	if (error)
+		die("cannot use --root %s: %s", value, strerror(error));
+	input.sources.root = must(realpath(value, NULL));
+}
+
+const struct cli_option source_options[] = {
+	{ "--include PATTERN", take_pattern, &input.sources.include,
+	  "coverage of only these sources, such as 'fat/*'; can be repeated", .repeats = true },
+	{ "--exclude PATTERN", take_pattern, &input.sources.exclude,
+	  "leave out these sources; can be repeated", .repeats = true },
+	{ "--all-sources", take_flag, &input.sources.all,
+	  "count the headers of the kernel and the toolchain too" },
+	{ "--root DIR", take_root,
+	  .help = "where the sources are, and what their names start from (default: the top of the git repository)" },
+	{ "--saved FILE", take_word, &input.sources.saved,
+	  "add the coverage that 'export --format json' saved, such as that of another kernel; can be repeated",
+	  .repeats = true },
+	{},
+};
 
 const struct cli_option tree_options[] = {
 	{ "--build-dir DIR", take_build_dir, .repeats = true,
@@ -157,6 +186,13 @@ void input_select(struct words paths)
 	input_read(paths);
 	input_require(selection_init(&input.selection, &input.capture, &input.filter));
 	input_require(selections_have_modules(&input.selection, &input.selection));
+}
+
+void input_profile(struct profile *profile, struct words paths, bool coverage)
+{
+	if (paths.count || input.memory.count || !input.sources.saved.count)
+		input_select(paths);
+	profile_init(profile, &input.selection, coverage ? &input.sources : NULL);
 }
 
 int input_finish(void)

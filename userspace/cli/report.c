@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * profbuf report: shows one profile, or what changed between two, in a terminal, as a page
- * or as JSON.
+ * profbuf report: shows one profile, or what changed between two, in a terminal, as a page,
+ * as Markdown or as JSON.
  */
 #include "cli/input.h"
 
@@ -10,16 +10,20 @@ static const struct report_limits page_limits = { .rows = 2000,
 						  .detailed = 2000,
 						  .neighbours = 50 };
 
-static struct words functions, patterns;
-static bool diff, html, json, all;
-static const char *path;
+static struct words functions;
+static bool diff, html, json, markdown, all;
+static const char *path, *base;
 static uint64_t limit;
 
 static const struct cli_option options[] = {
 	{ "--diff", take_flag, &diff, "show what changed from A to B" },
+	{ "--base FILE", take_text, &base,
+	  "show how coverage has changed since the result that 'export --format json' saved" },
 	{ "--html", take_flag, &html,
 	  "write one offline page; Graphviz's dot draws its call graph" },
 	{ "--json", take_flag, &json, "print all the facts as JSON" },
+	{ "--markdown", take_flag, &markdown,
+	  "print a summary for a merge request or a CI job's page" },
 	{ "-o, --output FILE", take_text, &path, "write there, in place of standard output" },
 	{ "-n, --limit N", take_number, &limit,
 	  "N rows in each table (default: 15, or 2000 in a page)", .max = INT32_MAX },
@@ -27,8 +31,11 @@ static const struct cli_option options[] = {
 	{ "--function PATTERN", take_word, &functions,
 	  "only these functions and timers, with all callers and callees; NAME@IMAGE means one image's; can be repeated",
 	  .repeats = true },
-	{ "--include PATTERN", take_word, &patterns,
-	  "coverage of only these sources, such as 'fat/*'; can be repeated", .repeats = true },
+	{ .help = "\nFor a verdict:" },
+	{ .more = verdict_options },
+	{ .help = "\nWhich sources count:" },
+	{ .more = source_options },
+	{ .help = "\nWhat to read:" },
 	{ .more = input_options },
 	{},
 };
@@ -46,8 +53,8 @@ static struct report_limits choose_limits(void)
 
 	if (all && limit)
 		usage_error("give --all or --limit, not both");
-	if (json && html)
-		usage_error("give --json or --html, not both");
+	if (json + html + markdown > 1)
+		usage_error("give only one of --json, --html and --markdown");
 	if (json && (functions.count || limit))
 		usage_error("--json prints everything, so it takes neither --limit nor --function");
 	if (html && !path && isatty(STDOUT_FILENO))
@@ -64,9 +71,9 @@ static struct report_limits choose_limits(void)
 /* Exits unless each option matches something in @a or in @b, and they hold anything at all. */
 static void require_contents(const struct profile *a, const struct profile *b)
 {
-	bool matched = build_tree_matched(&input.tree);
+	bool matched = source_choice_matched(&input.sources);
 
-	input_require(profiles_have_words(a, b, patterns, functions) && matched);
+	input_require(profiles_have_functions(a, b, functions) && matched);
 	if (!profile_is_empty(a) || !profile_is_empty(b))
 		return;
 	input_finish();
@@ -84,6 +91,8 @@ static int show(json_t *facts, const struct document *document)
 		json_print(facts, out);
 	else if (html)
 		document_write_html(document, out);
+	else if (markdown)
+		document_write_markdown(document, out);
 	else
 		document_print(document, out);
 	if (path) {
@@ -96,17 +105,52 @@ static int show(json_t *facts, const struct document *document)
 static int report_one(struct words captures, struct report_limits limits)
 {
 	struct document document = {};
+	struct verdict_report verdict;
 	struct profile profile;
+	json_t *facts = NULL;
 
-	input_select(captures);
-	profile_init(&profile, &input.selection, &input.tree, patterns);
+	input.sources.by_test |= html;
+	input_profile(&profile, captures, true);
 	require_contents(&profile, &profile);
-	if (json)
-		return show(profile_json(&profile), NULL);
-	document_add_profile(&document, &profile, &limits);
+	verdict = verdict_reach(&profile.sources);
+	if (json) {
+		facts = profile_json(&profile);
+		json_add_verdict(facts, &profile.sources, &verdict);
+	} else {
+		document_add_verdict(&document, &profile.sources, &verdict, &limits);
+		document_add_profile(&document, &profile, &limits);
+	}
 	if (html)
 		document_add_graph(&document, &profile, &limits);
+	return verdict_status(&verdict, show(facts, &document));
+}
+
+static int show_comparison(const struct profile *before, const struct profile *after, char *title,
+			   struct report_limits limits)
+{
+	struct document document = { .title = title };
+	struct comparison comparison;
+
+	require_contents(before, after);
+	comparison_init(&comparison, before, after);
+	if (json)
+		return show(comparison_json(&comparison), NULL);
+	document_add_comparison(&document, &comparison, &limits);
 	return show(NULL, &document);
+}
+
+static int report_since_base(struct words captures, struct report_limits limits)
+{
+	struct source_choice choice = input.sources;
+	struct selection nothing = {};
+	struct profile before, after;
+
+	input_profile(&after, captures, true);
+	choice.saved = (struct words){ &base, 1 };
+	choice.root = after.sources.root;
+	choice.past = true;
+	profile_init(&before, &nothing, &choice);
+	return show_comparison(&before, &after, xasprintf("Since %s", base), limits);
 }
 
 /* Moves the input's capture to @side, so that the input can read the next. */
@@ -132,7 +176,7 @@ static void select_side(struct side_input *side, const char **name, bool label)
 	matched =
 		selection_init(&side->selection, label ? &input.capture : &side->capture, &filter);
 	if (matched)
-		profile_init(&side->profile, &side->selection, &input.tree, patterns);
+		profile_init(&side->profile, &side->selection, &input.sources);
 	diagnostics_end(before, prefix);
 	input_require(matched);
 }
@@ -142,9 +186,9 @@ static int report_two(struct words operands, struct report_limits limits)
 	const char **names = operands.items;
 	bool labels = operands.count > SIDES;
 	struct side_input sides[SIDES] = {};
-	struct document document = {};
-	struct comparison comparison;
 
+	if (input.sources.saved.count)
+		usage_error("--diff compares captures; to compare with a saved result, use --base");
 	if (operands.count < SIDES)
 		usage_error("--diff takes two captures, or two labels and their captures");
 	if (labels && input.filter.labels.count)
@@ -159,19 +203,20 @@ static int report_two(struct words operands, struct report_limits limits)
 	for (int i = 0; i < SIDES; i++)
 		select_side(&sides[i], &names[i], labels);
 	input_require(selections_have_modules(&sides[BEFORE].selection, &sides[AFTER].selection));
-	require_contents(&sides[BEFORE].profile, &sides[AFTER].profile);
-
-	comparison_init(&comparison, &sides[BEFORE].profile, &sides[AFTER].profile);
-	if (json)
-		return show(comparison_json(&comparison), NULL);
-	document.title = xasprintf("From %s to %s", names[BEFORE], names[AFTER]);
-	document_add_comparison(&document, &comparison, &limits);
-	return show(NULL, &document);
+	return show_comparison(&sides[BEFORE].profile, &sides[AFTER].profile,
+			       xasprintf("From %s to %s", names[BEFORE], names[AFTER]), limits);
 }
 
 static int run(struct words operands)
 {
-	return diff ? report_two(operands, choose_limits()) : report_one(operands, choose_limits());
+	struct report_limits limits = choose_limits();
+
+	if (verdict_prepare(operands) && (diff || base))
+		usage_error(
+			"thresholds, --patch, --tests and --reaching are for one result, so they do not go with --diff or --base");
+	if (base)
+		return report_since_base(operands, limits);
+	return diff ? report_two(operands, limits) : report_one(operands, limits);
 }
 
 const struct command report_command = {
@@ -184,7 +229,7 @@ const struct command report_command = {
 		 "Show coverage by image and file, the hottest functions with their callers and\n"
 		 "callees, timers and losses. The default is standard input.\n",
 	.options = options,
-	.notes = EXIT_STATUS_NOTE,
+	.notes = EXIT_STATUS_NOTE "The status is 4 if coverage is under a threshold.\n",
 	.max_operands = ANY_NUMBER,
 	.run = run,
 };

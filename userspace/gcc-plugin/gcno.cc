@@ -259,6 +259,49 @@ static void write_sums(writer &out, const std::string &bit_sets)
 	out.records.push_back({ PROFBUF_TAG_SUMS, body });
 }
 
+/* Notes the source that is named at @at, and returns the offset after its name. */
+static size_t note_source(std::set<std::string> &names, const std::string &body, size_t at)
+{
+	size_t size = WORD + word_at(body, at) * LENGTH_UNIT;
+
+	names.insert(body.substr(at, size));
+	return at + size;
+}
+
+/*
+ * Gives each source's checksum, so that the host can tell whether a file is still the one that was
+ * compiled. Returns the sum of them all. A name from #line may be that of no file.
+ */
+static uint32_t make_texts(const writer &out, std::string &texts)
+{
+	std::set<std::string> names; /* each as the file has it, after its length */
+	uint32_t sum = 0;
+
+	for (const gcno_record &record : out.records) {
+		const std::string &body = record.body;
+
+		if (record.tag == PROFBUF_TAG_FUNCTION)
+			note_source(names, body, source_offset(body));
+		for (size_t at = WORD; record.tag == PROFBUF_TAG_LINES && at < body.size();)
+			at = word_at(body, at) ? at + WORD : note_source(names, body, at + WORD);
+	}
+	for (const std::string &name : names) {
+		const char *path = name.c_str() + WORD;
+		struct stat status;
+
+		if (stat(path, &status) || !S_ISREG(status.st_mode) || access(path, R_OK))
+			continue;
+
+		std::string text = read_file_bytes(path);
+		uint32_t checksum = profbuf_text_checksum(text.data(), text.size());
+
+		texts += name;
+		put_words(texts, { checksum });
+		sum += checksum;
+	}
+	return sum;
+}
+
 /* Appends the real path of the source that is named at @at, and returns the offset after it. */
 static size_t put_source(std::string &canonical, const std::string &body, size_t at)
 {
@@ -303,9 +346,9 @@ static std::string canonical_sums(std::string body)
 }
 
 /*
- * The stamp is a hash of the records, without what depends on the compiler's working folder.
- * So it survives a rebuild with no change, even one from another folder, as when two modules
- * each build ../lib/core.o and only the last .gcno is left.
+ * The stamp is a hash of the records and the sources' text, without what depends on the compiler's
+ * working folder. So it survives a rebuild with no change, even one from another folder, as when
+ * two modules each build ../lib/core.o and only the last .gcno is left.
  */
 static uint32_t compute_stamp(const writer &out)
 {
@@ -328,7 +371,7 @@ static uint32_t compute_stamp(const writer &out)
 unsigned int gcno_write(void)
 {
 	writer out = {};
-	std::string bit_sets, bytes = gcno.header;
+	std::string bit_sets, texts, bytes = gcno.header;
 
 	find_live_values(out);
 	out.numbers.resize(gcno.value_count, NO_NUMBER);
@@ -345,8 +388,9 @@ unsigned int gcno_write(void)
 	}
 	write_sums(out, bit_sets);
 
-	uint32_t stamp = compute_stamp(out);
+	uint32_t stamp = compute_stamp(out) + make_texts(out, texts);
 
+	out.records.insert(out.records.end() - 1, { PROFBUF_TAG_TEXTS, texts });
 	memcpy(&bytes[STAMP_OFFSET], &stamp, WORD);
 	for (const gcno_record &record : out.records) {
 		put_words(bytes, { record.tag, record.body.size() / LENGTH_UNIT });

@@ -44,7 +44,7 @@ int delta_advance(struct delta *delta)
 		return error;
 	}
 	selection_init(&fresh->selection, &fresh->capture, &(struct filter){});
-	profile_init(&fresh->profile, &fresh->selection, NULL, (struct words){});
+	profile_init(&fresh->profile, &fresh->selection, NULL);
 	totals_init(&fresh->totals, &fresh->selection);
 	/* The diagnostics would only say that the intervals are missing, or repeat the losses. */
 	diagnostics_clear();

@@ -7,6 +7,7 @@
 #ifndef PROFBUF_ANALYSIS_H
 #define PROFBUF_ANALYSIS_H
 
+#include "lib/analysis/verdict.h"
 #include "lib/capture/ram_dump.h"
 #include "lib/profile/profile.h"
 
@@ -41,9 +42,6 @@ struct time_span {
 };
 
 struct time_span selection_time_span(const struct selection *selection);
-
-/* split_cost.c: whether a result for each label fits the limits. False comes with a diagnostic. */
-bool split_is_within_limits(const struct labels *labels, const struct selection *selection);
 
 /* inclusive_cost.c */
 
@@ -93,7 +91,7 @@ enum side {
 
 /* The points that ran on one side only. */
 struct point_changes {
-	ARRAY(const struct point *) points; /* in their source's array, and in its order */
+	struct point_list points; /* in their source's array, and in its order */
 	uint64_t counts[POINT_KINDS];
 };
 
@@ -127,8 +125,7 @@ void comparison_free(struct comparison *comparison);
 bool words_mean_function(struct words words, const char *name, const char *image);
 
 /* Whether each word means something in @a or in @b. A diagnostic names each that does not. */
-bool profiles_have_words(const struct profile *a, const struct profile *b, struct words sources,
-			 struct words functions);
+bool profiles_have_functions(const struct profile *a, const struct profile *b, struct words words);
 
 /* check_object.c */
 

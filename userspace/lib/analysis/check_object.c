@@ -91,10 +91,10 @@ static void compare_function(struct checked_object *object, const struct gcno *g
 	if (!gcno->clang || !stale)
 		compare_words(object, "graph_checksum", function, "graph checksum",
 			      function->id.graph_checksum, counted->id.graph_checksum);
-	if (function->counter_count != gcda_arcs(counted).count)
+	if (function->counter_count != gcda_counters(counted, PROFBUF_GCC_ARCS).count)
 		add_sides(object, "counters", function, "number of counters",
 			  xasprintf("%zu", function->counter_count),
-			  xasprintf("%zu", gcda_arcs(counted).count));
+			  xasprintf("%zu", gcda_counters(counted, PROFBUF_GCC_ARCS).count));
 	if (stale || object->differences.count != before)
 		return;
 

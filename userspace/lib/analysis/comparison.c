@@ -5,6 +5,12 @@
  */
 #include "lib/analysis/analysis.h"
 
+static void note_change(struct point_changes *changes, const struct point *point)
+{
+	*append(changes->points) = point;
+	changes->counts[point->kind]++;
+}
+
 /* What ran in @source and not in @other. Either may be NULL. */
 static struct point_changes ran_only_in(const struct source *source, const struct source *other)
 {
@@ -16,20 +22,49 @@ static struct point_changes ran_only_in(const struct source *source, const struc
 		const struct point *twin =
 			other ? array_find(other->points, point, point_compare) : NULL;
 
-		if (!point->count || (twin && twin->count))
-			continue;
-		*append(changes.points) = point;
-		changes.counts[point->kind]++;
+		if (point->count && !(twin && twin->count))
+			note_change(&changes, point);
 	}
 	return changes;
+}
+
+/* Code that the change removed is no loss. So both lists are of the new text's points. */
+static struct file_change follow_lines(const struct source *before, const struct source *after)
+{
+	AUTO_FREE uint32_t *map = line_map(before, after);
+	struct file_change change = { after };
+
+	for_each(point, after->points) {
+		struct point key = *point;
+		const struct point *twin;
+
+		key.line = point->line <= source_line_count(after) ? map[point->line] : 0;
+		twin = array_find(before->points, &key, point_compare);
+		if (point->count && !(twin && twin->count))
+			note_change(&change.gained, point);
+		if (!point->count && twin && twin->count)
+			note_change(&change.lost, point);
+	}
+	return change;
+}
+
+static bool is_edited(const struct source *before, const struct source *after)
+{
+	return before && after && before->checksum && after->checksum &&
+	       before->checksum != after->checksum;
 }
 
 static void add_file(struct comparison *comparison, const struct source *before,
 		     const struct source *after)
 {
-	struct file_change change = { after ?: before, ran_only_in(after, before),
-				      ran_only_in(before, after) };
+	struct file_change change = { after ?: before };
 
+	if (is_edited(before, after)) {
+		change = follow_lines(before, after);
+	} else {
+		change.gained = ran_only_in(after, before);
+		change.lost = ran_only_in(before, after);
+	}
 	for (int kind = 0; kind < POINT_KINDS; kind++) {
 		comparison->gained[kind] += change.gained.counts[kind];
 		comparison->lost[kind] += change.lost.counts[kind];
@@ -58,6 +93,42 @@ static int by_file(const void *left, const void *right)
 	return source_compare(a->source, b->source);
 }
 
+/* Of the files that @others lack by name, the only one with the image and base name of @like. */
+static const struct source *only_unpaired(const struct sources *own, const struct sources *others,
+					  const struct source *like)
+{
+	const struct source *found = NULL;
+
+	for_each(file, own->files) {
+		if (!streq(path_base_name(file->name), path_base_name(like->name)) ||
+		    !streq(file->image, like->image) ||
+		    array_find(others->files, file, source_compare))
+			continue;
+		if (found)
+			return NULL;
+		found = file;
+	}
+	return found;
+}
+
+/* The same file on the other side, where it may be in another folder or another checkout. */
+static const struct source *find_twin(const struct source *file, const struct sources *own,
+				      const struct sources *others)
+{
+	const struct source *twin = array_find(others->files, file, source_compare);
+
+	if (twin || file->bare)
+		return twin;
+	return only_unpaired(own, others, file) ? only_unpaired(others, own, file) : NULL;
+}
+
+static bool can_compare(const struct source *before, const struct source *after)
+{
+	if (is_edited(before, after))
+		return source_line_count(before) && source_line_count(after);
+	return before->stamp == after->stamp;
+}
+
 static void compare_files(struct comparison *comparison)
 {
 	const struct sources *before = &comparison->sides[BEFORE]->sources;
@@ -65,15 +136,15 @@ static void compare_files(struct comparison *comparison)
 	size_t skipped = 0;
 
 	for_each(new, after->files) {
-		const struct source *old = array_find(before->files, new, source_compare);
+		const struct source *old = find_twin(new, after, before);
 
-		if (old ? old->stamp != new->stamp : may_be_hidden(new, before))
+		if (old ? !can_compare(old, new) : may_be_hidden(new, before))
 			skipped++;
 		else
 			add_file(comparison, old, new);
 	}
 	for_each(old, before->files) {
-		if (array_find(after->files, old, source_compare))
+		if (find_twin(old, before, after))
 			continue;
 		if (may_be_hidden(old, after))
 			skipped++;
@@ -83,7 +154,7 @@ static void compare_files(struct comparison *comparison)
 	array_sort(comparison->files, by_file);
 	if (skipped)
 		diag_warning(
-			"the coverage of %zu files is not compared, because a build's .gcno files are gone; take both captures from one build",
+			"the coverage of %zu files is not compared, because a build's .gcno files or sources are gone; save a result with 'profbuf export --format json' before you rebuild, and give it to --base",
 			skipped);
 }
 
@@ -138,6 +209,8 @@ void comparison_init(struct comparison *comparison, const struct profile *before
 {
 	*comparison = (struct comparison){ .sides = { before, after } };
 	compare_files(comparison);
+	if (!before->selection->capture)
+		return; /* a saved result has only coverage */
 	add_side(comparison, BEFORE);
 	add_side(comparison, AFTER);
 	array_merge(comparison->functions, by_name, merge_change);

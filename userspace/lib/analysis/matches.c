@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Matches the patterns that a user gave for sources and functions against a profile.
+ * Matches the patterns that a user gave for functions against a profile.
  * A pattern that matches nothing is a mistake, and must not pass for an empty result.
  */
 #include "lib/analysis/analysis.h"
@@ -11,14 +11,6 @@ bool words_mean_function(struct words words, const char *name, const char *image
 		if (means_function(word, name, image))
 			return true;
 	return !words.count;
-}
-
-static bool has_source(const struct profile *profile, const char *word)
-{
-	for_each(source, profile->sources.files)
-		if (means_file(word, source->path))
-			return true;
-	return false;
 }
 
 static bool has_function(const struct profile *profile, const char *word)
@@ -32,22 +24,17 @@ static bool has_function(const struct profile *profile, const char *word)
 	return false;
 }
 
-static bool unmatched(const char *noun, const char *word)
-{
-	diag_error("no %s matches '%s'; 'profbuf report --all' lists them", noun, word);
-	return false;
-}
-
-bool profiles_have_words(const struct profile *a, const struct profile *b, struct words sources,
-			 struct words functions)
+bool profiles_have_functions(const struct profile *a, const struct profile *b, struct words words)
 {
 	bool all = true;
 
-	for_each_value(word, sources)
-		if (!has_source(a, word) && !has_source(b, word))
-			all = unmatched("source", word);
-	for_each_value(word, functions)
-		if (!has_function(a, word) && !has_function(b, word))
-			all = unmatched("recorded function or timer", word);
+	for_each_value(word, words) {
+		if (has_function(a, word) || has_function(b, word))
+			continue;
+		diag_error(
+			"no recorded function or timer matches '%s'; 'profbuf report --all' lists them",
+			word);
+		all = false;
+	}
 	return all;
 }

@@ -18,6 +18,32 @@ void *search(const void *key, const void *items, size_t count, size_t size, comp
 	return count ? bsearch(key, items, count, size, compare) : NULL;
 }
 
+/* The number of items that are less than @key or, with @or_equal, not greater. */
+static size_t count_before(const void *key, const char *items, size_t count, size_t size,
+			   compare_fn *compare, bool or_equal)
+{
+	size_t low = 0;
+
+	while (low < count) {
+		size_t middle = low + (count - low) / 2;
+
+		if (compare(items + middle * size, key) < or_equal)
+			low = middle + 1;
+		else
+			count = middle;
+	}
+	return low;
+}
+
+void *equal_range(const void *key, void *items, size_t count, size_t size, compare_fn *compare,
+		  size_t *found)
+{
+	size_t first = count_before(key, items, count, size, compare, false);
+
+	*found = count_before(key, items, count, size, compare, true) - first;
+	return *found ? (char *)items + first * size : NULL;
+}
+
 size_t merge_equal(void *items, size_t count, size_t size, compare_fn *compare,
 		   void (*merge)(void *kept, void *other))
 {

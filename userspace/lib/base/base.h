@@ -113,6 +113,11 @@ void close_indirect(const int *fd);
 #define array_find(array, key, compare) \
 	((item_type(array) *)search(key, (array).items, (array).count, item_size(array), compare))
 
+/* Sets @run to the items of a sorted array that equal @key. */
+#define array_range(run, array, key, compare)                                                    \
+	((run).items = equal_range(key, (array).items, (array).count, item_size(array), compare, \
+				   &(run).count))
+
 /* Sorts, and keeps the first of equal items. @merge, if not NULL, adds each other one to it. */
 #define array_merge(array, compare, merge) \
 	((array).count =                   \
@@ -139,6 +144,8 @@ typedef int compare_fn(const void *a, const void *b);
 
 void *grow(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
 void *search(const void *key, const void *items, size_t count, size_t size, compare_fn *compare);
+void *equal_range(const void *key, void *items, size_t count, size_t size, compare_fn *compare,
+		  size_t *found);
 size_t merge_equal(void *items, size_t count, size_t size, compare_fn *compare,
 		   void (*merge)(void *kept, void *other));
 void *run_end(const void *first, const void *end, size_t size, compare_fn *compare);
@@ -164,6 +171,9 @@ char *span_hex(struct span span);
 
 /* Orders spans as strcmp() orders strings. */
 int span_compare(struct span a, struct span b);
+
+/* Takes the next line, without its newline, from @text. Returns false once that is empty. */
+bool span_next_line(struct span *text, struct span *line);
 
 /* Bytes being written. It starts as all zeros. Setting @size to 0 empties it. */
 struct buffer {
@@ -254,6 +264,9 @@ int put_fitted(FILE *out, const char *text, int columns);
 /* The same as a string, in the user's locale or always in UTF-8. The caller frees it. */
 char *printable_text(const char *text);
 char *printable_utf8(const char *text);
+
+/* Writes @text as printable_utf8() gives it, fit for an element or attribute of HTML or XML. */
+void put_markup(FILE *out, const char *text);
 
 /* Formats one line and writes it as put_text() does, with a newline. */
 void print_line(FILE *out, const char *format, ...) PRINTF(2);

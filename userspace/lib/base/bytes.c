@@ -175,3 +175,16 @@ struct span cursor_string(struct cursor *cursor)
 		span.size = 0;
 	return span;
 }
+
+bool span_next_line(struct span *text, struct span *line)
+{
+	const uint8_t *newline;
+
+	if (!text->size)
+		return false;
+	newline = memchr(text->data, '\n', text->size);
+	*line = (struct span){ text->data, newline ? (size_t)(newline - text->data) : text->size };
+	text->data += line->size + !!newline;
+	text->size -= line->size + !!newline;
+	return true;
+}

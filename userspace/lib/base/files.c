@@ -204,3 +204,35 @@ int open_folder(const char *folder)
 	fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	return fd < 0 ? error ?: -errno : fd;
 }
+
+char *find_ending(const char *folder, const char *path,
+		  bool (*fits)(const char *candidate, void *context), void *context)
+{
+	for (const char *ending = path; ending; ending = strchr(ending, '/')) {
+		AUTO_FREE char *candidate = NULL;
+		struct stat status;
+
+		ending += strspn(ending, "/");
+		candidate = xasprintf("%s/%s", folder, ending);
+		if (!stat(candidate, &status) && S_ISREG(status.st_mode) &&
+		    (!fits || fits(candidate, context)))
+			return path_tidy(candidate);
+	}
+	return NULL;
+}
+
+char *find_above(const char *path, const char *name)
+{
+	char *folder = xstrdup(path);
+
+	for (char *slash; (slash = strrchr(folder, '/')) && slash > folder;) {
+		AUTO_FREE char *entry = NULL;
+
+		*slash = 0;
+		entry = xasprintf("%s/%s", folder, name);
+		if (!access(entry, F_OK))
+			return folder;
+	}
+	free(folder);
+	return NULL;
+}

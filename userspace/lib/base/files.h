@@ -38,6 +38,9 @@ char *path_demangle(const char *file);
 /* What follows the last slash. Only glibc has a basename() that leaves its argument alone. */
 const char *path_base_name(const char *path);
 
+/* What follows @folder and a slash in @path, or NULL if it lies elsewhere. */
+const char *path_within(const char *path, const char *folder);
+
 /* The number of folders in a path that path_confine() gave. */
 size_t path_depth(const char *name);
 
@@ -93,6 +96,19 @@ int folder_error(const char *path);
 
 /* Makes the folder and its parents if need be. Returns a descriptor in place of 0. */
 int open_folder(const char *folder);
+
+/*
+ * The longest ending of @path that is a regular file in @folder, and that @fits if that is not
+ * NULL. Returns its tidy path, which the caller frees, or NULL.
+ */
+char *find_ending(const char *folder, const char *path,
+		  bool (*fits)(const char *candidate, void *context), void *context);
+
+/* The nearest folder above the absolute @path that has an entry @name, or NULL. Likewise freed. */
+char *find_above(const char *path, const char *name);
+
+/* program.c: runs a program from PATH, and replaces @output. Returns NULL, or why it failed. */
+const char *program_run(const char *const *words, struct span input, struct buffer *output);
 
 /* output_folder.c */
 

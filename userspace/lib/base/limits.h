@@ -29,6 +29,7 @@
 #define MAX_GMON_REPEATS (1UL << 20)
 #define MAX_CUMULATIVE_ENTRIES (1UL << 16) /* a sixteenth of firmware's largest table */
 #define MAX_UNPACKED_BYTES (1UL << 30)
+#define MAX_DIFF_BYTES (1UL << 30)
 #define MAX_DIAGNOSTIC_BYTES (4UL << 20)
 
 /* The counters that @bytes of records may declare. Those that were sent are always within it. */

@@ -93,6 +93,18 @@ char *printable_utf8(const char *text)
 	return printable;
 }
 
+void put_markup(FILE *out, const char *text)
+{
+	AUTO_FREE char *printable = printable_utf8(text);
+
+	for (const char *at = printable; *at; at++) {
+		if (strchr("<>&\"'", *at))
+			fprintf(out, "&#%d;", *at);
+		else
+			fputc(*at, out);
+	}
+}
+
 __attribute__((format(printf, 3, 0))) static void vprint_line(FILE *out, const char *prefix,
 							      const char *format, va_list args)
 {

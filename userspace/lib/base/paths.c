@@ -147,3 +147,10 @@ char *path_to_gcno(const char *path)
 		return NULL;
 	return xasprintf("%.*s.gcno", (int)(strrchr(path, '.') - path), path);
 }
+
+const char *path_within(const char *path, const char *folder)
+{
+	size_t length = streq(folder, "/") ? 0 : strlen(folder);
+
+	return !strncmp(path, folder, length) && path[length] == '/' ? path + length + 1 : NULL;
+}

@@ -102,13 +102,14 @@ bool flow_solve(struct flow *flow, const struct gcno_function *function,
 	bool solved;
 
 	*flow = (struct flow){ .function = function };
-	if (counted && gcda_arcs(counted).count != function->counter_count)
+	if (counted && gcda_counters(counted, PROFBUF_GCC_ARCS).count != function->counter_count)
 		return false;
 	array_alloc(flow->blocks, function->block_count);
 	flow->edges = xcalloc(function->edges.count, sizeof(*flow->edges));
 	flow->indexes = xcalloc(2 * function->edges.count, sizeof(*flow->indexes));
 	index_edges(flow);
-	solved = count_edges(flow, counted ? gcda_arcs(counted).values : NULL);
+	solved =
+		count_edges(flow, counted ? gcda_counters(counted, PROFBUF_GCC_ARCS).values : NULL);
 	for_each(block, flow->blocks) {
 		bool is_exit = block == &flow->blocks.items[EXIT_BLOCK];
 

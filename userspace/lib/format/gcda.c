@@ -91,10 +91,10 @@ const struct gcda_function *gcda_find(const struct gcda *gcda, uint32_t ident)
 	return array_find(gcda->functions, &wanted, by_ident);
 }
 
-struct gcda_counters gcda_arcs(const struct gcda_function *function)
+struct gcda_counters gcda_counters(const struct gcda_function *function, uint32_t kind)
 {
 	for_each(counters, function->counters)
-		if (counters->kind == PROFBUF_GCC_ARCS)
+		if (counters->kind == kind)
 			return *counters;
 	return (struct gcda_counters){};
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Parses a .gcno: each function's flow graph and the lines of its blocks, and the record
- * of sums that profbuf's plugin adds at the end.
+ * Parses a .gcno: each function's flow graph and the lines of its blocks, and the records
+ * of checksums and sums that profbuf's plugin adds at the end.
  */
 #include "lib/format/gcov.h"
 
@@ -35,6 +35,7 @@ static void free_function(struct gcno_function *function)
 	free(function->name);
 	free(function->edges.items);
 	free(function->lines.items);
+	free(function->decisions.items);
 }
 
 /* A block takes no bytes of its own, so only this keeps their number within the file's size. */
@@ -125,6 +126,55 @@ static void read_lines(struct parser *parser, struct gcov_file *body)
 	}
 }
 
+static int by_block(const void *a, const void *b)
+{
+	return cmp_int(((const struct decision *)a)->block, ((const struct decision *)b)->block);
+}
+
+static void read_decisions(struct gcno_function *function, struct gcov_file *body)
+{
+	cursor_require(&body->cursor, !function->decisions.count);
+	for (uint32_t index = 0; body->cursor.left; index++) {
+		struct decision decision = { .block = read_block(function, body), .index = index };
+
+		decision.terms = gcov_word(body);
+		if (cursor_require(&body->cursor, decision.terms <= 64) && decision.terms)
+			*append(function->decisions) = decision;
+	}
+	array_sort(function->decisions, by_block);
+}
+
+const struct decision *gcno_decision(const struct gcno_function *function, uint32_t block)
+{
+	return array_find(function->decisions, &(struct decision){ block }, by_block);
+}
+
+static int by_source(const void *left, const void *right)
+{
+	const struct source_checksum *a = left, *b = right;
+
+	return cmp_int((uintptr_t)a->source, (uintptr_t)b->source);
+}
+
+static void read_checksums(struct gcno *gcno, struct gcov_file *body)
+{
+	cursor_require(&body->cursor, !gcno->checksums.count);
+	while (body->cursor.left) {
+		const char *source = add_source(gcno, read_path(body));
+
+		*append(gcno->checksums) = (struct source_checksum){ source, gcov_word(body) };
+	}
+	array_sort(gcno->checksums, by_source);
+}
+
+uint32_t gcno_checksum(const struct gcno *gcno, const char *source)
+{
+	const struct source_checksum key = { source };
+	const struct source_checksum *found = array_find(gcno->checksums, &key, by_source);
+
+	return found ? found->checksum : 0;
+}
+
 /* This record is the last, and so ends the last function. */
 static void read_sums(struct parser *parser, struct gcov_file *body)
 {
@@ -177,6 +227,10 @@ static bool read_records(struct parser *parser, struct gcov_file *file)
 			parser->edge_records++;
 		} else if (record.tag == PROFBUF_TAG_LINES) {
 			read_lines(parser, &record.body);
+		} else if (record.tag == PROFBUF_TAG_DECISIONS) {
+			read_decisions(&parser->function, &record.body);
+		} else if (record.tag == PROFBUF_TAG_TEXTS) {
+			read_checksums(parser->gcno, &record.body);
 		} else if (record.tag == PROFBUF_TAG_SUMS) {
 			read_sums(parser, &record.body);
 		}
@@ -222,6 +276,7 @@ void gcno_free(struct gcno *gcno)
 	free(gcno->functions.items);
 	free(gcno->sums.bit_sets.items);
 	free(gcno->sums.additions.items);
+	free(gcno->checksums.items);
 	set_free(&gcno->sources);
 	free(gcno->folder);
 	free(gcno->problem);

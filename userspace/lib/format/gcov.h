@@ -89,6 +89,13 @@ struct block_line {
 	uint32_t empty_runs; /* that follow it */
 };
 
+/* A Boolean expression whose conditions are measured, for MC/DC. */
+struct decision {
+	uint32_t block;
+	uint32_t terms; /* 1 to 64 */
+	uint32_t index; /* of its pair of bit sets, among the function's */
+};
+
 struct gcno_function {
 	struct function_id id;
 	char *name;
@@ -100,6 +107,7 @@ struct gcno_function {
 	ARRAY(struct edge) edges; /* in the order of their counters */
 	size_t counter_count;
 	ARRAY(struct block_line) lines;
+	ARRAY(struct decision) decisions; /* by block */
 };
 
 /* Where a function's words for conditions or for paths are, among the object's. */
@@ -122,6 +130,11 @@ struct gcno_sums {
 	ARRAY(struct addition) additions;
 };
 
+struct source_checksum {
+	const char *source;
+	uint32_t checksum;
+};
+
 /* Names of sources have no "." or inner "..", and equal names have equal addresses. */
 struct gcno {
 	uint32_t version, stamp;
@@ -131,6 +144,7 @@ struct gcno {
 	char *folder; /* where the compiler ran; may be empty */
 	ARRAY(struct gcno_function) functions;
 	struct set sources;
+	ARRAY(struct source_checksum) checksums; /* only from the plugin */
 	bool opened; /* the header is good */
 	char *problem; /* if not NULL, only the functions before it are here */
 };
@@ -138,6 +152,12 @@ struct gcno {
 /* The result does not need @bytes, and must be freed even if this returns false. */
 bool gcno_parse(struct gcno *gcno, struct span bytes);
 void gcno_free(struct gcno *gcno);
+
+/* What profbuf_text_checksum() gave for one of its sources at the build, or 0 if unknown. */
+uint32_t gcno_checksum(const struct gcno *gcno, const char *source);
+
+/* The decision that ends in @block, or NULL. */
+const struct decision *gcno_decision(const struct gcno_function *function, uint32_t block);
 
 /* Orders pointers to functions by their source and first line. */
 int gcno_compare_starts(const void *left, const void *right);
@@ -246,8 +266,8 @@ void gcda_write(const struct gcda *gcda, struct buffer *file);
 void gcda_sort(struct gcda *gcda);
 const struct gcda_function *gcda_find(const struct gcda *gcda, uint32_t ident);
 
-/* The counters of the function's flow graph. */
-struct gcda_counters gcda_arcs(const struct gcda_function *function);
+/* The function's counters of one kind; all zeros if it has none. */
+struct gcda_counters gcda_counters(const struct gcda_function *function, uint32_t kind);
 
 void gcda_free(struct gcda *gcda);
 
@@ -305,12 +325,20 @@ struct line_count {
 	uint32_t number;
 	int64_t count;
 	size_t first_branch, branch_count;
+	size_t first_outcome, outcome_count;
+};
+
+/* The terms of one decision that have been shown to decide it, as bit sets. */
+struct outcome {
+	uint32_t terms;
+	uint64_t when_true, when_false;
 };
 
 struct line_counts {
 	ARRAY(struct flow) functions; /* in the order of the .gcno, but for artificial ones */
 	ARRAY(struct line_count) lines; /* by source, then number */
 	ARRAY(int64_t) branches; /* how often each was taken */
+	ARRAY(struct outcome) outcomes;
 };
 
 /*

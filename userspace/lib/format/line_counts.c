@@ -21,6 +21,7 @@ struct line_use {
 
 struct counting {
 	struct line_counts *counts;
+	const struct gcda *gcda;
 	bool clang;
 	ARRAY(struct line_use) uses;
 	int64_t steps; /* left */
@@ -133,6 +134,29 @@ static void add_branches(struct counting *counting, const struct flow *flow,
 			*append(counting->counts->branches) = flow->edges[e];
 }
 
+/* Each decision has two counters, which are the bit sets for true and for false. */
+static void add_outcome(struct counting *counting, const struct line_use *use)
+{
+	const struct gcno_function *function = use->flow->function;
+	const struct decision *decision = gcno_decision(function, use->line->block);
+	const struct gcda_function *counted;
+	struct gcda_counters sets = {};
+	struct outcome *outcome;
+
+	if (!decision)
+		return;
+	counted = gcda_find(counting->gcda, function->id.ident);
+	if (counted)
+		sets = gcda_counters(counted, PROFBUF_GCC_CONDITIONS);
+	counting->steps -= STEPS_PER_BRANCH * (int64_t)decision->terms;
+	outcome = append(counting->counts->outcomes);
+	*outcome = (struct outcome){ decision->terms };
+	if (sets.values && decision->index < sets.count / 2) {
+		outcome->when_true = sets.values[2 * (size_t)decision->index];
+		outcome->when_false = sets.values[2 * (size_t)decision->index + 1];
+	}
+}
+
 /* A line with no graph of its own has the sum of the blocks that pass through it. */
 static void add_line(struct counting *counting, const struct line_use *first,
 		     const struct line_use *end)
@@ -140,7 +164,8 @@ static void add_line(struct counting *counting, const struct line_use *first,
 	struct line_counts *counts = counting->counts;
 	struct line_count line = { .source = first->line->source,
 				   .number = first->line->line,
-				   .first_branch = counts->branches.count };
+				   .first_branch = counts->branches.count,
+				   .first_outcome = counts->outcomes.count };
 	AUTO_FREE struct indexes members = {};
 	uint64_t passes = 0, executions = 0;
 	bool has_graph = false;
@@ -151,8 +176,10 @@ static void add_line(struct counting *counting, const struct line_use *first,
 		passes += block->count;
 		if (use->member)
 			*append(members) = use->line->block;
-		if (use->shows_branches)
+		if (use->shows_branches) {
 			add_branches(counting, use->flow, block);
+			add_outcome(counting, use);
+		}
 		if (members.count && (use + 1 == end || use[1].flow != use->flow)) {
 			executions += line_executions(use->flow, members, &counting->steps);
 			members.count = 0;
@@ -161,13 +188,14 @@ static void add_line(struct counting *counting, const struct line_use *first,
 	}
 	line.count = (int64_t)(has_graph ? executions : passes);
 	line.branch_count = counts->branches.count - line.first_branch;
+	line.outcome_count = counts->outcomes.count - line.first_outcome;
 	*append(counts->lines) = line;
 }
 
 const char *line_counts_init(struct line_counts *counts, const struct gcno *gcno,
 			     const struct gcda *gcda)
 {
-	struct counting counting = { .counts = counts, .clang = gcno->clang, .steps = BASE_STEPS };
+	struct counting counting = { counts, gcda, gcno->clang, .steps = BASE_STEPS };
 
 	*counts = (struct line_counts){};
 	for_each(function, gcno->functions) {
@@ -195,4 +223,5 @@ void line_counts_free(struct line_counts *counts)
 	free(counts->functions.items);
 	free(counts->lines.items);
 	free(counts->branches.items);
+	free(counts->outcomes.items);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The coverage half of the model: the objects of the chosen builds with their counters, and
- * the source files with a count for each line, function and branch. It points into a selection.
+ * The objects of the chosen builds with their counters, from which sources.h counts lines.
+ * They point into a selection.
  */
 #ifndef PROFBUF_PROFILE_COVERAGE_H
 #define PROFBUF_PROFILE_COVERAGE_H
@@ -64,6 +64,9 @@ bool *object_held(const struct object *object);
 /* Likewise, whether the proven counts lack any of that function's. NULL means that none do. */
 bool *object_unproven(const struct object *object);
 
+/* split_cost.c: whether a result for each label fits the limits. False comes with a diagnostic. */
+bool split_is_within_limits(const struct labels *labels, const struct selection *selection);
+
 /* values.c */
 
 struct value_count {
@@ -105,67 +108,5 @@ bool object_gcda_for_compiler(struct gcda *gcda, const struct object *object,
 
 /* After either, leaves the object's .gcno in @finder, or returns false with a diagnostic. */
 bool object_find_gcno(const struct object *object, struct gcno_finder *finder);
-
-/* sources.c */
-
-enum point_kind {
-	POINT_LINE,
-	POINT_FUNCTION,
-	POINT_BRANCH,
-	POINT_COUNTER, /* all that is known of an object with no .gcno */
-	POINT_KINDS
-};
-
-/* Such as "lines". */
-extern const char *const point_plurals[POINT_KINDS];
-
-/* Something that coverage counts. Of bare counters, only those that are not zero have one. */
-struct point {
-	enum point_kind kind;
-	uint32_t line; /* of a line or a branch */
-	uint32_t index; /* of a branch in its line, or of a counter in its object */
-	const char *name; /* of a function */
-	uint64_t count; /* over all the objects that have it */
-};
-
-/* For each kind of point, how many ran and how many there are. */
-struct hits {
-	uint64_t hit[POINT_KINDS], total[POINT_KINDS];
-};
-
-/* A source file, or an object with no .gcno. */
-struct source {
-	const char *image;
-	char *path;
-	bool bare; /* it is such an object */
-	uint32_t stamp; /* if so */
-	uint32_t zero_counters; /* likewise */
-	ARRAY(struct point) points; /* in the order of point_compare() */
-	size_t merged; /* the number of points when repeats were last merged */
-	struct hits hits;
-};
-
-NAMED_ARRAY(source_list, struct source);
-
-struct covered_image {
-	const char *name;
-	struct source_list files;
-	struct hits hits;
-};
-
-struct sources {
-	struct source_list files; /* in the order of source_compare() */
-	ARRAY(struct covered_image) images; /* by name */
-	struct hits hits; /* a header that two images share counts once */
-	struct set names; /* of functions */
-};
-
-/* With any @patterns, only the sources that means_file() matches to one of them count. */
-void sources_init(struct sources *sources, const struct selection *selection,
-		  const struct build_tree *tree, struct words patterns);
-void sources_free(struct sources *sources);
-
-int point_compare(const void *left, const void *right);
-int source_compare(const void *left, const void *right);
 
 #endif

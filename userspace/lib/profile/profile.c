@@ -93,11 +93,11 @@ static void rank(struct profile *profile)
 }
 
 void profile_init(struct profile *profile, const struct selection *selection,
-		  const struct build_tree *tree, struct words patterns)
+		  const struct source_choice *choice)
 {
 	*profile = (struct profile){ .selection = selection };
-	if (tree)
-		sources_init(&profile->sources, selection, tree, patterns);
+	if (choice)
+		sources_init(&profile->sources, selection, choice);
 	call_graph_init(&profile->graph, selection);
 	call_graph_suggest_elf(&profile->graph);
 	scopes_init(&profile->scopes, selection);

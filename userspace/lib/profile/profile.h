@@ -8,7 +8,7 @@
 
 #include <profbuf/scope.h>
 
-#include "lib/profile/coverage.h"
+#include "lib/profile/sources.h"
 
 /* An address in an image. With no build, @section is an enum profbuf_caller and @offset is 0. */
 struct location {
@@ -185,9 +185,9 @@ struct profile {
 	ARRAY(const struct scope *) timers; /* the same, by falling total time */
 };
 
-/* With no @tree, the profile has no coverage. @patterns are as for sources_init(). */
+/* With no @choice, the profile has no coverage. */
 void profile_init(struct profile *profile, const struct selection *selection,
-		  const struct build_tree *tree, struct words patterns);
+		  const struct source_choice *choice);
 void profile_free(struct profile *profile);
 
 bool profile_is_empty(const struct profile *profile);

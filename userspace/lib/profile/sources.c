@@ -1,259 +1,277 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Adds up the lines, functions and branches of all objects by image and source file, as lcov
- * does. An object whose .gcno is missing stands for itself, with its bare counters.
+ * Builds the coverage of source files from all that has counts for them: the newest builds,
+ * older builds of the same text, modules that were never loaded, and saved results.
  */
-#include "lib/profile/coverage.h"
-
-const char *const point_plurals[POINT_KINDS] = { "lines", "functions", "branches", "counters" };
-
-struct summing {
-	struct sources *sources;
-	struct words patterns;
-	struct gcno_finder finder;
-	struct set keys; /* the image and path of each of the sources' files */
-	bool any_bare;
-
-	/* The object in hand, and the source that it named last */
-	const struct object *object;
-	const char *last_name;
-	struct source *last;
-};
-
-int point_compare(const void *left, const void *right)
-{
-	const struct point *a = left, *b = right;
-
-	if (a->kind != b->kind)
-		return cmp_int(a->kind, b->kind);
-	if (a->kind == POINT_FUNCTION)
-		return strcmp(a->name, b->name);
-	return cmp_int(a->line, b->line) ?: cmp_int(a->index, b->index);
-}
+#include "lib/profile/gather.h"
 
 static int by_image(const void *left, const void *right)
 {
 	return strcmp(((const struct source *)left)->image, ((const struct source *)right)->image);
 }
 
-static int by_path(const void *left, const void *right)
+static int by_name(const void *left, const void *right)
 {
-	return strcmp(((const struct source *)left)->path, ((const struct source *)right)->path);
+	return strcmp(((const struct source *)left)->name, ((const struct source *)right)->name);
 }
 
 int source_compare(const void *left, const void *right)
 {
-	return by_image(left, right) ?: by_path(left, right);
+	return by_image(left, right) ?: by_name(left, right);
 }
 
-static void add_count(void *kept, void *other)
+struct source *sources_find(const struct sources *sources, const char *name)
 {
-	struct point *sum = kept, *point = other;
-
-	sum->count = add_saturating(sum->count, point->count);
+	return array_find(sources->merged, &(struct source){ .name = name }, by_name);
 }
 
-static void merge_points(struct source *source)
+NAMED_ARRAY(source_parts, struct source *);
+
+static int parts_by_name(const void *a, const void *b)
 {
-	array_merge(source->points, point_compare, add_count);
-	source->merged = source->points.count;
+	return by_name(*(struct source *const *)a, *(struct source *const *)b);
 }
 
-/* A header that thousands of objects use takes no more than twice its own room. */
-static void add_point(struct source *source, struct point point)
+static int parts_by_image(const void *a, const void *b)
 {
-	*append(source->points) = point;
-	if (source->points.count > 2 * source->merged + 1024)
-		merge_points(source);
+	return source_compare(*(struct source *const *)a, *(struct source *const *)b);
 }
 
-static void count_hits(struct hits *hits, const struct source *source)
+/* Of the parts of one file, the first is the one whose text the others must have. */
+static int parts_by_rank(const void *left, const void *right)
 {
-	for_each(point, source->points) {
-		hits->hit[point->kind] += point->count > 0;
-		hits->total[point->kind]++;
-	}
-	hits->total[POINT_COUNTER] += source->zero_counters;
+	const struct source *a = *(struct source *const *)left, *b = *(struct source *const *)right;
+
+	return by_name(a, b)			     ?:
+		       cmp_int(a->origin, b->origin) ?:
+		       cmp_int(a->state, b->state)   ?:
+						       cmp_int(a, b);
 }
 
-/* Returns NULL if the patterns leave @path out. Any source that it gave before may move. */
-static struct source *find_source(struct summing *summing, const char *path)
+/* Counts add up by line only if the lines are the same. */
+static void leave_out_other_texts(struct source **first, struct source **end)
 {
-	const char *image = summing->object->build->name;
-	AUTO_FREE char *key = xasprintf("%zu %s%s", strlen(image), image, path);
-	struct source_list *files = &summing->sources->files;
-	bool wanted = !summing->patterns.count;
-	size_t index;
+	for (struct source **at = first; at < end; at++) {
+		struct source *part = *at;
+		bool same = at == first || (part->checksum && part->checksum == (*first)->checksum);
 
-	for_each_value(pattern, summing->patterns)
-		wanted = wanted || means_file(pattern, path);
-	if (!wanted)
-		return NULL;
-	index = set_intern(&summing->keys, span_of(key))->index;
-	if (index == files->count)
-		*append(*files) = (struct source){ .image = image, .path = xstrdup(path) };
-	return &files->items[index];
-}
-
-/* @name is a source as @gcno has it. gcov can derive a negative @count, which means none. */
-static void add_counted(struct summing *summing, const struct gcno *gcno, const char *name,
-			struct point point, int64_t count)
-{
-	if (name != summing->last_name) {
-		AUTO_FREE char *path = path_of_source(gcno->folder, name);
-
-		summing->last = find_source(summing, path);
-		summing->last_name = name;
-	}
-	point.count = MAX(count, 0);
-	if (summing->last)
-		add_point(summing->last, point);
-}
-
-static void add_counts(struct summing *summing, const struct gcno *gcno,
-		       const struct line_counts *counts)
-{
-	summing->last_name = NULL;
-	for_each(flow, counts->functions) {
-		struct span name =
-			set_intern(&summing->sources->names, span_of(flow->function->name))->key;
-		struct point point = { POINT_FUNCTION, .name = (const char *)name.data };
-
-		add_counted(summing, gcno, flow->function->source, point,
-			    flow->blocks.items[ENTRY_BLOCK].count);
-	}
-	for_each(line, counts->lines) {
-		struct point point = { POINT_LINE, line->number };
-
-		add_counted(summing, gcno, line->source, point, line->count);
-		for (point.kind = POINT_BRANCH; point.index < line->branch_count; point.index++)
-			add_counted(summing, gcno, line->source, point,
-				    counts->branches.items[line->first_branch + point.index]);
-	}
-}
-
-/* Adds the counters of the flow graph, which come first in each function. */
-static void add_bare_counters(struct summing *summing)
-{
-	const struct object *object = summing->object;
-	struct source *source = find_source(summing, object->path);
-	AUTO_FREE uint64_t *values = object_values(object, object->proven);
-	struct point point = { POINT_COUNTER };
-
-	summing->any_bare = true;
-	if (!source)
-		return;
-	source->bare = true;
-	source->stamp = object->layout.stamp;
-	for_each_counter_run(run, &object->layout) {
-		for (uint32_t i = run.first; !run.position && i < run.end; i++, point.index++) {
-			point.count = values ? values[i] : 0;
-			if (point.count)
-				*append(source->points) = point;
-			else
-				source->zero_counters++;
+		if (part->origin == FROM_OLDER_BUILD)
+			part->left_out = !same || (at == first && part->state != TEXT_CURRENT);
+		if (part->origin == FROM_OLDER_BUILD && !part->left_out)
+			diag_note(
+				"%s: the lines of older builds count too, in files with the same text",
+				part->image);
+		if (part->origin == FROM_SAVED_RESULT && !same) {
+			part->left_out = true;
+			diag_error(
+				"%s had other text in a saved result, whose counts for it are left out",
+				part->name);
 		}
 	}
 }
 
-/* Returns false, with a diagnostic, if the object has no .gcno that fits. */
-static bool add_lines(struct summing *summing, struct gcda *gcda)
+static struct source_parts wanted_parts(struct gathering *gathering)
 {
-	CLEANUP(line_counts_free) struct line_counts counts = {};
-	const struct gcno *gcno;
-	const char *problem;
+	AUTO_FREE struct source_parts all = {};
+	struct source_parts wanted = {};
 
-	if (!object_find_gcno(summing->object, &summing->finder))
-		return false;
-	gcno = gcno_found(&summing->finder);
-	gcda_sort(gcda);
-	problem = gcno->problem ?: line_counts_init(&counts, gcno, gcda);
-	if (problem)
-		diag_error("cannot use %s for %s: %s", summing->finder.path, summing->object->path,
-			   problem);
-	else
-		add_counts(summing, gcno, &counts);
-	return !problem;
+	for_each(part, gathering->files)
+		if (!part->left_out && (part->points.count || part->zero_counters))
+			*append(all) = part;
+	array_sort(all, parts_by_rank);
+	for_each_run(first, end, all, parts_by_name)
+		leave_out_other_texts(first, end);
+	for_each_value(part, all)
+		if (!part->left_out)
+			*append(wanted) = part;
+	return wanted;
 }
 
-static void add_object(struct summing *summing, const struct object *object)
+/* Adds one file for each run of equal parts. */
+static void combine(struct source_list *files, struct source_parts parts, compare_fn *compare)
 {
-	CLEANUP(gcda_free) struct gcda gcda = {};
+	for_each_run(first, end, parts, compare) {
+		struct source *file = append(*files);
 
-	summing->object = object;
-	if (!object_gcda(&gcda, object, &summing->finder)) {
-		if (layout_is_direct(&object->layout))
-			add_bare_counters(summing);
-	} else if (!add_lines(summing, &gcda)) {
-		add_bare_counters(summing);
+		*file = **first;
+		file->points = (struct points){};
+		for (struct source **part = first; part < end; part++) {
+			file->state = MIN(file->state, (*part)->state);
+			for_each(point, (*part)->points)
+				*append(file->points) = *point;
+		}
+		source_merge_points(file);
+		hits_add(&file->hits, file->points);
+		file->hits.total[POINT_COUNTER] += file->zero_counters;
 	}
 }
 
-static void count_images(struct sources *sources)
+static void add_hits(struct hits *sum, struct source_list files)
 {
-	array_sort(sources->files, source_compare);
+	for_each(file, files) {
+		for (int kind = 0; kind < POINT_KINDS; kind++) {
+			sum->hit[kind] += file->hits.hit[kind];
+			sum->total[kind] += file->hits.total[kind];
+		}
+	}
+}
+
+static void arrange(struct gathering *gathering)
+{
+	AUTO_FREE struct source_parts parts = wanted_parts(gathering);
+	struct sources *sources = gathering->sources;
+
+	combine(&sources->merged, parts, parts_by_name);
+	add_hits(&sources->hits, sources->merged);
+	array_sort(parts, parts_by_image);
+	combine(&sources->files, parts, parts_by_image);
 	for_each_run(first, end, sources->files, by_image) {
 		struct covered_image *image = append(sources->images);
 
 		*image = (struct covered_image){ first->image, { first, end - first } };
-		for_each(source, image->files) {
-			merge_points(source);
-			count_hits(&source->hits, source);
-			count_hits(&image->hits, source);
-		}
+		add_hits(&image->hits, image->files);
+	}
+	for_each(part, gathering->files)
+		part->points.count = part->merged = 0;
+}
+
+static void report_texts(const struct sources *sources)
+{
+	const struct source *example = NULL;
+	size_t missing = 0;
+
+	for_each(file, sources->merged) {
+		if (file->state == TEXT_CHANGED)
+			diag_warning(
+				"%s has changed since the build, so its line numbers are the old ones, and its exclusion markers are not read",
+				file->name);
+		if (file->state == TEXT_MISSING && !file->bare && !missing++)
+			example = file;
+	}
+	if (example)
+		diag_note(
+			"cannot find %s%s as it was built, so exclusion markers are not read; give the sources' folder with --root",
+			example->name, missing > 1 ? " or some other sources" : "");
+}
+
+/* Whether the user has left the choice of builds open. */
+static bool takes_any_build(const struct filter *filter)
+{
+	return !filter->builds.count && !filter->elf && !filter->modules.count;
+}
+
+/* Its objects count only where their .gcno files survive, which is no cause for a message. */
+static void gather_older(struct gathering *gathering, struct capture *capture, struct filter filter,
+			 enum origin origin)
+{
+	CLEANUP(selection_free) struct selection older = {};
+	struct diagnostics before = diagnostics_begin();
+
+	if (selection_init(&older, capture, &filter))
+		gather_objects(gathering, &older, origin, false);
+	diagnostics_end(before, NULL);
+}
+
+static void for_each_older(struct gathering *gathering, const struct selection *selection,
+			   void (*gather)(struct gathering *, struct capture *, struct filter,
+					  enum origin))
+{
+	size_t count = 0;
+
+	for_each(build, selection->builds) {
+		const char *id = build->id, *name = build->name;
+		struct filter filter = selection->filter;
+
+		if (!build->superseded || !*id || !takes_any_build(&filter) ||
+		    count++ >= MAX_BUILDS_OF_AN_IMAGE)
+			continue;
+		filter.images = (struct words){ &name, 1 };
+		filter.builds = (struct words){ &id, 1 };
+		gather(gathering, selection->capture, filter, FROM_OLDER_BUILD);
 	}
 }
 
-static void count_all(struct sources *sources)
+static void add_saved(struct gathering *gathering, const char *path)
 {
-	AUTO_FREE struct source_list sorted = {};
+	AUTO_FREE struct buffer json = {};
+	const char *problem = read_file(path, &json) ?: gather_saved(gathering, buffer_span(&json));
 
-	array_copy(sorted, sources->files);
-	array_sort(sorted, by_path);
-	for_each_run(first, end, sorted, by_path) {
-		struct source file = { .zero_counters = first->zero_counters };
+	if (problem)
+		die("cannot use the saved result %s: %s", path, problem);
+	protect_path(path);
+}
 
-		for (const struct source *source = first; source < end; source++)
-			for_each(point, source->points)
-				add_point(&file, *point);
-		merge_points(&file);
-		count_hits(&sources->hits, &file);
-		free(file.points.items);
-	}
+static int reach_compare(const void *left, const void *right)
+{
+	const struct reach *a = left, *b = right;
+
+	return cmp_int(a->point, b->point) ?: cmp_int(a->test, b->test);
+}
+
+static void add_reach(void *kept, void *other)
+{
+	struct reach *sum = kept, *reach = other;
+
+	sum->count = add_saturating(sum->count, reach->count);
+}
+
+void gathering_free(struct gathering *gathering)
+{
+	for_each(part, gathering->files)
+		free(part->points.items);
+	free(gathering->files.items);
+	free(gathering->gcnos.items);
+	set_free(&gathering->keys);
+	set_free(&gathering->gcno_set);
+	gcno_finder_free(&gathering->finder);
 }
 
 void sources_init(struct sources *sources, const struct selection *selection,
-		  const struct build_tree *tree, struct words patterns)
+		  const struct source_choice *choice)
 {
-	struct summing summing = { sources, patterns, .finder.build_dirs = tree->build_dirs };
-	struct objects objects;
+	CLEANUP(gathering_free)
+	struct gathering gathering = { sources, choice, { choice->tree->build_dirs } };
+	const struct filter *filter = &selection->filter;
+	CLEANUP(set_free) struct set saved = {};
+	struct stat status;
 
 	*sources = (struct sources){};
-	objects_init(&objects, selection, &tree->remaps);
-	for_each(object, objects) {
-		progress("counting lines: object %zu of %zu", object - objects.items + 1,
-			 objects.count);
-		add_object(&summing, object);
+	gather_objects(&gathering, selection, FROM_NEWEST_BUILD, false);
+	for_each_older(&gathering, selection, gather_older);
+	if (!filter->images.count && !filter->builds.count && !filter->recordings.count)
+		gather_unloaded(&gathering, selection);
+	for_each_value(path, choice->saved)
+		if (stat(path, &status) || !file_is_repeated(&saved, &status))
+			add_saved(&gathering, path);
+	gather_choose(&gathering);
+	gather_texts(&gathering);
+	arrange(&gathering);
+
+	if (choice->by_test && selection->capture && sources->hits.total[POINT_LINE]) {
+		gather_tests(&gathering, selection->capture, *filter, FROM_NEWEST_BUILD);
+		for_each_older(&gathering, selection, gather_tests);
+		for_each(file, sources->merged)
+			array_merge(file->reaches, reach_compare, add_reach);
 	}
 	progress_clear();
-	objects_free(&objects);
-	gcno_finder_free(&summing.finder);
-	set_free(&summing.keys);
-
-	count_images(sources);
-	count_all(sources);
-	if (summing.any_bare)
+	if (!choice->past)
+		report_texts(sources);
+	if (gathering.any_bare)
 		diag_note(
 			"objects with no .gcno that fits show counters in place of lines; give the matching tree with --build-dir");
 }
 
 void sources_free(struct sources *sources)
 {
-	for_each(source, sources->files) {
-		free(source->points.items);
-		free(source->path);
+	for_each(file, sources->files)
+		free(file->points.items);
+	for_each(file, sources->merged) {
+		free(file->points.items);
+		free(file->reaches.items);
 	}
 	free(sources->files.items);
+	free(sources->merged.items);
 	free(sources->images.items);
-	set_free(&sources->names);
+	free(sources->tests.items);
+	set_free(&sources->texts);
 }

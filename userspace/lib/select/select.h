@@ -83,7 +83,7 @@ struct loss {
 };
 
 struct selection {
-	const struct capture *capture;
+	struct capture *capture;
 	struct filter filter;
 	bool totals; /* are chosen, and not single intervals */
 	struct capture deltas; /* what groups hold in place of cumulative records */

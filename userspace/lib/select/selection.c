@@ -47,7 +47,7 @@ static bool finish_matcher(struct matcher *matcher)
 	return all;
 }
 
-static struct selector selector_init(struct selection *selection, const struct capture *capture,
+static struct selector selector_init(struct selection *selection, struct capture *capture,
 				     const struct filter *filter)
 {
 	*selection = (struct selection){

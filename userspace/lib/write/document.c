@@ -54,16 +54,6 @@ size_t table_fit(struct table *table, size_t count, size_t limit)
 	return count - table->omitted;
 }
 
-/* A path in the current folder is shown from there, and any other whole. */
-static void put_folder(FILE *out, const char *folder)
-{
-	AUTO_FREE char *here = realpath(".", NULL);
-
-	if (here && starts_with(folder, here) && folder[strlen(here)] == '/')
-		folder += strlen(here) + 1;
-	put_text(out, folder);
-}
-
 static void print_row(const struct table *table, const struct row *row, const int *widths,
 		      FILE *out)
 {
@@ -78,7 +68,7 @@ static void print_row(const struct table *table, const struct row *row, const in
 	if (row->relation)
 		fprintf(out, "  %-5s ", row->relation);
 	if (row->folder)
-		put_folder(out, row->folder);
+		put_text(out, row->folder);
 	put_text(out, row->name);
 	if (row->aside) {
 		fputs(" (", out);

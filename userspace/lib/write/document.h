@@ -79,6 +79,9 @@ size_t table_fit(struct table *table, size_t count, size_t limit);
 void document_print(const struct document *document, FILE *out);
 void document_free(struct document *document);
 
+/* markdown.c: it also lists the diagnostics so far. */
+void document_write_markdown(const struct document *document, FILE *out);
+
 /* html.c: the page also lists the diagnostics so far. */
 void document_write_html(const struct document *document, FILE *out);
 

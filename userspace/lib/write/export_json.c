@@ -41,11 +41,51 @@ static void add_extent(json_t *json, const struct locator *locator, const struct
 	add_source(json, locator_definition(locator, function));
 }
 
+/* All that lib/profile/saved.c needs to use the file's coverage again. */
+static json_t *counts_json(const struct source *source)
+{
+	json_t *json = json_object(), *lists[POINT_COUNTER];
+	AUTO_FREE struct buffer hex = {};
+	FILE *out = buffer_open(&hex);
+
+	for (size_t line = 1; line <= source_line_count(source); line++)
+		fprintf(out, "%08x", source_line_checksum(source, line));
+	buffer_close(out);
+	json_add_count(json, "checksum", source->checksum);
+	json_add_text(json, "line_checksums", (char *)hex.data);
+	for (int kind = 0; kind < POINT_COUNTER; kind++)
+		lists[kind] = json_add_array(json, point_plurals[kind]);
+	for_each(point, source->points) {
+		json_t *item = json_add_array(lists[point->kind], NULL);
+
+		json_add_count(item, NULL, point->line);
+		if (point->kind != POINT_LINE)
+			json_add_count(item, NULL, point->index);
+		json_add_count(item, NULL, point->count);
+		if (point->name)
+			json_add_text(item, NULL, point->name);
+	}
+	return json;
+}
+
+static void add_counts(json_t *images, const struct sources *sources)
+{
+	for_each(image, sources->images) {
+		json_t *files = json_object_get(
+			json_array_get(images, image - sources->images.items), "files");
+
+		for_each(source, image->files)
+			json_add(json_array_get(files, source - image->files.items), "counts",
+				 source->bare ? json_null() : counts_json(source));
+	}
+}
+
 void export_json_write(const struct profile *profile, const struct locator *locator, FILE *out)
 {
 	const struct function *functions = profile->graph.functions.items;
 	json_t *root = profile_json(profile), *list = json_object_get(root, "functions"), *json;
 
+	add_counts(json_object_get(json_object_get(root, "coverage"), "images"), &profile->sources);
 	for_each(function, profile->graph.functions)
 		add_extent(json_array_get(list, function->rank), locator, function);
 

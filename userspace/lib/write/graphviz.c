@@ -3,10 +3,6 @@
  * Has Graphviz draw the hot part of a call graph. For the page's style and script, a node's id is
  * "n" and 1 + the rank of its function, and its class is "heat0" to "heat4".
  */
-#include <spawn.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-
 #include "lib/write/write.h"
 
 /* More is hard to read, and dot's time grows fast. */
@@ -133,31 +129,6 @@ static void write_graph(FILE *out, const struct profile *profile, struct drawn n
 	fputs("}\n", out);
 }
 
-/* Files, unlike pipes, cannot fill up while each side waits for the other. */
-static const char *run_dot(const struct buffer *graph, struct buffer *svg)
-{
-	char *const arguments[] = { "dot", "-q", "-Tsvg", NULL };
-	AUTO_CLOSE int in = memfd_create("graph", MFD_CLOEXEC);
-	AUTO_CLOSE int out = memfd_create("svg", MFD_CLOEXEC);
-	posix_spawn_file_actions_t actions;
-	int error, status;
-	pid_t child;
-
-	if (in < 0 || out < 0 || write_all(in, graph->data, graph->size) || lseek(in, 0, SEEK_SET))
-		return strerror(errno);
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, in, STDIN_FILENO);
-	posix_spawn_file_actions_adddup2(&actions, out, STDOUT_FILENO);
-	error = posix_spawnp(&child, "dot", &actions, NULL, arguments, environ);
-	posix_spawn_file_actions_destroy(&actions);
-	if (error)
-		return error == ENOENT ? "it is not in PATH; install Graphviz" : strerror(error);
-	if (waitpid(child, &status, 0) < 0 || lseek(out, 0, SEEK_SET) || read_regular(out, svg))
-		return strerror(errno);
-	buffer_add(svg, "", 1);
-	return status ? "it ended with an error" : NULL;
-}
-
 void document_add_graph(struct document *document, const struct profile *profile,
 			const struct report_limits *limits)
 {
@@ -172,11 +143,12 @@ void document_add_graph(struct document *document, const struct profile *profile
 	out = buffer_open(&graph);
 	write_graph(out, profile, nodes);
 	buffer_close(out);
-	problem = run_dot(&graph, &svg);
-	start = svg.data ? strstr((char *)svg.data, "<svg") : NULL;
+	problem = program_run((const char *[]){ "dot", "-q", "-Tsvg", NULL }, buffer_span(&graph), &svg);
+	buffer_add(&svg, "", 1);
+	start = strstr((char *)svg.data, "<svg");
 	if (problem || !start) {
 		problem = problem ?: "it wrote no SVG";
-		diag_warning("cannot draw the call graph with dot: %s", problem);
+		diag_warning("cannot draw the call graph with dot: %s; install Graphviz", problem);
 		document->graph_note = xasprintf("Cannot be drawn with dot: %s.", problem);
 		return;
 	}

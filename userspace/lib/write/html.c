@@ -16,15 +16,8 @@ extern const char page_style[], page_script[];
 /* All text that is not profbuf's own goes through here, and never into an attribute. */
 static void put_element(FILE *out, const char *start, const char *content, const char *end)
 {
-	AUTO_FREE char *text = printable_utf8(content);
-
 	fputs(start, out);
-	for (const char *at = text; *at; at++) {
-		if (strchr("<>&\"'", *at))
-			fprintf(out, "&#%d;", *at);
-		else
-			fputc(*at, out);
-	}
+	put_markup(out, content);
 	fputs(end, out);
 }
 

@@ -86,7 +86,18 @@ static int most_missed_first(const void *a, const void *b)
 	return cmp_int(missed(b), missed(a)) ?: source_compare(a, b);
 }
 
-static void add_files(struct document *document, const struct sources *sources, size_t limit)
+static void add_misses(struct table *table, const struct source *file, size_t limit)
+{
+	AUTO_FREE struct point_list points = {};
+
+	for_each(point, source_points(file, POINT_LINE))
+		if (!point->count)
+			*append(points) = point;
+	table_add_points(table, points, "miss", limit);
+}
+
+static void add_files(struct document *document, const struct sources *sources,
+		      const struct report_limits *limits)
 {
 	struct table *table =
 		document_add_table(document, "Coverage by file, most missed first", "file");
@@ -94,11 +105,31 @@ static void add_files(struct document *document, const struct sources *sources, 
 
 	array_copy(files, sources->files);
 	array_sort(files, most_missed_first);
-	files.count = table_fit(table, files.count, limit);
+	files.count = table_fit(table, files.count, limits->rows);
 	for_each(file, files) {
-		table_add_path(table, file->path, sources->images.count > 1 ? file->image : NULL);
+		table_add_path(table, file->name, sources->images.count > 1 ? file->image : NULL);
 		set_hits(table, sources, &file->hits);
+		if ((size_t)(file - files.items) < limits->detailed)
+			add_misses(table, file, limits->neighbours);
 	}
+}
+
+static void add_unrun(struct document *document, const struct sources *sources, size_t limit)
+{
+	struct table *table = document_add_table(document, "Functions that never ran", "function");
+	size_t count = 0;
+
+	for_each(file, sources->merged) {
+		for_each(function, source_points(file, POINT_FUNCTION)) {
+			AUTO_FREE char *place = NULL;
+
+			if (function->count || count++ >= limit)
+				continue;
+			place = xasprintf("%s:%u", file->name, function->line);
+			table_add_row(table, function->name, place);
+		}
+	}
+	table_fit(table, count, limit);
 }
 
 /* An empty cell still makes its column, so that the columns keep their order. */
@@ -259,11 +290,15 @@ static void add_losses(struct document *document, const struct selection *select
 void document_add_profile(struct document *document, const struct profile *profile,
 			  const struct report_limits *limits)
 {
+	const struct hits *hits = &profile->sources.hits;
+
 	document->title = make_title(profile->selection);
 	add_headlines(document, profile);
 	if (profile->sources.files.count && !limits->functions.count) {
 		add_images(document, &profile->sources, limits->rows);
-		add_files(document, &profile->sources, limits->rows);
+		add_files(document, &profile->sources, limits);
+		if (hits->hit[POINT_FUNCTION] < hits->total[POINT_FUNCTION])
+			add_unrun(document, &profile->sources, limits->rows);
 	}
 	if (profile->ranked.count)
 		add_functions(document, profile, limits);

@@ -5,13 +5,11 @@
  */
 #include "lib/write/write.h"
 
-#define RANGES_IN_A_ROW 6
-
 enum measure {
-	MEASURE_CALLS,
-	MEASURE_SELF,
-	MEASURE_SAMPLED,
-	MEASURE_TOTAL,
+	BY_CALLS,
+	BY_SELF,
+	BY_SAMPLED,
+	BY_TOTAL,
 };
 
 /* A change, by one measure. */
@@ -38,48 +36,6 @@ static void add_coverage(struct document *document, const struct comparison *com
 	}
 }
 
-/* Adds a row such as "lines 3-7, 12", of the lines from @at on. Returns where it stopped. */
-static size_t add_ranges(struct table *table, const struct point_changes *changes, size_t at)
-{
-	const struct point **points = changes->points.items;
-	size_t lines = changes->counts[POINT_LINE];
-	AUTO_FREE struct buffer text = {};
-	FILE *out = buffer_open(&text);
-
-	for (int i = 0; i < RANGES_IN_A_ROW && at < lines; i++, at++) {
-		size_t first = at;
-
-		/* A range may pass over lines that hold no code, and over no others. */
-		while (at + 1 < lines && points[at + 1] == points[at] + 1)
-			at++;
-		fprintf(out, "%s %u", i ? "," : "lines", points[first]->line);
-		if (at > first)
-			fprintf(out, "-%u", points[at]->line);
-	}
-	buffer_close(out);
-	table_add_row(table, (char *)text.data, NULL);
-	return at;
-}
-
-/* The changes have their lines first, and then their functions. */
-static void add_points(struct table *table, const struct point_changes *changes,
-		       const char *relation, size_t limit)
-{
-	size_t lines = changes->counts[POINT_LINE], end = lines + changes->counts[POINT_FUNCTION];
-
-	for (size_t at = 0, rows = 0; at < end; rows++) {
-		if (rows == limit) {
-			table_add_row(table, "... and more", NULL);
-			at = end;
-		} else if (at < lines) {
-			at = add_ranges(table, changes, at);
-		} else {
-			table_add_row(table, changes->points.items[at++]->name, NULL);
-		}
-		array_last(table->rows)->relation = relation;
-	}
-}
-
 static int most_changed_first(const void *left, const void *right)
 {
 	const struct file_change *a = left, *b = right;
@@ -100,7 +56,7 @@ static void add_files(struct document *document, const struct comparison *compar
 	array_sort(files, most_changed_first);
 	files.count = table_fit(table, files.count, limits->rows);
 	for_each(file, files) {
-		table_add_path(table, file->source->path, file->source->image);
+		table_add_path(table, file->source->name, file->source->image);
 		for (int kind = 0; kind < POINT_KINDS; kind++) {
 			uint64_t gained = file->gained.counts[kind], lost = file->lost.counts[kind];
 			struct cell cell = { .value = (double)gained - (double)lost };
@@ -112,8 +68,8 @@ static void add_files(struct document *document, const struct comparison *compar
 				table_set(table, point_plurals[kind], cell);
 		}
 		if ((size_t)(file - files.items) < limits->detailed) {
-			add_points(table, &file->gained, "gain", limits->neighbours);
-			add_points(table, &file->lost, "loss", limits->neighbours);
+			table_add_points(table, file->gained.points, "gain", limits->neighbours);
+			table_add_points(table, file->lost.points, "loss", limits->neighbours);
 		}
 	}
 }
@@ -121,11 +77,11 @@ static void add_files(struct document *document, const struct comparison *compar
 static uint64_t value_of(enum measure measure, const struct profile *profile,
 			 const struct figures *figures)
 {
-	if (measure == MEASURE_CALLS)
+	if (measure == BY_CALLS)
 		return figures->calls;
-	if (measure == MEASURE_SAMPLED)
+	if (measure == BY_SAMPLED)
 		return profile_sampled_time(profile, figures->samples);
-	return measure == MEASURE_SELF ? figures->self : figures->total;
+	return measure == BY_SELF ? figures->self : figures->total;
 }
 
 static int largest_first(const void *left, const void *right)
@@ -137,7 +93,7 @@ static int largest_first(const void *left, const void *right)
 
 static struct cell value_cell(enum measure measure, uint64_t value)
 {
-	return measure == MEASURE_CALLS ? count_cell(value) : time_cell((double)value);
+	return measure == BY_CALLS ? count_cell(value) : time_cell((double)value);
 }
 
 static void add_step(struct table *table, const struct step *step, enum measure measure)
@@ -195,15 +151,15 @@ void document_add_comparison(struct document *document, const struct comparison 
 	if (!limits->functions.count && comparison->files.count)
 		add_files(document, comparison, limits);
 	if (both_timed(comparison->sides[BEFORE], comparison->sides[AFTER]))
-		add_steps(document, "Greatest changes in self time", comparison, false,
-			  MEASURE_SELF, limits);
+		add_steps(document, "Greatest changes in self time", comparison, false, BY_SELF,
+			  limits);
 	else
 		add_steps(document, "Greatest changes in sampled time", comparison, false,
-			  MEASURE_SAMPLED, limits);
-	add_steps(document, "Greatest changes in calls", comparison, false, MEASURE_CALLS, limits);
-	add_steps(document, "Greatest changes in timers' total time", comparison, true,
-		  MEASURE_TOTAL, limits);
-	add_steps(document, "Greatest changes in timers' calls", comparison, true, MEASURE_CALLS,
+			  BY_SAMPLED, limits);
+	add_steps(document, "Greatest changes in calls", comparison, false, BY_CALLS, limits);
+	add_steps(document, "Greatest changes in timers' total time", comparison, true, BY_TOTAL,
+		  limits);
+	add_steps(document, "Greatest changes in timers' calls", comparison, true, BY_CALLS,
 		  limits);
 	if (!document->tables.count)
 		document_add_table(document, "No calls or times changed", "");

@@ -45,6 +45,19 @@ static void add_hits(json_t *parent, const struct hits *hits)
 	}
 }
 
+static void add_misses(json_t *json, const struct source *source)
+{
+	json_t *lines = json_add_array(json, "lines"),
+	       *functions = json_add_array(json, "functions");
+
+	for_each(point, source->points) {
+		if (!point->count && point->kind == POINT_LINE)
+			json_add_count(lines, NULL, point->line);
+		if (!point->count && point->kind == POINT_FUNCTION)
+			json_add_text(functions, NULL, point->name);
+	}
+}
+
 static void add_image(json_t *json, const struct covered_image *image)
 {
 	json_t *files;
@@ -56,7 +69,9 @@ static void add_image(json_t *json, const struct covered_image *image)
 		json_t *file = json_add_object(files, NULL);
 
 		json_add_text(file, "path", source->path);
+		json_add_text(file, "name", source->name);
 		add_hits(file, &source->hits);
+		add_misses(json_add_object(file, "missed"), source);
 	}
 }
 
@@ -178,10 +193,11 @@ static void add_points(json_t *json, const struct point_changes *changes)
 
 		if (point->kind == POINT_FUNCTION) {
 			json_add_text(list, NULL, point->name);
-		} else if (point->kind == POINT_BRANCH) {
+		} else if (point->kind == POINT_BRANCH || point->kind == POINT_CONDITION) {
 			branch = json_add_object(list, NULL);
 			json_add_count(branch, "line", point->line);
-			json_add_count(branch, "branch", point->index);
+			json_add_count(branch, point->kind == POINT_BRANCH ? "branch" : "condition",
+				       point->index);
 		} else {
 			json_add_count(list, NULL,
 				       point->kind == POINT_LINE ? point->line : point->index);
@@ -202,6 +218,7 @@ static void add_coverage_changes(json_t *json, const struct comparison *comparis
 		json_t *file = json_add_object(files, NULL);
 
 		json_add_text(file, "path", change->source->path);
+		json_add_text(file, "name", change->source->name);
 		json_add_text(file, "image", change->source->image);
 		add_points(json_add_object(file, "gained"), &change->gained);
 		add_points(json_add_object(file, "lost"), &change->lost);

@@ -24,6 +24,16 @@ void document_add_profile(struct document *document, const struct profile *profi
 void document_add_comparison(struct document *document, const struct comparison *comparison,
 			     const struct report_limits *limits);
 
+/* report_verdict.c */
+void document_add_verdict(struct document *document, const struct sources *sources,
+			  const struct verdict_report *verdict, const struct report_limits *limits);
+void json_add_verdict(json_t *root, const struct sources *sources,
+		      const struct verdict_report *verdict);
+
+/* point_rows.c: @points are of one file, in its order. At most @limit rows list them. */
+void table_add_points(struct table *table, struct point_list points, const char *relation,
+		      size_t limit);
+
 /* graphviz.c: runs dot to draw the call graph. If that fails, there is a warning. */
 void document_add_graph(struct document *document, const struct profile *profile,
 			const struct report_limits *limits);
@@ -39,6 +49,8 @@ void json_add_diagnostics(json_t *parent);
 /* The formats of "profbuf export", each in the file of its name. */
 void pprof_write(const struct profile *profile, const struct locator *locator, FILE *out);
 void callgrind_write(const struct profile *profile, const struct locator *locator, FILE *out);
+void lcov_write(const struct profile *profile, const struct locator *locator, FILE *out);
+void cobertura_write(const struct profile *profile, const struct locator *locator, FILE *out);
 void export_json_write(const struct profile *profile, const struct locator *locator, FILE *out);
 
 /*

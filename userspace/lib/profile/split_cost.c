@@ -3,7 +3,7 @@
  * Estimates what "extract --split" would write, in no longer than reading the capture took. Every
  * label gets a file for every object, which is the product of two numbers that are cheap to claim.
  */
-#include "lib/analysis/analysis.h"
+#include "lib/profile/coverage.h"
 
 /* The least that a file or a folder takes on disk. */
 #define BLOCK_SIZE 4096
@@ -48,7 +48,7 @@ static void add_group(struct demand *demand, const struct selection *selection,
 		path = span_text(layout.path);
 		name = path_confine(path);
 		demand->files += 1 + new_folders(name, previous);
-		demand->bytes += COUNTER_SIZE * (uint64_t)layout.counter_count;
+		demand->bytes += sizeof(uint64_t) * layout.counter_count;
 	}
 }
 
