@@ -250,7 +250,7 @@ static void end_batch(struct builder *builder)
 	AUTO_FREE struct references old = builder->references;
 
 	builder->references = references_distinct(old);
-	if (old.count)
+	if (old.items)
 		renumber(builder->graph, old.items);
 	for (size_t i = 0; i < builder->selection->builds.count; i++)
 		symbols_merge(&builder->recorded[i], &builder->names);
