@@ -13,7 +13,9 @@ guest_see() {
 
 	shift 2
 	[ $# = 0 ] || ./tmux send-keys "$@"
-	until ./tmux capture-pane -p >"out/$name" && grep -qE -- "$regex" "out/$name"; do
+	# A picture may be caught half drawn, so it must also have stayed the same for a moment.
+	until ./tmux capture-pane -p >"out/$name" && grep -qE -- "$regex" "out/$name" &&
+		usleep 20000 && ./tmux capture-pane -p | cmp -s - "out/$name"; do
 		if [ "$(date +%s)" -gt $deadline ]; then
 			echo "no '$regex' in:" | cat - "out/$name" >&2
 			exit 1
@@ -46,6 +48,7 @@ guest_work() {
 
 guest_views() {
 	guest_see empty 'No calls or samples'
+	guest_see empty 'Up/Down select'
 	insmod pbtop.ko
 	guest_work 1000
 	guest_see totals ' 3,000  top_step' t
