@@ -36,3 +36,29 @@ expect_lcov_accepts() {
 	expect_silence lcov -c -d "$1" -o cov.info "${@:2}"
 	expect_silence genhtml -o html cov.info "${html_options[@]}"
 }
+
+# tracefile_facts: sums a tracefile's records, and prints each count in a form that both lcov's
+# dialects share. Branches are numbered by their order in the line.
+tracefile_facts() {
+	awk -F '[:,]' -v here="$PWD/" '
+		$1 == "SF" { file = index($2, here) == 1 ? substr($2, length(here) + 1) : $2; split("", seen) }
+		$1 == "DA" { sum[file " DA " $2] += $3 }
+		$1 == "BRDA" { sum[file " BRDA " $2 " " seen[$2]++] += $5 }
+		$1 == "FNDA" { sum[file " FN " $3] += $2 }
+		$1 == "FNA" { sum[file " FN " $4] += $3 }
+		$1 == "MCDC" { key = file " MCDC " $2 " " $3 " " $4 " " $6; sum[key] = sum[key] || $5 }
+		END { for (key in sum) printf "%s %.0f\n", key, sum[key] }' | sort
+}
+
+# expect_export_equals_lcovs CAPTURE [LCOV_OPTION...]: for the sources in this folder; leaves ./ours
+expect_export_equals_lcovs() {
+	local out
+
+	out=$(mktemp -d -p .)
+	use_newest_judges
+	profbuf extract -o "$out" "$1"
+	expect_exit 0 lcov -q -c -d "$out/gcda" --branch-coverage --include "$PWD/*" -o theirs.info "${@:2}"
+	profbuf export --strict --format lcov --root . "$1" | tracefile_facts >ours
+	expect_match ours ' BRDA .* [1-9][0-9]*$'
+	tracefile_facts <theirs.info | diff - ours
+}

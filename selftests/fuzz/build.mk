@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-FUZZERS ?= stream text gcov dump
+FUZZERS ?= stream text gcov dump verdict
 FUZZ_SECONDS ?= 60
 FUZZ_CC ?= clang
 

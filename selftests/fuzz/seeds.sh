@@ -125,11 +125,24 @@ module_seeds() {
 	pair stripped.ko module.debug >"$seeds/dump/stripped.ko"
 }
 
+verdict_seeds() {
+	cp "$programs"/verdict/* .
+	sed -i 's|/\* never|& LCOV_EXCL_BR_START GCOVR_EXCL_FUNCTION LCOV_EXCL_BR_STOP|' calc.c
+	gcc "${direct[@]}" -fplugin-arg-profbuf-count=atomic -c calc.c
+	gcc -no-pie "${includes[@]}" -o calc calc.o main.c core.a
+	./calc one=5 >"$seeds/stream/calc"
+	"$build/profbuf" export --format json --root . "$seeds/stream/calc" | jq -c '{ coverage }' >saved
+	diff -u --label /dev/null --label '"b/calc\056c"' /dev/null calc.c >patch || [ $? = 1 ]
+	accepted report --root . --saved saved --patch - <patch
+	pair saved patch >"$seeds/verdict/calc"
+}
+
 rm -rf seeds tree
-mkdir -p tree seeds/{stream,text,gcov,dump}
+mkdir -p tree seeds/{stream,text,gcov,dump,verdict}
 cd tree
 stream_seeds
 text_seeds
 gcov_seeds
 dump_seeds
 module_seeds
+verdict_seeds

@@ -35,6 +35,10 @@ setup() {
 
 	build_vendor chosen profbuf build --coverage --include '*part_*' --exclude '*_two.c' -- make
 
+	cp -r "$root/selftests/modules/vendor" printed
+	echo 'obj-m += idle-one.o' >>printed/Makefile
+	printf '%s\n' '#include <linux/module.h>' 'static int idle_init(void) { return 0; }' \
+		'module_init(idle_init);' 'MODULE_DESCRIPTION("idle");' 'MODULE_LICENSE("GPL");' >printed/idle-one.c
 	flags=$(profbuf build --coverage --print-flags)
 	eval "build_vendor printed make $flags"
 
@@ -64,6 +68,19 @@ expect_whole_module() {
 test_wrapper_keeps_the_modules_own_flags() {
 	extract old --build-dir "$shared/old"
 	expect_whole_module
+}
+
+test_a_module_that_was_never_loaded_counts_as_missed() {
+	expect_exit 0 profbuf report --json "$shared/printed.pbuf"
+	expect_equal "the images, and their functions that never ran" \
+		"$(jq -c '[.coverage.images[] | [.name, .files[].missed.functions[]]]' stdout)" \
+		'[["idle_one","idle_init"],["vendor"]]'
+	expect_exit 0 profbuf report --json --image vendor "$shared/printed.pbuf"
+	expect_no_match stdout idle
+
+	# part_two.gcno is left over from the first build there.
+	expect_exit 0 profbuf report --json "$shared/edited.pbuf"
+	expect_no_match stdout part_two
 }
 
 test_no_warning_from_objtool_or_modpost() {

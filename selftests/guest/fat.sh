@@ -69,6 +69,19 @@ test_report_agrees_with_lcov() {
 	expect_match "$(sed -n 's/^Both, in a page: //p' "$shared/stdout")" 'class="node heat4"'
 }
 
+test_the_lcov_export_equals_lcovs() {
+	cd "$shared/demo/fat" || return
+	expect_export_equals_lcovs ../capture.pbuf
+}
+
+test_the_kernels_headers_count_only_on_request() {
+	profbuf report --json "$shared/demo/capture.pbuf" | jq -r '.coverage.images[].files[].path' >own
+	expect_match own '/fat/fat\.h$'
+	expect_no_match own /include/
+	profbuf report --json --all-sources "$shared/demo/capture.pbuf" >all
+	expect_match all '/include/linux/'
+}
+
 test_gprof_counts_the_mounts() {
 	expect_exit 0 gprof --brief --flat-profile "$shared"/demo/out/{symbols.elf,gmon.out}
 	expect_equal "calls of fat_fill_super in gprof" \

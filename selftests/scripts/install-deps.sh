@@ -17,6 +17,8 @@ test_needs=(
 	bison:bison
 	clang:clang
 	cmake:cmake
+	cmark-gfm:cmark-gfm
+	diff-cover:diff-cover
 	dwz:dwz
 	flex:flex
 	gcc-arm-none-eabi:arm-none-eabi-gcc
@@ -34,6 +36,7 @@ test_needs=(
 	libcapture-tiny-perl:/usr/share/perl5/Capture/Tiny.pm
 	libdatetime-perl:/usr/share/doc/libdatetime-perl
 	libtimedate-perl:/usr/share/perl5/Date/Parse.pm
+	libxml2-utils:xmllint
 	lld:ld.lld
 	man-db:man
 	llvm:llvm-cov
