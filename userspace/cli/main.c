@@ -8,10 +8,10 @@
 
 #include "cli/cli.h"
 
-extern const struct command build_command, check_command, collect_command, doctor_command,
-	export_command, extract_command, inspect_command, keygen_command, mark_command,
-	merge_command, report_command, reset_command, run_command, snapshot_command, start_command,
-	status_command, stop_command, stream_command, top_command, vm_command;
+extern const struct command annotate_command, build_command, check_command, collect_command,
+	doctor_command, export_command, extract_command, inspect_command, keygen_command,
+	mark_command, merge_command, report_command, reset_command, run_command, snapshot_command,
+	start_command, status_command, stop_command, stream_command, top_command, vm_command;
 
 /* clang-format off */
 static const struct command *const commands[] = {
@@ -30,6 +30,7 @@ static const struct command *const commands[] = {
 	&build_command,
 	&extract_command,
 	&report_command,
+	&annotate_command,
 	&export_command,
 	&inspect_command,
 	&check_command,
@@ -46,7 +47,7 @@ static const struct command *const commands[] = {
 static void print_help(FILE *out)
 {
 	fputs("usage: profbuf COMMAND [ARG...]     ('profbuf COMMAND --help' describes one)\n"
-	      "Coverage and call graphs for Linux drivers and firmware.\n\n",
+	      "Coverage and call graphs for Linux drivers and firmware.\n",
 	      out);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);

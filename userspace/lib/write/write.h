@@ -82,6 +82,10 @@ void inspect_print(const struct totals *totals, bool objects, const struct firmw
 		   uint32_t baud);
 json_t *inspect_json(const struct totals *totals, const struct firmware_cost *cost, uint32_t baud);
 
+/* annotation.c: with @outcomes, each branch and condition gets a line of its own. */
+struct listings;
+void listings_print(const struct listings *listings, bool outcomes, bool colour, FILE *out);
+
 /* check.c */
 void check_print(const struct check *check);
 json_t *check_json(const struct check *check);
