@@ -99,7 +99,7 @@ test-compilers:
 	$(Q)$(scripts)/install-deps.sh
 	$(Q)for release in $(GCCS); do $(scripts)/fetch-gcc.sh $$release >/dev/null || exit; done
 	+$(Q)GCCS='$(GCCS)' GCCS_ATOMIC=y $(MAKE) test \
-		TESTS='$(wildcard selftests/*/compilers.sh) selftests/host/coverage.sh selftests/host/pgo.sh'
+		TESTS='$(wildcard selftests/*/compilers.sh) $(patsubst %,selftests/host/%.sh,coverage pgo annotate page)'
 
 DEBIAN_SUITES ?= trixie
 test-debian:

@@ -95,7 +95,7 @@ libraries:
 	$(Q)$(PKG_CONFIG) --print-errors --short-errors --exists $(tool-packages) || { \
 		echo "profbuf: the tool needs those libraries; on Debian, 'make deps' installs them" >&2; false; }
 
-$(O)/userspace/lib/write/html.o: userspace/lib/write/html.css userspace/lib/write/html.js
+$(O)/userspace/lib/write/html.o: $(wildcard userspace/lib/write/html*.css userspace/lib/write/html*.js)
 
 # Static, so that it can be copied to a target that has none of its libraries. glibc
 # warns of every name look-up in them, though it has the hosts file and DNS built in.

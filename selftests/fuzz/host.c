@@ -83,6 +83,7 @@ static void report_and_export(const struct selection *selection, const struct se
 	profile_init(&profile, selection, &choice);
 	profile_init(&before, other, &choice);
 	comparison_init(&comparison, &before, &profile);
+	document_add_sources(&document, &profile.sources, NULL);
 	document_add_profile(&document, &profile, &limits);
 	document_add_comparison(&document, &comparison, &limits);
 	document_print(&document, out);

@@ -15,6 +15,7 @@ test_needs=(
 	acl:setfacl
 	bc:bc
 	bison:bison
+	chromium:chromium
 	clang:clang
 	cmake:cmake
 	cmark-gfm:cmark-gfm
@@ -42,6 +43,7 @@ test_needs=(
 	llvm:llvm-cov
 	musl-tools:musl-gcc
 	openssl:openssl
+	python3:python3
 	python3-colorlog:/usr/lib/python3/dist-packages/colorlog
 	qemu-system-arm:qemu-system-arm
 	qemu-system-riscv32:qemu-system-riscv32

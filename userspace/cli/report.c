@@ -118,6 +118,8 @@ static int report_one(struct words captures, struct report_limits limits)
 		json_add_verdict(facts, &profile.sources, &verdict);
 	} else {
 		document_add_verdict(&document, &profile.sources, &verdict, &limits);
+		if (!functions.count)
+			document_add_sources(&document, &profile.sources, verdict.patch);
 		document_add_profile(&document, &profile, &limits);
 	}
 	if (html)

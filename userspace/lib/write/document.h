@@ -63,6 +63,11 @@ struct document {
 	char *graph_svg; /* one element; NULL if there is nothing to draw, or that failed */
 	char *graph_note; /* what it shows, or why it is missing; NULL if there is nothing to draw */
 	ARRAY(struct table) tables;
+
+	/* Only a page uses these, which document_add_sources() sets. */
+	const struct sources *sources;
+	const struct patch *patch;
+	size_t tables_on_top;
 };
 
 /* The results of these last until the next call for the same document or table. */
@@ -84,5 +89,12 @@ void document_write_markdown(const struct document *document, FILE *out);
 
 /* html.c: the page also lists the diagnostics so far. */
 void document_write_html(const struct document *document, FILE *out);
+
+/* The page shows the sources' text, below the tables so far. @patch may be NULL. */
+void document_add_sources(struct document *document, const struct sources *sources,
+			  const struct patch *patch);
+
+/* html_sources.c: the data from which the page's scripts show that text. */
+void html_write_sources(const struct sources *sources, const struct patch *patch, FILE *out);
 
 #endif

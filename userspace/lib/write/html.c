@@ -3,7 +3,7 @@
  * Writes a document as one HTML page, which holds its own style and script and fetches
  * nothing. The page is UTF-8, whatever the user's locale is.
  */
-#include "lib/write/document.h"
+#include "lib/write/write.h"
 
 /* The assembler finds these through -I, and build.mk tells make of them. */
 #define EMBED(name, path) \
@@ -11,7 +11,25 @@
 
 EMBED(page_style, "lib/write/html.css");
 EMBED(page_script, "lib/write/html.js");
-extern const char page_style[], page_script[];
+EMBED(sources_style, "lib/write/html_sources.css");
+EMBED(files_script, "lib/write/html_files.js");
+EMBED(tree_script, "lib/write/html_tree.js");
+EMBED(listing_script, "lib/write/html_listing.js");
+EMBED(viewer_script, "lib/write/html_viewer.js");
+extern const char page_style[], page_script[], sources_style[], files_script[], tree_script[],
+	listing_script[], viewer_script[];
+
+/* What html_viewer.js fills in when the address names a file. */
+static const char viewer[] =
+	"<div id=viewer hidden>\n"
+	"<nav class=tools><a href=#report title='Back to the report (Esc)'>&larr; Report</a>"
+	"<button id=show-files>Files</button><h2></h2>"
+	"<select id=stops aria-label='Which misses to stop at'><option value=any>Any miss"
+	"<option value=lines>Missed lines<option value=patch>Misses in the patch</select>"
+	"<button id=previous title='Previous miss'>&uarr; <kbd>p</kbd></button>"
+	"<button id=next title='Next miss'>&darr; <kbd>n</kbd></button></nav>\n"
+	"<aside></aside><div id=listing tabindex=-1></div><footer aria-live=polite></footer>\n"
+	"</div>\n";
 
 /* All text that is not profbuf's own goes through here, and never into an attribute. */
 static void put_element(FILE *out, const char *start, const char *content, const char *end)
@@ -37,7 +55,8 @@ static void put_figure(FILE *out, const struct cell *cell)
 		fprintf(out, "<small>%.*s</small> <b>%s</b>", (int)strcspn(cell->text, " "),
 			cell->text, strrchr(cell->text, ' ') + 1);
 	else
-		fprintf(out, "<b>%s</b>", cell->text);
+		fprintf(out, "<b%s>%s</b>", streq(cell->text, "FAIL") ? " class=fail" : "",
+			cell->text);
 	put_bar(out, cell);
 }
 
@@ -109,6 +128,41 @@ static void write_header(FILE *out, const struct document *document)
 	fputs("</ul>\n", out);
 }
 
+static void write_graph(FILE *out, const struct document *document)
+{
+	put_element(out, "<section><h2>Call graph</h2>\n<p>", document->graph_note, "</p>\n");
+	if (document->graph_svg)
+		fprintf(out, "<div class=\"frame graph\">%s</div>", document->graph_svg);
+	fputs("</section>\n", out);
+}
+
+static void write_main(FILE *out, const struct document *document)
+{
+	size_t table = 0;
+
+	fputs("<main>\n", out);
+	write_header(out, document);
+	while (table < document->tables_on_top)
+		write_table(out, &document->tables.items[table++]);
+	if (document->sources)
+		fputs("<section id=sources><h2>Sources</h2>\n"
+		      "<noscript><p>Showing the sources takes JavaScript.</p></noscript></section>\n",
+		      out);
+	if (document->graph_note)
+		write_graph(out, document);
+	while (table < document->tables.count)
+		write_table(out, &document->tables.items[table++]);
+	fputs("</main>\n", out);
+}
+
+void document_add_sources(struct document *document, const struct sources *sources,
+			  const struct patch *patch)
+{
+	document->sources = sources->hits.total[POINT_LINE] ? sources : NULL;
+	document->patch = patch;
+	document->tables_on_top = document->tables.count;
+}
+
 void document_write_html(const struct document *document, FILE *out)
 {
 	fputs("<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n"
@@ -118,16 +172,15 @@ void document_write_html(const struct document *document, FILE *out)
 	      "<link rel=icon href=\"data:,\">\n",
 	      out);
 	put_element(out, "<title>", document->title, " - profbuf report</title>\n");
-	fprintf(out, "<style>\n%s</style>\n<main>\n", page_style);
-	write_header(out, document);
-	if (document->graph_note) {
-		put_element(out, "<section><h2>Call graph</h2>\n<p>", document->graph_note,
-			    "</p>\n");
-		if (document->graph_svg)
-			fprintf(out, "<div class=\"frame graph\">%s</div>", document->graph_svg);
-		fputs("</section>\n", out);
+	fprintf(out, "<style>\n%s%s</style>\n", page_style, document->sources ? sources_style : "");
+	/* Laying out thousands of rows is slow, so wait until html.js has hidden most of them. */
+	fputs("<script>document.documentElement.className = 'loading';</script>\n", out);
+	write_main(out, document);
+	if (document->sources) {
+		fputs(viewer, out);
+		html_write_sources(document->sources, document->patch, out);
+		fprintf(out, "<script>\n%s%s%s%s</script>\n", files_script, tree_script,
+			listing_script, viewer_script);
 	}
-	for_each(table, document->tables)
-		write_table(out, table);
-	fprintf(out, "</main>\n<script>\n%s</script>\n</html>\n", page_script);
+	fprintf(out, "<script>\n%s</script>\n</html>\n", page_script);
 }

@@ -59,8 +59,8 @@ function fold(body) {
 	body.classList.add("folds");
 	body.classList.toggle("open", body === body.parentNode.tBodies[0]);
 	row.tabIndex = 0;
-	row.addEventListener("click", () => body.classList.toggle("open"));
-	row.addEventListener("keydown", event => event.key === "Enter" && row.click());
+	row.addEventListener("click", event => event.target.closest("a") || body.classList.toggle("open"));
+	row.addEventListener("keydown", event => event.key === "Enter" && event.target === row && row.click());
 }
 
 function reveal() {
@@ -82,6 +82,8 @@ for (const table of document.querySelectorAll("table")) {
 	for (const heading of table.tHead.rows[0].cells)
 		heading.addEventListener("click", () => { sortBy(table, heading); update?.(); });
 }
+
+document.documentElement.classList.remove("loading");
 
 // Graphviz titles each part with its id, which would show as a tooltip.
 for (const title of document.querySelectorAll("svg title"))
