@@ -79,8 +79,7 @@ test_a_reader_finds_the_misses() {
 		expect(walk("n", 2), ["work.c&line=15", "work.c&line=28"])
 		page.value("stops.value = 'patch'")
 		expect(walk("n", 2), ["work.c&line=29", "work.c&line=29"])
-		page.value("history.back()")
-		page.settle()
+		page.value("new Promise(done => { onhashchange = () => done(); history.back(); })")
 		expect(page.texts("#viewer h2 code"), ["lib/deep/er/long.c"])
 
 		page.press("/", *"UNUSED(")
@@ -100,6 +99,7 @@ test_a_reader_finds_the_misses() {
 		expect(page.texts("[data-line='4000']"), [])
 		page.value("pane.scrollTop += 1500 * 20")
 		page.settle()
+		page.settle()  # the browser tells of a block only after the frame that shows it
 		expect(page.texts("[data-line='4000'] code"), ["/* 4000 */"])
 
 		page.resize(380, 700)
