@@ -10,6 +10,8 @@ struct parser {
 	const uint8_t *start; /* of the file */
 	struct gcno_function function; /* being read, if it has a name */
 	size_t edge_records; /* of that function */
+	struct span last_path; /* as the file has it */
+	const char *last_source; /* the same, tidied */
 };
 
 static const char *add_source(struct gcno *gcno, struct span span)
@@ -18,6 +20,15 @@ static const char *add_source(struct gcno *gcno, struct span span)
 	AUTO_FREE char *name = path_tidy(text);
 
 	return (const char *)set_intern(&gcno->sources, span_of(name))->key.data;
+}
+
+/* Every block names its source, which is mostly that of the block before. */
+static const char *block_source(struct parser *parser, struct span path)
+{
+	if (!parser->last_source || span_compare(path, parser->last_path))
+		parser->last_source = add_source(parser->gcno, path);
+	parser->last_path = path;
+	return parser->last_source;
 }
 
 /* Paths are joined and compared for each line, so a long one would cost time out of scale. */
@@ -121,7 +132,7 @@ static void read_lines(struct parser *parser, struct gcov_file *body)
 		name = read_path(body);
 		if (!name.size)
 			return;
-		line.source = add_source(parser->gcno, name);
+		line.source = block_source(parser, name);
 		line.starts_run = true;
 	}
 }

@@ -58,13 +58,25 @@ struct points source_points(const struct source *source, enum point_kind kind)
 	return run;
 }
 
+/* The writers call this several times for every line, and array_range() is slow for that. */
 struct points source_points_at(const struct source *source, enum point_kind kind, uint32_t line)
 {
 	const struct point key = { kind, line };
-	struct points run;
+	struct point *points = source->points.items;
+	size_t first = 0, end = source->points.count;
 
-	array_range(run, source->points, &key, by_kind_and_line);
-	return run;
+	while (first < end) {
+		size_t middle = first + (end - first) / 2;
+
+		if (points[middle].kind == kind ? points[middle].line < line :
+						  points[middle].kind < kind)
+			first = middle + 1;
+		else
+			end = middle;
+	}
+	while (end < source->points.count && !by_kind_and_line(&points[end], &key))
+		end++;
+	return (struct points){ end > first ? points + first : NULL, end - first };
 }
 
 static int by_point(const void *a, const void *b)

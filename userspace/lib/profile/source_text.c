@@ -104,7 +104,7 @@ static void examine(struct gathering *gathering, struct source *source)
 		source->state = is_current(found, &search) ? TEXT_CURRENT : TEXT_CHANGED;
 	}
 	if (source->state == TEXT_CURRENT) {
-		source->checksum = checksum_of(buffer_span(&search.text));
+		source->checksum = source->checksum ?: checksum_of(buffer_span(&search.text));
 		source->line_checksums = sum_lines(gathering, buffer_span(&search.text));
 		markers_apply(source, buffer_span(&search.text));
 	}

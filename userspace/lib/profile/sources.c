@@ -87,20 +87,38 @@ static struct source_parts wanted_parts(struct gathering *gathering)
 	return wanted;
 }
 
-/* Adds one file for each run of equal parts. */
-static void combine(struct source_list *files, struct source_parts parts, compare_fn *compare)
+static void add_parts(struct source *file, struct source **first, struct source **end)
+{
+	for (struct source **part = first; part < end; part++) {
+		file->state = MIN(file->state, (*part)->state);
+		for_each(point, (*part)->points)
+			*append(file->points) = *point;
+	}
+	source_merge_points(file);
+}
+
+static void drop_points(struct source *part)
+{
+	free(part->points.items);
+	part->points = (struct points){};
+	part->merged = 0;
+}
+
+/* Adds one file for each run of equal parts. At their @last use, it frees the parts' points. */
+static void combine(struct source_list *files, struct source_parts parts, compare_fn *compare,
+		    bool last)
 {
 	for_each_run(first, end, parts, compare) {
 		struct source *file = append(*files);
 
 		*file = **first;
 		file->points = (struct points){};
-		for (struct source **part = first; part < end; part++) {
-			file->state = MIN(file->state, (*part)->state);
-			for_each(point, (*part)->points)
-				*append(file->points) = *point;
-		}
-		source_merge_points(file);
+		if (end == first + 1)
+			array_copy(file->points, (*first)->points);
+		else
+			add_parts(file, first, end);
+		for (struct source **part = first; last && part < end; part++)
+			drop_points(*part);
 		hits_add(&file->hits, file->points);
 		file->hits.total[POINT_COUNTER] += file->zero_counters;
 	}
@@ -121,10 +139,10 @@ static void arrange(struct gathering *gathering)
 	AUTO_FREE struct source_parts parts = wanted_parts(gathering);
 	struct sources *sources = gathering->sources;
 
-	combine(&sources->merged, parts, parts_by_name);
+	combine(&sources->merged, parts, parts_by_name, false);
 	add_hits(&sources->hits, sources->merged);
 	array_sort(parts, parts_by_image);
-	combine(&sources->files, parts, parts_by_image);
+	combine(&sources->files, parts, parts_by_image, true);
 	for_each_run(first, end, sources->files, by_image) {
 		struct covered_image *image = append(sources->images);
 
@@ -132,7 +150,7 @@ static void arrange(struct gathering *gathering)
 		add_hits(&image->hits, image->files);
 	}
 	for_each(part, gathering->files)
-		part->points.count = part->merged = 0;
+		drop_points(part);
 }
 
 static void report_texts(const struct sources *sources)
