@@ -11,7 +11,7 @@ checkpatch-files := $(filter module/% include/uapi/% selftests/bench/modules/% s
 	Documentation/samples/driver/%,$(c-files))
 tidy-files := $(sort $(tool-sources) $(hosted-sources)) $(unit-sources) $(kernel-test-sources)
 tidy-files += $(fuzz-sources)
-tidy-files += $(addprefix selftests/bench/,objects.c senders.c programs/calls.c programs/codec.c programs/threads.c)
+tidy-files += $(addprefix selftests/bench/,copies.c objects.c senders.c programs/calls.c programs/codec.c programs/threads.c)
 tidy-files += selftests/bench/read_all.c $(wildcard selftests/programs/timers/*.c)
 tidy-files += $(wildcard selftests/programs/*.c selftests/programs/core/*.c)
 tidy-files += $(wildcard selftests/programs/kinds/*.c selftests/programs/values/*.c)

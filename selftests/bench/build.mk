@@ -5,6 +5,7 @@ unknown-rows = $(filter-out $(bench-rows),$(ROWS))
 
 # bench-needs-ROW names the targets that a row needs besides the tool.
 bench-needs-extract := $(O)/selftests/bench/objects
+bench-needs-lines := $(O)/selftests/bench/copies
 include selftests/bench/guest.mk
 
 # Only the table goes to standard output.
@@ -17,7 +18,7 @@ bench:
 bench-collect: $(O)/profbuf $(O)/selftests/bench/senders
 	$(Q)selftests/bench/collect.sh $(O)
 
-bench-tools := $(addprefix $(O)/selftests/bench/,objects senders)
+bench-tools := $(addprefix $(O)/selftests/bench/,copies objects senders)
 
 $(bench-tools:=.o): $(O)/%.o: %.c
 	$(call step,CC) $(CC) $(tool-cflags) $(compile)
