@@ -73,6 +73,7 @@ enum profbuf_record_type {
 	PROFBUF_RECORD_SCOPE = 11,
 	PROFBUF_RECORD_TIMES = 12,
 	PROFBUF_RECORD_HELD = 13,
+	PROFBUF_RECORD_HOOKS = 14,
 };
 
 /* Added to a type: the record also holds the counts of all earlier intervals. */

@@ -60,7 +60,7 @@ extern const struct cli_option verdict_options[];
 bool verdict_prepare(struct words captures);
 
 /* Answers them. Exits if one matches nothing. */
-struct verdict_report verdict_reach(const struct sources *sources);
+struct verdict_report verdict_reach(const struct profile *profile);
 
 /* Names each threshold that was missed, and returns the exit status in place of @status. */
 int verdict_status(const struct verdict_report *verdict, int status);

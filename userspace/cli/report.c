@@ -112,7 +112,7 @@ static int report_one(struct words captures, struct report_limits limits)
 	input.sources.by_test |= html;
 	input_profile(&profile, captures, true);
 	require_contents(&profile, &profile);
-	verdict = verdict_reach(&profile.sources);
+	verdict = verdict_reach(&profile);
 	if (json) {
 		facts = profile_json(&profile);
 		json_add_verdict(facts, &profile.sources, &verdict);

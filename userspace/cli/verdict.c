@@ -93,12 +93,13 @@ static const struct patch *read_patch(const struct sources *sources)
 	return &patch;
 }
 
-struct verdict_report verdict_reach(const struct sources *sources)
+struct verdict_report verdict_reach(const struct profile *profile)
 {
+	const struct sources *sources = &profile->sources;
 	struct verdict_report verdict = { revision ? read_patch(sources) : NULL };
 	bool found = true;
 
-	verdict.thresholds = thresholds_judge(percents, sources, verdict.patch);
+	verdict.thresholds = thresholds_judge(percents, profile, verdict.patch);
 	if ((tests || reaching.count) && !sources->tests.count) {
 		diag_error(
 			"the capture has no coverage of single tests; run each with 'profbuf run --label NAME'");

@@ -10,6 +10,7 @@
  */
 #include <linux/ctype.h>
 
+#include "calls/function_list.h"
 #include "tables/tables.h"
 
 /* The data in each load. profbuf.lock protects it. */
@@ -18,6 +19,15 @@ struct module_hooks {
 	struct ftrace_ops *ops[PROFBUF_NR_SECTIONS];
 	/* @ops have seen every call into the module that the globs' tables hold. */
 	bool complete;
+};
+
+/* The data in each image. profbuf.lock protects it. */
+struct image_hooks {
+	struct profbuf_function_list functions;
+	/* Its functions that ftrace refused, while calls were on. */
+	u32 unhooked;
+	/* Calls have been on in this recording, so snapshots have @functions. */
+	bool started;
 };
 
 extern struct profbuf_kind profbuf_calls_kind;
@@ -39,8 +49,7 @@ static bool is_hooked(const struct profbuf_load *load)
 	       hooks_of(load)->ops[PROFBUF_SECTION_INIT];
 }
 
-/* The data in each image: its functions that ftrace refused, while calls were on. */
-static u32 *unhooked_of(const struct profbuf_image *image)
+static struct image_hooks *image_hooks_of(const struct profbuf_image *image)
 {
 	return profbuf_image_data(image, &profbuf_calls_kind);
 }
@@ -151,8 +160,10 @@ static int hook_section(struct profbuf_load *load, enum profbuf_section section,
 		*refused += !profbuf_ftrace_will_patch(ips[i]);
 		cond_resched();
 	}
-	err = register_ops(&hooks_of(load)->ops[section], ops, &module_tables,
-			   ftrace_set_filter_ips(ops, ips, count, 0, 1));
+	err = profbuf_function_list_add(&image_hooks_of(load->image)->functions, load, section, ips,
+					count);
+	err = err ?: ftrace_set_filter_ips(ops, ips, count, 0, 1);
+	err = register_ops(&hooks_of(load)->ops[section], ops, &module_tables, err);
 	load->nr_call_hooks += !err;
 	return err;
 }
@@ -166,7 +177,7 @@ static void calls_unhook(struct profbuf_load *load, enum profbuf_section section
 /* Returns -ENOENT if ftrace knows no function in the module. */
 static int hook_module(struct profbuf_load *load)
 {
-	u32 refused = 0, *unhooked = unhooked_of(load->image);
+	u32 refused = 0, *unhooked = &image_hooks_of(load->image)->unhooked;
 	unsigned long *ips;
 	int err;
 
@@ -184,7 +195,7 @@ static int hook_module(struct profbuf_load *load)
 	return is_hooked(load) ? 0 : -ENOENT;
 }
 
-static int calls_start(struct profbuf_load *load)
+static int hook_load(struct profbuf_load *load)
 {
 	int err;
 
@@ -195,6 +206,16 @@ static int calls_start(struct profbuf_load *load)
 		profbuf_drain(); /* of the calls that only a glob saw */
 		hooks_of(load)->complete = true;
 	}
+	return err;
+}
+
+/* A request that fails never gets here, so it leaves no list of functions that seem uncalled. */
+static int calls_start(struct profbuf_load *load)
+{
+	int err = hook_load(load);
+
+	if (!err)
+		image_hooks_of(load->image)->started = true;
 	return err;
 }
 
@@ -276,7 +297,7 @@ static int hook_selected(struct profbuf_request *request)
 	for_each_load(load) {
 		if (profbuf_selected(&request->selection, load) &&
 		    profbuf_selected(&profbuf.selection, load) & PROFBUF_CALLS)
-			err = calls_start(load);
+			err = hook_load(load);
 		if (err == -ENOENT)
 			profbuf_refuse(request, err,
 				       "the module has no function that ftrace can see",
@@ -317,25 +338,36 @@ static void calls_disable(void)
 
 static void calls_describe(struct profbuf_image *image, struct profbuf_encoder *enc)
 {
-	profbuf_encode_loss(enc, image, 0, PROFBUF_LOSS_UNHOOKED, *unhooked_of(image));
+	const struct image_hooks *hooks = image_hooks_of(image);
+
+	profbuf_encode_loss(enc, image, 0, PROFBUF_LOSS_UNHOOKED, hooks->unhooked);
+	if (hooks->started)
+		profbuf_function_list_encode(&hooks->functions, image, enc);
 }
 
 static void calls_status(struct profbuf_image *image, struct profbuf_image_status *line,
 			 struct profbuf_status *status)
 {
-	line->unhooked = *unhooked_of(image);
+	line->unhooked = image_hooks_of(image)->unhooked;
 	if (image->load && image->load->mod && !is_hooked(image->load))
 		line->what &= ~PROFBUF_CALLS;
 }
 
 static void calls_reset(struct profbuf_image *image)
 {
-	if (!is_hooked(image->load))
-		*unhooked_of(image) = 0;
+	if (is_hooked(image->load))
+		return;
+	image_hooks_of(image)->unhooked = 0;
+	image_hooks_of(image)->started = false;
+}
+
+static void calls_free(struct profbuf_image *image)
+{
+	profbuf_function_list_free(&image_hooks_of(image)->functions);
 }
 
 PROFBUF_KIND(calls) = {
-	.image_size = sizeof(u32),
+	.image_size = sizeof(struct image_hooks),
 	.load_size = sizeof(struct module_hooks),
 	.flag = PROFBUF_CALLS,
 	.unhook = calls_unhook,
@@ -347,4 +379,5 @@ PROFBUF_KIND(calls) = {
 	.describe = calls_describe,
 	.status = calls_status,
 	.reset = calls_reset,
+	.free = calls_free,
 };

@@ -14,10 +14,21 @@ static bool may_be_absent(int measure, const struct hits *hits)
 	return hits->total[POINT_LINE] && (measure == POINT_BRANCH || measure == MEASURE_PATCH);
 }
 
-struct thresholds thresholds_judge(const double percents[MEASURES], const struct sources *sources,
+/* In a module that has no counters, a function has run if it was called. */
+static void add_called(struct threshold *functions, const struct call_coverage *coverage)
+{
+	functions->hit += coverage->hit;
+	functions->total += coverage->total;
+	for_each_value(name, coverage->unknown)
+		diag_error(
+			"the verdict leaves out the functions of %s: calls were lost or not counted, or the chosen intervals have none; --image chooses other modules",
+			name);
+}
+
+struct thresholds thresholds_judge(const double percents[MEASURES], const struct profile *profile,
 				   const struct patch *patch)
 {
-	const struct hits *hits = &sources->hits;
+	const struct hits *hits = &profile->sources.hits;
 	struct thresholds thresholds = {};
 
 	for (int measure = 0; measure < MEASURES; measure++) {
@@ -26,6 +37,8 @@ struct thresholds thresholds_judge(const double percents[MEASURES], const struct
 
 		if (one.percent < 0)
 			continue;
+		if (measure == POINT_FUNCTION)
+			add_called(&one, &profile->call_coverage);
 		if (measure == MEASURE_PATCH)
 			one = (struct threshold){ "changed lines", one.percent, patch->hit,
 						  patch->total };

@@ -7,7 +7,7 @@
 #define PROFBUF_ANALYSIS_VERDICT_H
 
 #include "lib/format/diff.h"
-#include "lib/profile/sources.h"
+#include "lib/profile/profile.h"
 
 NAMED_ARRAY(point_list, const struct point *);
 
@@ -46,7 +46,7 @@ struct threshold {
 NAMED_ARRAY(thresholds, struct threshold);
 
 /* Judges each measure whose percent is not negative. @patch may be NULL if it has none. */
-struct thresholds thresholds_judge(const double percents[MEASURES], const struct sources *sources,
+struct thresholds thresholds_judge(const double percents[MEASURES], const struct profile *profile,
 				   const struct patch *patch);
 
 /* test_choice.c */

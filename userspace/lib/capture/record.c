@@ -21,7 +21,7 @@ bool record_is_known(const struct record *record)
 	uint32_t type = record_plain_type(record);
 
 	if (!record_is_cumulative(record))
-		return type >= PROFBUF_RECORD_SEAL && type <= PROFBUF_RECORD_HELD;
+		return type >= PROFBUF_RECORD_SEAL && type <= PROFBUF_RECORD_HOOKS;
 	return record->key.interval && type >= PROFBUF_RECORD_COUNTS &&
 	       type <= PROFBUF_RECORD_TIMES && type != PROFBUF_RECORD_SYMBOLS;
 }

@@ -71,7 +71,7 @@ static size_t refer(struct builder *builder, struct location location, bool entr
 	return builder->references.count - 1;
 }
 
-static void read_symbols(struct symbols *symbols, const struct build *build, struct cursor *cursor)
+void symbols_read(struct symbols *symbols, const struct build *build, struct cursor *cursor)
 {
 	while (cursor->left) {
 		struct symbol *symbol = append(*symbols);
@@ -151,7 +151,7 @@ static void read_record(struct builder *builder, const struct build *build,
 
 	if (type == PROFBUF_RECORD_SYMBOLS) {
 		what = "function names";
-		read_symbols(symbols, build, &cursor);
+		symbols_read(symbols, build, &cursor);
 	} else if ((type == PROFBUF_RECORD_ARCS || type == PROFBUF_RECORD_TIMES) &&
 		   build->profiled) {
 		read_arcs(builder, build, &cursor, &record->key);
@@ -167,6 +167,7 @@ static void read_record(struct builder *builder, const struct build *build,
 	builder->graph->arcs.count = before.arcs.count;
 	builder->graph->samples.count = before.samples.count;
 	builder->graph->outside = before.outside;
+	builder->graph->partial = true;
 	diag_error(
 		"%s: a malformed record of %s is left out; use one profbuf release on target and host",
 		build->name, what);
@@ -353,6 +354,7 @@ void call_graph_init(struct call_graph *graph, const struct selection *selection
 		diag_error(
 			"calls and samples are left out: their names are past the limit for a capture of this size; choose with --image");
 		call_graph_free(graph);
+		graph->partial = true;
 	}
 	free(builder.references.items);
 	set_free(&builder.names);

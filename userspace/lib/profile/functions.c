@@ -80,7 +80,7 @@ struct references references_distinct(struct references references)
 	return distinct;
 }
 
-static char *name_by_address(const struct location *location)
+char *location_name(const struct location *location)
 {
 	if (!location->build)
 		return xstrdup(location->section == PROFBUF_CALLER_INTERRUPT ? "<interrupt>" :
@@ -103,7 +103,7 @@ static void start_function(struct functions *functions, struct symbol symbol)
 		.start = symbol.start,
 		.size = symbol.size ?: 1,
 		.named = symbol.name.size,
-		.name = symbol.name.size ? span_text(symbol.name) : name_by_address(&symbol.start),
+		.name = symbol.name.size ? span_text(symbol.name) : location_name(&symbol.start),
 	};
 }
 

@@ -103,12 +103,15 @@ void profile_init(struct profile *profile, const struct selection *selection,
 	scopes_init(&profile->scopes, selection);
 	add_figures(profile);
 	rank(profile);
+	if (choice)
+		call_coverage_init(&profile->call_coverage, &profile->graph, selection);
 }
 
 void profile_free(struct profile *profile)
 {
 	sources_free(&profile->sources);
 	call_graph_free(&profile->graph);
+	call_coverage_free(&profile->call_coverage);
 	scopes_free(&profile->scopes);
 	free(profile->calls.items);
 	free(profile->ranked.items);
@@ -117,7 +120,8 @@ void profile_free(struct profile *profile)
 
 bool profile_is_empty(const struct profile *profile)
 {
-	return !profile->sources.files.count && !profile->ranked.count && !profile->scopes.count;
+	return !profile->sources.files.count && !profile->ranked.count && !profile->scopes.count &&
+	       !profile->call_coverage.total && !profile->call_coverage.unknown.count;
 }
 
 uint64_t profile_sampled_time(const struct profile *profile, uint64_t samples)

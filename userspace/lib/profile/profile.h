@@ -77,6 +77,9 @@ NAMED_ARRAY(references, struct reference);
 
 int location_compare(const struct location *a, const struct location *b);
 
+/* The name of code that has no symbol, such as fat+0x2a0. The caller frees it. */
+char *location_name(const struct location *location);
+
 /* Drops the repeats, and moves the names to @names. */
 void symbols_merge(struct symbols *symbols, struct set *names);
 
@@ -128,6 +131,7 @@ struct call_graph {
 	ARRAY(struct sample) samples; /* by function and offset */
 	uint64_t outside; /* samples that an ELF file has no code for, which are left out */
 	struct placements placements; /* of the sections of the builds' modules */
+	bool partial; /* records were left out, with a diagnostic */
 };
 
 /* Names come from the capture and from ELF files. A malformed record is left out whole. */
@@ -138,6 +142,34 @@ void call_graph_free(struct call_graph *graph);
 void call_graph_suggest_elf(const struct call_graph *graph);
 
 void figures_add(struct figures *sum, const struct figures *part);
+
+/* Adds the entries of a SYMBOLS or HOOKS record. Their names point into it. */
+void symbols_read(struct symbols *symbols, const struct build *build, struct cursor *cursor);
+
+/* call_coverage.c: which functions were called, in the modules that have no counters. */
+
+struct uncalled {
+	char *name; /* may hold control characters */
+	uint64_t size; /* with that of its copies; 0 if it is not known */
+};
+
+/* A function and the compiler's copies of it count as one. */
+struct called_image {
+	const char *name;
+	uint64_t hit, total;
+	ARRAY(struct uncalled) missed; /* the largest first */
+};
+
+struct call_coverage {
+	ARRAY(struct called_image) images; /* by name */
+	uint64_t hit, total; /* of those */
+	struct words unknown; /* the other images, whose calls may not all be in the graph */
+};
+
+/* The graph's functions must have their figures and callers. */
+void call_coverage_init(struct call_coverage *coverage, const struct call_graph *graph,
+			const struct selection *selection);
+void call_coverage_free(struct call_coverage *coverage);
 
 /* scopes.c */
 
@@ -176,6 +208,7 @@ struct profile {
 	const struct selection *selection;
 	struct sources sources;
 	struct call_graph graph;
+	struct call_coverage call_coverage;
 	ARRAY(struct call) calls; /* in the order of call_compare() */
 	struct figures sum; /* of all functions; its total is its self time */
 	enum heat heat;

@@ -113,7 +113,7 @@ struct intervals selection_intervals(const struct selection *selection);
 void selection_narrow(struct selection *part, const struct selection *whole,
 		      struct intervals intervals);
 
-/* Whether a record of @group is a LAYOUT, SYMBOLS, or another that counts towards the result. */
+/* Whether a record of @group describes its image's code, or counts towards the result. */
 bool selection_wants(const struct selection *selection, const struct group *group,
 		     const struct record *record);
 

@@ -138,7 +138,8 @@ bool selection_wants(const struct selection *selection, const struct group *grou
 {
 	uint32_t type = record->key.type;
 
-	if (type == PROFBUF_RECORD_LAYOUT || type == PROFBUF_RECORD_SYMBOLS)
+	if (type == PROFBUF_RECORD_LAYOUT || type == PROFBUF_RECORD_SYMBOLS ||
+	    type == PROFBUF_RECORD_HOOKS)
 		return true;
 	if (!group_holds(group, record))
 		return false;

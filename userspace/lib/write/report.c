@@ -42,6 +42,8 @@ static void add_headlines(struct document *document, const struct profile *profi
 	for (int kind = 0; kind < POINT_KINDS; kind++)
 		add_headline(document, cover_cell(hits->hit[kind], hits->total[kind]),
 			     point_plurals[kind]);
+	add_headline(document, cover_cell(profile->call_coverage.hit, profile->call_coverage.total),
+		     "functions called");
 	add_headline(document, count_cell(profile->sum.calls), "calls");
 	add_headline(document, time_cell((double)profile->sum.self), "in timed functions");
 	add_headline(document, count_cell(profile->sum.samples), "samples");
@@ -300,6 +302,8 @@ void document_add_profile(struct document *document, const struct profile *profi
 		if (hits->hit[POINT_FUNCTION] < hits->total[POINT_FUNCTION])
 			add_unrun(document, &profile->sources, limits->rows);
 	}
+	if (!limits->functions.count)
+		document_add_call_coverage(document, &profile->call_coverage, limits->rows);
 	if (profile->ranked.count)
 		add_functions(document, profile, limits);
 	if (profile->scopes.count)

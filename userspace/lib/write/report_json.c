@@ -164,6 +164,7 @@ json_t *profile_json(const struct profile *profile)
 	list = json_add_array(coverage, "images");
 	for_each(image, profile->sources.images)
 		add_image(json_add_object(list, NULL), image);
+	json_add_call_coverage(root, &profile->call_coverage);
 	add_figures(json_add_object(root, "totals"), profile, &profile->sum);
 	json_add_count(root, "sample_rate", profile->graph.rate);
 	if (profile->sum.timed)

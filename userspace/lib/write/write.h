@@ -30,6 +30,11 @@ void document_add_verdict(struct document *document, const struct sources *sourc
 void json_add_verdict(json_t *root, const struct sources *sources,
 		      const struct verdict_report *verdict);
 
+/* report_calls.c */
+void document_add_call_coverage(struct document *document, const struct call_coverage *coverage,
+				size_t limit);
+void json_add_call_coverage(json_t *root, const struct call_coverage *coverage);
+
 /* point_rows.c: @points are of one file, in its order. At most @limit rows list them. */
 void table_add_points(struct table *table, struct point_list points, const char *relation,
 		      size_t limit);
