@@ -73,7 +73,7 @@ test: TESTS = $(wildcard selftests/guest/*.sh selftests/host/*.sh) $(unit-source
 test-slow: TESTS = $(wildcard selftests/slow/*.sh)
 
 test-needs = $(O)/profbuf $(patsubst %.c,$(O)/%,$(filter $(unit-sources),$(TESTS))) \
-	$(if $(filter selftests/guest/% selftests/slow/% selftests/host/vm.sh, \
+	$(if $(filter selftests/guest/% selftests/slow/% selftests/host/vm%, \
 		$(filter-out selftests/slow/host-%,$(TESTS))),guest)
 
 test test-slow:

@@ -45,10 +45,13 @@ setup() {
 inside() {
 	# shellcheck disable=SC2016 # the inner shell expands these
 	unshare --mount sh -ec '
+		mount --bind "$1" "$1"
 		mount -t proc proc "$1/proc"
 		mount -t devpts -o newinstance devpts "$1/dev/pts"
+		cd "$1"
+		mount --move . / # a plain chroot would forbid the namespaces of "profbuf vm"
 		exec env -i HOME=/root PATH=/usr/sbin:/usr/bin DEBIAN_FRONTEND=noninteractive INITRD=No \
-			chroot "$1" bash -exo pipefail -c "$2"' - "$(realpath "$1")" "$2"
+			chroot . bash -exo pipefail -c "$2"' - "$(realpath "$1")" "$2"
 }
 
 # A root uses the host's mirror, so it follows the host's rule on the age of that mirror's lists.

@@ -53,7 +53,7 @@ setup() {
 	done
 	mkfifo orders
 	! kernel_has ARM64 || uart=pci-serial tty=/dev/ttyS0
-	profbuf vm "${guest[@]}" -o .. --module virtio_net \
+	profbuf vm "${guest[@]}" -o .. --no-unload --module virtio_net \
 		--file "$root/selftests/stream/target.sh" --file "$pbtest_coverage/pbtest.ko" \
 		--file lab.key --file other.key --qemu-arg -nic --qemu-arg "$nic" \
 		--qemu-arg -chardev --qemu-arg file,id=line,path=../serial.pbuf \

@@ -10,7 +10,7 @@ source "$(dirname "$0")/../ktap.sh"
 read -r version _ <<<"${KERNELS:-default}"
 
 vm() {
-	profbuf vm --kernel "$version" "$@"
+	profbuf vm --kernel "$version" --guest busybox "$@"
 }
 
 test_fails_on_a_warning() {
@@ -31,28 +31,49 @@ test_never_repeats_the_command() {
 	expect_match stderr "may be QEMU's fault"
 }
 
-test_keeps_the_log_of_an_allowed_panic() {
+test_keeps_the_counts_and_the_log_of_an_allowed_panic() {
 	mkdir out
 	echo stale >out/capture.pbuf
-	expect_exit 0 vm --icount --allow-bugs -o out -- sh -c 'echo c >/proc/sysrq-trigger'
+	expect_exit 0 profbuf vm --kernel "$version" --icount --allow-bugs -o out -- \
+		sh -c 'profbuf mark before; echo c >/proc/sysrq-trigger'
+	expect_match stderr 'only BusyBox, because'
 	expect_match out/console.log 'Kernel panic'
-	test ! -e out/capture.pbuf
+	profbuf inspect out/capture.pbuf >listing
+	expect_match listing before
 }
 
 test_fails_when_a_module_does_not_load() {
-	expect_exit 1 vm --module loop --append loop.max_loop=many -- true
+	expect_exit 1 vm --module loop --append loop.max_loop=many -o out -- true
 	expect_match stderr "insmod: .*loop"
+	expect_match stderr 'a module did not load'
+	test -s out/capture.pbuf
 }
 
 test_stops_at_the_timeout() {
-	expect_exit 1 vm --timeout 1 -- sleep 1000
+	mkdir out
+	echo stale >out/capture.pbuf
+	expect_exit 1 vm --timeout 1 --append 'rdinit=/none rootdelay=1000' -o out -- true
 	expect_match stderr 'stopped after 1 s'
+	test ! -e out/capture.pbuf
 }
 
 test_refuses_bad_input() {
 	echo text >text.ko
 	expect_exit 2 vm
 	expect_exit 2 vm --icount --cpus 2 -- true
+	expect_exit 2 vm --shell
+	expect_match stderr 'needs a terminal'
+	expect_exit 2 vm --env 'A;B=1' -- true
+	expect_exit 2 vm --label-tests -- true
+	expect_exit 2 profbuf vm --guest other -- true
+	expect_exit 2 vm --report --no-such-option -- true
+	expect_match stderr no-such-option
+	expect_exit 1 vm --report "'open" -- true
+	expect_match stderr 'quote is not closed'
+	expect_exit 1 vm --disk missing -- true
+	expect_match stderr 'neither a size'
+	expect_exit 1 profbuf vm --kernel "$version" --guest host --qemu-arg -numa -- true
+	expect_match stderr "cannot have the host's files"
 	expect_exit 1 vm --file missing -- true
 	expect_match stderr 'missing: no such file'
 	expect_exit 1 vm --module text.ko -- true

@@ -53,11 +53,13 @@ attempt() {
 
 # boot [VM_OPTION...]: runs the script's function in_guest there, under BusyBox's
 # "sh -e", with the script's functions named guest_*. Its ./out comes back to ".".
+# The modules stay as the function left them.
 boot() {
 	local helpers
 
 	mapfile -t helpers < <(compgen -A function | try_grep ^guest_)
-	profbuf vm --kernel "$KERNEL" --timeout "${boot_seconds:-$((300 * ${SLOWDOWN:-1}))}" -o . "$@" -- \
+	profbuf vm --kernel "$KERNEL" --timeout "${boot_seconds:-$((300 * ${SLOWDOWN:-1}))}" -o . \
+		--guest busybox --no-unload "$@" -- \
 		sh -ec "$(declare -f act keep attempt in_guest "${helpers[@]}"); in_guest"
 }
 

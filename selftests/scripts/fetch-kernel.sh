@@ -11,6 +11,7 @@ source_parts=(
 	scripts/checkpatch.pl
 	scripts/const_structs.checkpatch
 	scripts/spelling.txt
+	tools/testing/selftests/{kselftest,run_kselftest.sh}
 	tools/testing/selftests/kselftest.h
 	tools/testing/selftests/kselftest_harness.h
 )

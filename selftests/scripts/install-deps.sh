@@ -15,6 +15,7 @@ test_needs=(
 	acl:setfacl
 	bc:bc
 	bison:bison
+	bubblewrap:bwrap
 	chromium:chromium
 	clang:clang
 	cmake:cmake
@@ -30,6 +31,7 @@ test_needs=(
 	gcovr:gcovr
 	golang-go:go
 	groff-base:groff
+	iproute2:ip
 	jq:jq
 	libc6-dev-i386-cross:/usr/i686-linux-gnu/include/stdio.h
 	libc6-dev-powerpc-cross:/usr/powerpc-linux-gnu/include/stdio.h
@@ -45,6 +47,7 @@ test_needs=(
 	openssl:openssl
 	python3:python3
 	python3-colorlog:/usr/lib/python3/dist-packages/colorlog
+	python3-pytest:/usr/lib/python3/dist-packages/pytest
 	qemu-system-arm:qemu-system-arm
 	qemu-system-riscv32:qemu-system-riscv32
 	qemu-user:qemu-ppc

@@ -17,8 +17,12 @@ printable() {
 		LC_ALL=C sed -E 's/\xc2[\x80-\x9f]|\xd8\x9c|\xe2\x80[\x8b-\x8f\xaa-\xae]|\xe2\x81[\xa0-\xaf]|\xef\xbb\xbf/?/g'
 }
 
-die() {
+say() {
 	printf 'profbuf: %s\n' "$@" | printable >&2
+}
+
+die() {
+	say "$@"
 	exit 1
 }
 

@@ -3,9 +3,9 @@
 #
 # Copies the user's files, modules and command, and what they depend on, into the folder
 # $guest, of which run.sh makes the initramfs.
-# shellcheck disable=SC2154 # run.sh sets scratch, guest, command, release, kdir, kernel_modules, triplet and sysroot
+# shellcheck disable=SC2154 # run.sh sets the options, scratch, guest, folder and the kernel's variables
 
-declare -A module_files added_modules
+declare -A module_files module_parameters added_modules
 
 # add_libraries PATH...: the shared libraries of every program at or below a PATH
 add_libraries() {
@@ -21,14 +21,14 @@ add_libraries() {
 
 # The same for another machine, whose loader cannot run here to be asked.
 add_foreign_libraries() {
-	local name folder
+	local name libraries
 
 	{ find "$@" -type f -perm /111 -exec readelf -d {} + 2>/dev/null || true; } |
 		sed -n 's|.*(NEEDED).*\[\([^/]*\)\]$|\1|p' | sort -u |
 		while read -r name; do
-			for folder in "/usr/$triplet/lib" "$sysroot"{,/usr}/lib/*-linux-gnu; do
-				if [ -f "$folder/$name" ] && [ ! -e "$guest/lib/$name" ]; then
-					install "$folder/$name" "$guest/lib/"
+			for libraries in "/usr/$triplet/lib" "$sysroot"{,/usr}/lib/*-linux-gnu; do
+				if [ -f "$libraries/$name" ] && [ ! -e "$guest/lib/$name" ]; then
+					install "$libraries/$name" "$guest/lib/"
 					add_foreign_libraries "$guest/lib/$name"
 				fi
 			done
@@ -43,6 +43,7 @@ add_file() {
 	name=${path##*/}
 	[ "$name" = out ] || [ ! -e "$guest/work/$name" ] ||
 		die "--file $1: another --file has the name $name; rename one, or give their folders"
+	[[ ! $folder || $name == out || ! $path -ef $folder/$name ]] || return 0 # the guest sees it already
 	cp -RL "$path" "$guest/work/"
 	chmod -R u+w "$guest/work/$name"
 
@@ -59,6 +60,11 @@ is_module_file() {
 
 is_built_in() {
 	grep -sq "/${1//_/[-_]}\.ko$" "$kernel_modules/modules.builtin"
+}
+
+# stock_module NAME: prints the file of one of the kernel's own modules, if there is one
+stock_module() {
+	[ ! -d "$kernel_modules" ] || find "$kernel_modules/" -name "${1//_/[-_]}.ko*" -print -quit
 }
 
 unpack_module() {
@@ -100,7 +106,7 @@ name_module() {
 	module_files[$name]=$1
 }
 
-# add_module NAME: puts it on the list to load, after the modules that it needs
+# add_module NAME LIST: puts it on that list of modules to load, after the modules that it needs
 add_module() {
 	local name=${1//-/_} file needs need
 
@@ -109,16 +115,16 @@ add_module() {
 	file=${module_files[$name]-}
 	if [ ! "$file" ]; then
 		! is_built_in "$name" || return 0
-		file=$(find "$kernel_modules/" -name "${name//_/[-_]}.ko*" -print -quit)
+		file=$(stock_module "$name")
 	fi
 	[ "$file" ] || die "$kernel_modules has no module $name; give its file with --module"
 
 	unpack_module "$file" >"$guest/lib/modules/$name.ko"
 	needs=$(modinfo -F depends "$guest/lib/modules/$name.ko")
 	for need in ${needs//,/ }; do
-		add_module "$need"
+		add_module "$need" "$2"
 	done
-	echo "$name" >>"$guest/etc/modules"
+	echo "$name ${module_parameters[$name]-}" >>"$guest/etc/$2"
 }
 
 # Copies the command into the guest if it is a file on the host, unless a --file has done so.
@@ -126,6 +132,8 @@ add_own_command() {
 	local path=${command[0]}
 
 	[[ $path == */* && -f $path && ! -e $guest/work/$path ]] || return 0
+	# Of the host's files, the guest misses only those that its own mounts cover.
+	[[ ! $folder || $(realpath -s -- "$path") == @("$folder"/out|/run|/dev)/* ]] || return 0
 	[[ ! $path =~ ^/bin/ ]] || return 0 # BusyBox has those
 	if [[ $path == /* || $path == *..* ]]; then
 		command[0]=./${path##*/}
@@ -133,12 +141,37 @@ add_own_command() {
 	install -D -- "$path" "$guest/work/${command[0]}"
 }
 
-# add_command WORD...: quoted for a POSIX shell
-add_command() {
-	local word quote="'\\''"
+# quote WORD: for a POSIX shell
+quote() {
+	local quote="'\\''"
 
+	printf "'%s'" "${1//\'/"$quote"}"
+}
+
+add_command() {
+	local word
+
+	[ ! "$folder" ] || host_preamble
+	for word in "${variables[@]}"; do
+		echo "export $(quote "$word")"
+	done
+	[ ! "${option[label-tests]-}" ] || label_variables
 	printf exec
-	for word; do
-		printf " '%s'" "${word//\'/"$quote"}"
+	for word in "${command[@]}"; do
+		printf ' '
+		quote "$word"
 	done
 } >"$guest/etc/command"
+
+# What init.sh needs to know. A setting that is off is empty.
+add_settings() {
+	local rows columns terminal=
+
+	if [ "${option[shell]-}" ]; then
+		read -r rows columns < <(stty size)
+		terminal="rows $rows cols $columns"
+	fi
+	[[ $results && ! ${option[no-unload]-} ]] || unload=
+	echo "folder=$(quote "$folder") output=$(quote "$(output_in_guest)") keep=${results:+yes}"
+	echo "unload=$(quote "$unload") terminal=$(quote "$terminal")"
+} >"$guest/etc/settings"

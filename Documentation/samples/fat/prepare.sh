@@ -24,5 +24,6 @@ make_fat=(make -s -j"$(nproc)" -C "$kernel/build" M="$PWD/fat" \
 	CONFIG_FAT_FS=m CONFIG_VFAT_FS=m CONFIG_MSDOS_FS=)
 profbuf build "$mode" -- "${make_fat[@]}"
 
-guest=(--kernel "$kernel/vmlinuz" --module fat/fat.ko --module fat/vfat.ko
+# BusyBox's tools do the same work on every host, so the counts are the same too.
+guest=(--kernel "$kernel/vmlinuz" --guest busybox --module fat/fat.ko --module fat/vfat.ko
 	--module loop --module nls_ascii --module nls_cp437 --file "$here/workload.sh" --timeout "${guest_seconds:-600}")
