@@ -27,7 +27,7 @@ lines_and_branches_equal_lcovs() {
 	build obj "${flags[@]}" "$PWD"/src/*.c
 	obj/program one=5 two=-50,500 >capture </dev/null
 	expect_export_equals_lcovs capture --gcov-tool "$gcov" ${flags[0]:+--mcdc-coverage}
-	((release < 14)) || expect_match ours "^src/calc.c MCDC $(line range) 2 f 1 1\$"
+	((release < 14)) || expect_match ours '^src/statements.c MCDC [0-9]+ 2 f 0 1$'
 }
 for_each_gcc 11 lines_and_branches_equal_lcovs
 
@@ -39,7 +39,9 @@ test_clangs_lines_and_branches_equal_lcovs() {
 	make -s -f "$root/module/firmware/profbuf.mk" CC=clang PROFBUF_OUT=lib lib/libprofbuf.a
 	clang -no-pie -Wl,--build-id -o program obj/*.o "$shared/main.o" lib/libprofbuf.a
 	./program one=5 two=-50,500 >capture </dev/null
-	expect_export_equals_lcovs capture --gcov-tool llvm-cov,gcov --ignore-errors unsupported,unsupported
+	# llvm-cov gives no last line for a function, and counts a line whose condition is skipped.
+	expect_export_equals_lcovs capture --gcov-tool llvm-cov,gcov --rc check_data_consistency=0 \
+		--rc geninfo_intermediate=0 --ignore-errors unsupported
 }
 
 test_markers_exclude_what_lcov_excludes() {
@@ -69,9 +71,11 @@ test_each_label_is_a_test_that_genhtml_accepts() {
 		$1 == "SF" { own = $2 == "src/calc.c" } own && $1 == "DA" && $2 == line { print test "=" $3 }' cov.info |
 		xargs)" "=1 second=2"
 	expect_match cov.info '^TN:first_test'
-	expect_silence genhtml --branch-coverage --show-details -o old cov.info
+	expect_exit 0 genhtml --branch-coverage --show-details -o old cov.info
 	use_newest_judges
-	expect_silence genhtml --branch-coverage --show-details -o new cov.info
+	expect_exit 0 genhtml --branch-coverage --show-details -o new cov.info
+	expect_equal "what genhtml warns of" "$(sed -n 's/.*WARNING: \(.*\) not supported.*/\1/p; /WARNING/p' stderr)" \
+		"(unsupported) Function begin/end line exclusions"
 	expect_match new/src/index-detail.html second
 }
 

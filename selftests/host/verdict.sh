@@ -159,10 +159,10 @@ test_odd_names_stay_text() {
 	expect_equal "the patched file" "$(jq -r '.patch.files[].name' stdout)" "src/$name"
 	profbuf export --format cobertura capture | xmllint --xpath 'string(//class[starts-with(@name, "caf")]/@filename)' - >name
 	expect_equal "the name in the XML" "$(<name)" "src/$name"
-	expect_exit 0 profbuf report --markdown --tests --patch main capture
+	expect_exit 0 profbuf report --markdown --reaching magnitude --patch main capture
 	cmark-gfm --unsafe -e table -e autolink stdout >page.html
 	expect_no_match page.html $'<[bi]>|\e'
-	expect_match page.html '<td><code>&lt;i&gt;\\x60@all\\x60\\x7c\\x1b\[2J</code></td>'
+	expect_match page.html 'by <code>&lt;i&gt;\\x60@all\\x60\\x7c\\x1b\[2J</code></td>'
 }
 
 test_lines_are_followed_from_a_saved_result() {

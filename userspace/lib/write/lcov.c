@@ -53,7 +53,10 @@ static void write_functions(struct lcov_record *record)
 	write_sums(record, POINT_FUNCTION, "FN");
 }
 
-/* A dash says that the branch's line never ran. */
+/*
+ * A dash says that the branch's line never ran. It also stands for 0 where another record has
+ * a count, because lcov 2.5 stops with "invalid counts" when it adds a count to a 0.
+ */
 static void write_branches(struct lcov_record *record, uint32_t line)
 {
 	struct points own = source_points_at(record->file, POINT_LINE, line);
@@ -61,7 +64,7 @@ static void write_branches(struct lcov_record *record, uint32_t line)
 	for_each(branch, source_points_at(record->file, POINT_BRANCH, line)) {
 		uint64_t count = take_count(record, branch);
 
-		if (count || (own.count && count_of(record, own.items)))
+		if (count || (!branch->count && own.count && count_of(record, own.items)))
 			fprintf(record->out, "BRDA:%u,0,%u,%" PRIu64 "\n", line, branch->index,
 				count);
 		else
