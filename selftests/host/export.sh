@@ -103,7 +103,8 @@ test_names_stay_text() {
 
 test_json_holds_the_report() {
 	load arm/firmware.elf arm.log
-	jq 'del(.images, .arcs, .samples, .functions[]["section", "offset", "size", "source"])' as.json |
+	jq 'del(.images, .arcs, .samples, .coverage.images[].files[].counts,
+		.functions[]["section", "offset", "size", "source"])' as.json |
 		diff - <(jq . report.json)
 	jq -e '([.arcs[].calls] | add) == .totals.calls and
 		([.samples[].samples] | add) == .totals.samples' as.json
