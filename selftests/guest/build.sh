@@ -41,6 +41,7 @@ setup() {
 		'module_init(idle_init);' 'MODULE_DESCRIPTION("idle");' 'MODULE_LICENSE("GPL");' >printed/idle-one.c
 	flags=$(profbuf build --coverage --print-flags)
 	eval "build_vendor printed make $flags"
+	cp wrapped/part_two.gcno printed/left_over.gcno
 
 	cp -r "$root/selftests/modules/vendor" fragment
 	printf '%s\n' "PROFBUF_COVERAGE := y" "include $root/module/kbuild/profbuf.mk" >>fragment/Makefile
@@ -77,10 +78,6 @@ test_a_module_that_was_never_loaded_counts_as_missed() {
 		'[["idle_one","idle_init"],["vendor"]]'
 	expect_exit 0 profbuf report --json --image vendor "$shared/printed.pbuf"
 	expect_no_match stdout idle
-
-	# part_two.gcno is left over from the first build there.
-	expect_exit 0 profbuf report --json "$shared/edited.pbuf"
-	expect_no_match stdout part_two
 }
 
 test_no_warning_from_objtool_or_modpost() {

@@ -200,9 +200,15 @@ static void for_each_older(struct gathering *gathering, const struct selection *
 		const char *id = build->id, *name = build->name;
 		struct filter filter = selection->filter;
 
-		if (!build->superseded || !*id || !takes_any_build(&filter) ||
-		    count++ >= MAX_BUILDS_OF_AN_IMAGE)
+		if (!build->superseded || !*id || !takes_any_build(&filter))
 			continue;
+		/* Each costs another pass over the capture. */
+		if (count++ == MAX_OLDER_BUILDS) {
+			diag_warning(
+				"only %d older builds are added to the lines; choose with --image",
+				MAX_OLDER_BUILDS);
+			return;
+		}
 		filter.images = (struct words){ &name, 1 };
 		filter.builds = (struct words){ &id, 1 };
 		gather(gathering, selection->capture, filter, FROM_OLDER_BUILD);
@@ -255,7 +261,8 @@ void sources_init(struct sources *sources, const struct selection *selection,
 
 	*sources = (struct sources){};
 	gather_objects(&gathering, selection, FROM_NEWEST_BUILD, false);
-	for_each_older(&gathering, selection, gather_older);
+	if (gathering.gcnos.count)
+		for_each_older(&gathering, selection, gather_older);
 	if (!filter->images.count && !filter->builds.count && !filter->recordings.count)
 		gather_unloaded(&gathering, selection);
 	for_each_value(path, choice->saved)
