@@ -132,9 +132,9 @@ verdict_seeds() {
 	gcc -no-pie "${includes[@]}" -o calc calc.o main.c core.a
 	./calc one=5 >"$seeds/stream/calc"
 	"$build/profbuf" export --format json --root . "$seeds/stream/calc" | jq -c '{ coverage }' >saved
-	diff -u --label /dev/null --label '"b/calc\056c"' /dev/null calc.c >patch || [ $? = 1 ]
-	accepted report --root . --saved saved --patch - <patch
-	pair saved patch >"$seeds/verdict/calc"
+	diff -u --label /dev/null --label '"b/calc\056c"' /dev/null calc.c >calc.diff || [ $? = 1 ]
+	accepted report --root . --saved saved --patch - <calc.diff
+	pair saved calc.diff >"$seeds/verdict/calc"
 }
 
 rm -rf seeds tree

@@ -47,9 +47,11 @@ in_guest() {
 
 	profbuf reset
 	profbuf start --samples vmlinux
-	echo 1 >/proc/sys/net/core/bpf_jit_enable
-	echo 1 >/proc/sys/net/core/bpf_jit_kallsyms
-	./bpf_spin sh -c 'cat /dev/profbuf >out/bpf.pbuf; grep -F [bpf] /proc/kallsyms >out/bpf.names'
+	if [ -e /proc/sys/net/core/bpf_jit_enable ]; then
+		echo 1 >/proc/sys/net/core/bpf_jit_enable
+		echo 1 >/proc/sys/net/core/bpf_jit_kallsyms
+		./bpf_spin sh -c 'cat /dev/profbuf >out/bpf.pbuf; grep -F [bpf] /proc/kallsyms >out/bpf.names'
+	fi
 
 	guest_slide wide 20000
 	guest_slide narrow 1000 slots=16
@@ -148,5 +150,7 @@ test_a_bpf_program_is_not_part_of_vmlinux() {
 	expect_match names ' (bpf_check|do_check|do_check_common)'
 	expect_no_match names "$program"
 }
+kernel_has BPF_JIT ||
+	leave_out "the kernel compiles no BPF program" a_bpf_program_is_not_part_of_vmlinux
 
 run_tests "$@"

@@ -41,7 +41,8 @@ static void pass_json(struct log_lines *lines, json_t *value)
 		lines->pass(lines->context, &(uint8_t){ json_integer_value(value) }, 1);
 		return;
 	}
-	json_array_foreach(value, index, member) pass_json(lines, member);
+	json_array_foreach(value, index, member)
+		pass_json(lines, member);
 	json_object_foreach(value, key, member) if (!json_is_integer(member))
 		pass_json(lines, member);
 	lines->pass(lines->context, "\n", 1);

@@ -235,6 +235,8 @@ static void add_sample(void *kept, void *other)
 /* Replaces each index of a reference with that reference's own, and adds up what is then equal. */
 static void renumber(struct call_graph *graph, const struct reference *references)
 {
+	if (!references)
+		return;
 	for_each(arc, graph->arcs) {
 		arc->caller = references[arc->caller].index;
 		arc->callee = references[arc->callee].index;
@@ -251,8 +253,7 @@ static void end_batch(struct builder *builder)
 	AUTO_FREE struct references old = builder->references;
 
 	builder->references = references_distinct(old);
-	if (old.items)
-		renumber(builder->graph, old.items);
+	renumber(builder->graph, old.items);
 	for (size_t i = 0; i < builder->selection->builds.count; i++)
 		symbols_merge(&builder->recorded[i], &builder->names);
 }

@@ -58,8 +58,9 @@ static bool is_in_kernel_tree(const char *path, const char *tree)
 static bool is_foreign(const struct source *source, const struct set *kernels)
 {
 	static const char *const toolchains[] = {
-		"/usr/include/*", "*/sysroot/usr/include/*",   "/usr/lib/*",      "*/lib/gcc/*",	      "*/lib/clang/*",
-		"*-eabi/include/*", "*-elf/include/*", "*/include/profbuf/*", NULL,
+		"/usr/include/*",  "*/sysroot/usr/include/*", "/usr/lib/*",
+		"*/lib/gcc/*",	   "*/lib/clang/*",	      "*-eabi/include/*",
+		"*-elf/include/*", "*/include/profbuf/*",     NULL,
 	};
 	AUTO_FREE char *tree = source->of_kernel ? header_tree(source->path) : NULL;
 

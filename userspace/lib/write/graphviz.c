@@ -143,7 +143,8 @@ void document_add_graph(struct document *document, const struct profile *profile
 	out = buffer_open(&graph);
 	write_graph(out, profile, nodes);
 	buffer_close(out);
-	problem = program_run((const char *[]){ "dot", "-q", "-Tsvg", NULL }, buffer_span(&graph), &svg);
+	problem = program_run((const char *[]){ "dot", "-q", "-Tsvg", NULL }, buffer_span(&graph),
+			      &svg);
 	buffer_add(&svg, "", 1);
 	start = strstr((char *)svg.data, "<svg");
 	if (problem || !start) {
