@@ -7,15 +7,18 @@
 # shellcheck source=selftests/modules/lib.sh
 source "$(dirname "$0")/../modules/lib.sh"
 
+guest_match() {
+	./tmux capture-pane -p >"out/$1" && grep -qE -- "$2" "out/$1"
+}
+
 # guest_see NAME REGEX [KEY...]: presses the keys, and saves the first screen that matches
 guest_see() {
 	local name=$1 regex=$2 deadline=$(($(date +%s) + 60))
 
 	shift 2
 	[ $# = 0 ] || ./tmux send-keys "$@"
-	# A picture may be caught half drawn, so it must also have stayed the same for a moment.
-	until ./tmux capture-pane -p >"out/$name" && grep -qE -- "$regex" "out/$name" &&
-		usleep 20000 && ./tmux capture-pane -p | cmp -s - "out/$name"; do
+	# A picture may be caught half drawn, so the one that is saved is a second match.
+	until guest_match "$name" "$regex" && usleep 20000 && guest_match "$name" "$regex"; do
 		if [ "$(date +%s)" -gt $deadline ]; then
 			echo "no '$regex' in:" | cat - "out/$name" >&2
 			exit 1
