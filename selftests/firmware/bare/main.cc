@@ -33,8 +33,8 @@ bool run()
 		if (!integers(1, 2, 3, 4, 5) || !reals(1, 2, 3, 4) || crowded(&one) != 7 ||
 		    twice(i) != 2 * i)
 			damaged = true;
-		/* Rounds of one length could keep step with the timer, which would then miss code. */
-		for (volatile int wait = i % 13; wait; wait = wait - 1)
+		/* Rounds of regular lengths can keep step with the timer, which then misses code. */
+		for (volatile int wait = i * 2654435761U >> 27; wait; wait = wait - 1)
 			;
 	}
 	board_set_ticking(false);
