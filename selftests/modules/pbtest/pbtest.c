@@ -2,7 +2,7 @@
 /*
  * Workloads whose counts are known in advance. Writing "ACTION N" to /proc/pbtest
  * runs one in the writer's own context, so taskset chooses the CPU and several
- * can run at once. Any signal ends one early.
+ * can run at once. Only a fatal signal ends one early.
  *
  *	calls N		call pbtest_target() N times
  *	fan N		call it N times from each of 64 call sites
@@ -47,11 +47,12 @@ noinline void pbtest_target(void)
 }
 EXPORT_SYMBOL_GPL(pbtest_target);
 
+/* Any other signal must not cut a workload short: a shell gets SIGCHLD at any time. */
 static __always_inline bool another_round(unsigned long *rounds)
 {
 	if (*rounds % 64 == 0)
 		cond_resched();
-	return (*rounds)-- && !signal_pending(current);
+	return (*rounds)-- && !fatal_signal_pending(current);
 }
 
 static void run_calls(unsigned long rounds)

@@ -2,7 +2,7 @@
 /*
  * Writing N to /proc/pbvalues runs at least N rounds, and until a timer has
  * interrupted them TICKS times. Both call shared(), each from a site of its own.
- * A signal ends the rounds early.
+ * A fatal signal ends the rounds early.
  */
 #include <linux/hrtimer.h>
 #include <linux/module.h>
@@ -86,7 +86,7 @@ static ssize_t run(struct file *file, const char __user *text, size_t size, loff
 		task_site(i);
 		compute(i);
 		cond_resched();
-		if (signal_pending(current))
+		if (fatal_signal_pending(current))
 			break;
 	}
 	hrtimer_cancel(&ticker.timer);
