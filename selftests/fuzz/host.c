@@ -129,14 +129,14 @@ static void use_labels(const struct selection *totals, const struct selection *i
 static void use_capture(struct capture *capture, const struct elf_file *elf)
 {
 	struct selection whole, intervals = {};
-	struct filter filter = { .elf = elf };
+	struct filter filter = { .programs = { &elf, !!elf } };
 	struct totals totals;
 
 	if (elf && elf->module)
 		filter = (struct filter){ .modules = { &elf, 1 } };
 	if (selection_init(&whole, capture, &filter) && encode_files(&whole) <= FEW_COUNTERS) {
 		totals_init(&totals, &whole);
-		json_decref(inspect_json(&totals, NULL, 0));
+		json_decref(inspect_json(&totals, (struct firmware_costs){}, 0));
 		totals_free(&totals);
 		filter.intervals = true;
 		selection_init(&intervals, capture, &filter);

@@ -29,7 +29,7 @@ static int run(struct words operands)
 		input_select(captures);
 		check_selection(&check, &input.selection);
 	} else if (filter->images.count || filter->builds.count || filter->recordings.count ||
-		   filter->labels.count || filter->elf) {
+		   filter->labels.count || filter->programs.count) {
 		usage_error("--image, --build, --recording, --label and --elf need a capture");
 	}
 	for_each_value(path, files)

@@ -24,7 +24,7 @@ static const struct cli_option options[] = {
 	  "lcov or cobertura, for coverage in CI services and editors; pprof, for pprof and the servers that take its files; callgrind, for KCachegrind and callgrind_annotate; or json, for what 'profbuf report --json' prints, with every address and count" },
 	{ "-o, --output FILE", take_text, &path, "where to write (default: standard output)" },
 	{ "--elf FILE", take_elf, .repeats = true,
-	  .help = "add files, lines and inlined functions from a firmware's or program's ELF file, or a module's .ko; repeat it for each module" },
+	  .help = "add files, lines and inlined functions from a firmware's or program's ELF file, or a module's .ko; repeat it for each" },
 	{ .more = filter_options },
 	{ .help = "\nFor coverage:" },
 	{ .more = source_options },

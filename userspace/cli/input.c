@@ -24,10 +24,8 @@ void take_elf(const struct cli_option *option, char *value)
 		die("cannot use --elf %s: %s", value, error);
 	if (elf->module)
 		*append(input.filter.modules) = elf;
-	else if (input.filter.elf)
-		usage_error("--elf takes any number of modules, but only one linked program");
 	else
-		input.filter.elf = elf;
+		*append(input.filter.programs) = elf;
 }
 
 static void take_memory(const struct cli_option *option, char *value)
@@ -131,7 +129,7 @@ const struct cli_option filter_options[] = {
 const struct cli_option input_options[] = {
 	{ .more = tree_options },
 	{ "--elf FILE", take_elf, .repeats = true,
-	  .help = "the firmware's ELF file, which chooses its build and names its functions; or a stripped module's original .ko, once for each" },
+	  .help = "a firmware's ELF file, which chooses its build and names its functions, or a stripped module's original .ko; repeat it for each" },
 	{ .more = filter_options },
 	{},
 };
@@ -141,19 +139,28 @@ void input_need_program(void)
 	if (input.filter.modules.count)
 		die("cannot use --elf %s: it is a module, and this needs a linked program",
 		    input.filter.modules.items[0]->path);
-	if (input.filter.elf && input.filter.elf->debug_only)
-		die("cannot use --elf %s: it is only a debug file, and this needs the code and data too; give the stripped file that links to it",
-		    input.filter.elf->path);
+	for_each_value(program, input.filter.programs)
+		if (program->debug_only)
+			die("cannot use --elf %s: it is only a debug file, and this needs the code and data too; give the stripped file that links to it",
+			    program->path);
 }
 
+/* Of several programs, the dumps are of the one that they prove. The others are for captures. */
 static void read_memory(void)
 {
+	struct elf_files programs = input.filter.programs;
+	const struct elf_file *dumped = NULL;
 	AUTO_FREE struct buffer stream = {};
 
 	input_need_program();
-	if (!input.filter.elf)
+	if (!programs.count)
 		usage_error("--memory needs --elf, which says where the counters are");
-	input_require(ram_dumps_capture(input.memory, input.filter.elf, &stream));
+	for_each_value(program, programs)
+		if (!dumped && (programs.count == 1 || ram_dumps_prove(input.memory, program)))
+			dumped = program;
+	if (!dumped)
+		die("nothing shows that the dump is of any of these ELF files; give only one --elf, to see why");
+	input_require(ram_dumps_capture(input.memory, dumped, &stream));
 	capture_read_bytes(&input.capture, buffer_span(&stream), input.memory.items->path);
 }
 
@@ -185,7 +192,7 @@ void input_select(struct words paths)
 {
 	input_read(paths);
 	input_require(selection_init(&input.selection, &input.capture, &input.filter));
-	input_require(selections_have_modules(&input.selection, &input.selection));
+	input_require(selections_have_files(&input.selection, &input.selection));
 }
 
 void input_profile(struct profile *profile, struct words paths, bool coverage)

@@ -14,7 +14,7 @@ static const struct cli_option options[] = {
 	{ "--objects", take_flag, &objects, "list each object too" },
 	{ "--json", take_flag, &json, "print all the facts as JSON" },
 	{ "--elf FILE", take_elf, .repeats = true,
-	  .help = "say what instrumentation costs this firmware in RAM, flash and time to dump; standard input is then read only if named, as -" },
+	  .help = "say what instrumentation costs this firmware in RAM, flash and time to dump; can be repeated; standard input is then read only if named, as -" },
 	{ "--baud N", take_number, &baud, "the serial line's rate for that time (default: 115200)",
 	  .max = UINT32_MAX },
 	{ .more = filter_options },
@@ -23,22 +23,22 @@ static const struct cli_option options[] = {
 
 static int run(struct words captures)
 {
-	const struct elf_file *elf = input.filter.elf;
-	struct firmware_cost cost;
+	struct elf_files programs = input.filter.programs;
+	AUTO_FREE struct firmware_costs costs = {};
 	struct totals totals;
 
 	input_need_program();
-	if (baud && !elf)
+	if (baud && !programs.count)
 		usage_error("--baud needs --elf");
-	if (!elf || captures.count || input.memory.count)
+	if (!programs.count || captures.count || input.memory.count)
 		input_select(captures);
 	totals_init(&totals, &input.selection);
-	if (elf)
-		cost = firmware_cost(elf);
+	for_each_value(program, programs)
+		*append(costs) = firmware_cost(program);
 	if (json)
-		json_print(inspect_json(&totals, elf ? &cost : NULL, baud ?: DEFAULT_BAUD), stdout);
+		json_print(inspect_json(&totals, costs, baud ?: DEFAULT_BAUD), stdout);
 	else
-		inspect_print(&totals, objects, elf ? &cost : NULL, baud ?: DEFAULT_BAUD);
+		inspect_print(&totals, objects, costs, baud ?: DEFAULT_BAUD);
 	return input_finish();
 }
 

@@ -22,7 +22,7 @@ static int run(struct words captures)
 	struct buffer stream = {};
 	int status;
 
-	if ((input.filter.elf || input.filter.modules.count) && !input.memory.count)
+	if ((input.filter.programs.count || input.filter.modules.count) && !input.memory.count)
 		usage_error("--elf is only for --memory here: merge keeps every build");
 	if (!text)
 		refuse_terminal(path);

@@ -204,7 +204,7 @@ static int report_two(struct words operands, struct report_limits limits)
 		read_capture(&sides[i], &names[i]);
 	for (int i = 0; i < SIDES; i++)
 		select_side(&sides[i], &names[i], labels);
-	input_require(selections_have_modules(&sides[BEFORE].selection, &sides[AFTER].selection));
+	input_require(selections_have_files(&sides[BEFORE].selection, &sides[AFTER].selection));
 	return show_comparison(&sides[BEFORE].profile, &sides[AFTER].profile,
 			       xasprintf("From %s to %s", names[BEFORE], names[AFTER]), limits);
 }

@@ -79,6 +79,8 @@ struct firmware_cost {
 	struct dump_size binary, text;
 };
 
+NAMED_ARRAY(firmware_costs, struct firmware_cost);
+
 struct firmware_cost firmware_cost(const struct elf_file *elf);
 
 /* comparison.c */

@@ -220,3 +220,13 @@ bool ram_dumps_capture(struct ram_dumps dumps, const struct elf_file *elf, struc
 	free(usable.list.items);
 	return usable.list.count;
 }
+
+bool ram_dumps_prove(struct ram_dumps dumps, const struct elf_file *elf)
+{
+	struct diagnostics before = diagnostics_begin();
+	AUTO_FREE struct buffer stream = {};
+	bool proven = ram_dumps_capture(dumps, elf, &stream) && diagnostics.worst < DIAG_WARNING;
+
+	diagnostics_end(before, NULL);
+	return proven;
+}

@@ -69,4 +69,7 @@ const char *ram_dumps_add(struct ram_dumps *dumps, const char *path, uint64_t ad
 /* Appends a capture of the objects that @dumps hold. Returns false if they hold none. */
 bool ram_dumps_capture(struct ram_dumps dumps, const struct elf_file *elf, struct buffer *stream);
 
+/* Whether that would draw no warning or error. It adds no diagnostic. */
+bool ram_dumps_prove(struct ram_dumps dumps, const struct elf_file *elf);
+
 #endif

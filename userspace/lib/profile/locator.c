@@ -50,8 +50,8 @@ void locator_init(struct locator *locator, const struct profile *profile)
 	const struct filter *filter = &profile->selection->filter;
 
 	*locator = (struct locator){};
-	if (filter->elf)
-		open_file(locator, filter->elf);
+	for_each_value(program, filter->programs)
+		open_file(locator, program);
 	for_each_value(module, filter->modules)
 		open_file(locator, module);
 	for_each(file, locator->files)

@@ -175,7 +175,7 @@ static void report_texts(const struct sources *sources)
 /* Whether the user has left the choice of builds open. */
 static bool takes_any_build(const struct filter *filter)
 {
-	return !filter->builds.count && !filter->elf && !filter->modules.count;
+	return !filter->builds.count && !filter->programs.count && !filter->modules.count;
 }
 
 /* Its objects count only where their .gcno files survive, which is no cause for a message. */

@@ -97,10 +97,11 @@ static void choose_among(struct candidate *first, struct candidate *end, bool ha
 	for (const struct candidate *candidate = first; candidate < end; candidate++) {
 		struct build *build = candidate->build;
 
-		if (build->accepted && newest) {
+		/* A bootloader may go by its application's name, so each ELF file's build is used. */
+		if (build->accepted && newest && !build->elf) {
 			judge_older(newest, candidate);
 		} else if (build->accepted) {
-			newest = candidate;
+			newest = newest ?: candidate;
 			build->chosen = true;
 			build->profiled = !has_elf || build->elf || !is_firmware(build);
 		}
@@ -121,7 +122,7 @@ void builds_choose(struct selection *selection)
 			for_each(group, recording->groups)
 				note_paths(candidates.items, selection, group);
 	for_each_run(first, end, candidates, by_image)
-		choose_among(first, end, selection->filter.elf);
+		choose_among(first, end, selection->filter.programs.count);
 	for_each(candidate, candidates) {
 		free(candidate->paths.items);
 		set_free(&candidate->path_set);

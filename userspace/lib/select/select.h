@@ -8,6 +8,8 @@
 
 #include "lib/capture/capture.h"
 
+NAMED_ARRAY(elf_files, const struct elf_file *);
+
 /* What the user chose. In each list, any one word may match. With none, everything does. */
 struct filter {
 	struct words images; /* names */
@@ -16,8 +18,8 @@ struct filter {
 	struct words labels; /* with any, intervals take the place of the totals */
 	bool intervals; /* they do so without labels too */
 	bool quiescent; /* the user says that no instrumented function was in progress */
-	const struct elf_file *elf; /* its build counts as the newest; may be NULL */
-	ARRAY(const struct elf_file *) modules; /* each names the functions of its build */
+	struct elf_files programs; /* linked ones; their builds count as the newest */
+	struct elf_files modules; /* each names the functions of its build */
 };
 
 /* One build of one image, across the selected recordings. */
@@ -35,7 +37,7 @@ struct build {
 	bool profiled; /* so are its calls and samples */
 	bool can_tear; /* it has counters of the compiler's own, and not only the plugin's */
 	bool has_figures; /* and is not only named, as an image that callers are in is */
-	const struct elf_file *elf; /* the filter's, if that is this build */
+	const struct elf_file *elf; /* the one of the filter's programs that is this build */
 	const struct elf_file *module; /* likewise, from the filter's modules */
 	struct records
 		records; /* the present batch's that count towards the result, in key order */
@@ -99,8 +101,8 @@ struct selection {
 
 /*
  * selection.c: judges the seals of the recordings that @filter lets through, and arranges their
- * records. Returns false, with a diagnostic, if a word of @filter or its ELF file matches nothing,
- * or if there are too many images. The selection must be freed either way.
+ * records. Returns false, with a diagnostic, if a word of @filter matches nothing, if none of its
+ * programs does, or if there are too many images. The selection must be freed either way.
  */
 bool selection_init(struct selection *selection, struct capture *capture,
 		    const struct filter *filter);
@@ -130,11 +132,11 @@ void builds_choose(struct selection *selection);
 /* elf_match.c: gives each of the filter's ELF files to its build. */
 void builds_attach_files(struct selection *selection);
 
-/* Whether the filter's linked program is a build of the selection. A diagnostic says if not. */
+/* Whether any of the filter's programs is a build of the selection. Diagnostics say if not. */
 bool selection_has_program(const struct selection *selection);
 
-/* Likewise, whether each of its modules is a build of @selection or of @other. */
-bool selections_have_modules(const struct selection *selection, const struct selection *other);
+/* Likewise, whether each of its programs and modules is a build of @selection or of @other. */
+bool selections_have_files(const struct selection *selection, const struct selection *other);
 
 /* batch.c */
 

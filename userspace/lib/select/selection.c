@@ -231,7 +231,7 @@ bool selection_init(struct selection *selection, struct capture *capture,
 	good &= finish_matcher(&selector.labels);
 	good &= finish_matcher(&selector.images);
 	good &= finish_matcher(&selector.builds);
-	return good && (!filter->elf || selection_has_program(selection));
+	return good && (!filter->programs.count || selection_has_program(selection));
 }
 
 struct intervals selection_intervals(const struct selection *selection)

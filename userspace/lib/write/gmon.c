@@ -109,8 +109,12 @@ static void lay_out(struct gmon *writer)
 		writer->symbols[i].address = next;
 		writer->symbols[i].size = SLOT;
 		next += SLOT;
+		/* Only one firmware can keep its addresses, so for a second that is no fault. */
 		if (i < count && has_elf_address(&functions[i]))
-			diag_warning(
+			diagnose(
+				functions[i].start.build == functions[first].start.build ?
+					DIAG_WARNING :
+					DIAG_NOTE,
 				"%s: gmon.out has no room for its own addresses, so read it only with symbols.elf",
 				function_image(&functions[i]));
 	}

@@ -118,7 +118,7 @@ static void print_cost(const struct firmware_cost *cost, uint32_t baud)
 	print_dump("text", cost->text, baud);
 }
 
-void inspect_print(const struct totals *totals, bool objects, const struct firmware_cost *cost,
+void inspect_print(const struct totals *totals, bool objects, struct firmware_costs costs,
 		   uint32_t baud)
 {
 	for_each(recording, totals->selection->recordings)
@@ -132,7 +132,7 @@ void inspect_print(const struct totals *totals, bool objects, const struct firmw
 	for_each(loss, totals->selection->losses)
 		printf("%s%s: %" PRIu64 "\n", loss_name(loss->cause), loss_extent(loss),
 		       loss->count);
-	if (cost)
+	for_each(cost, costs)
 		print_cost(cost, baud);
 }
 
@@ -224,7 +224,7 @@ static void add_cost(json_t *json, const struct firmware_cost *cost, uint32_t ba
 	add_dump(json_add_object(part, "text"), cost->text, baud);
 }
 
-json_t *inspect_json(const struct totals *totals, const struct firmware_cost *cost, uint32_t baud)
+json_t *inspect_json(const struct totals *totals, struct firmware_costs costs, uint32_t baud)
 {
 	const struct selection *selection = totals->selection;
 	AUTO_FREE struct intervals intervals = selection_intervals(selection);
@@ -245,7 +245,11 @@ json_t *inspect_json(const struct totals *totals, const struct firmware_cost *co
 	json_add_count(root, "rate", totals->rate);
 	json_add_losses(root, selection);
 	json_add_diagnostics(root);
-	if (cost)
-		add_cost(json_add_object(root, "elf"), cost, baud);
+	if (!costs.count)
+		return root;
+	add_cost(json_add_object(root, "elf"), costs.items, baud);
+	list = json_add_array(root, "elf_files");
+	for_each(cost, costs)
+		add_cost(json_add_object(list, NULL), cost, baud);
 	return root;
 }

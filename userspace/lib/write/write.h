@@ -82,10 +82,10 @@ struct extraction {
 /* With a filter for intervals, writes a folder for each label. False means that nothing changed. */
 bool extract(struct extraction *job, const struct selection *selection);
 
-/* inspect.c: @cost, if not NULL, is shown with the time that a dump takes at @baud. */
-void inspect_print(const struct totals *totals, bool objects, const struct firmware_cost *cost,
+/* inspect.c: each of @costs is shown with the time that a dump takes at @baud. */
+void inspect_print(const struct totals *totals, bool objects, struct firmware_costs costs,
 		   uint32_t baud);
-json_t *inspect_json(const struct totals *totals, const struct firmware_cost *cost, uint32_t baud);
+json_t *inspect_json(const struct totals *totals, struct firmware_costs costs, uint32_t baud);
 
 /* annotation.c: with @outcomes, each branch and condition gets a line of its own. */
 struct listings;
