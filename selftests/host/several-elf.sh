@@ -59,20 +59,20 @@ test_each_image_gets_its_own_file() {
 	expect_equal "gprof's calls" "$(calls boot_main boot_step) $(calls app_main app_step)" "3 5"
 	expect_equal "gcov's counts" "$(hits boot 'sink++') $(hits app 'sink++')" "3 5"
 	profbuf check "${both[@]}" log
-	profbuf export --strict --format json "${both[@]}" log >json
-	expect_equal sources "$(jq -r '.functions[] | select(.name | endswith("_step")) | .source[0].file' json |
+	profbuf export --strict --format json "${both[@]}" log >result
+	expect_equal sources "$(jq -r '.functions[] | select(.name | endswith("_step")) | .source[0].file' result |
 		sed 's|.*/||' | sort | xargs)" "app.c boot.c"
-	profbuf inspect --json "${both[@]}" log >json
+	profbuf inspect --json "${both[@]}" log >result
 	jq -e '[.elf_files[].build_id] - [.images[].build_id] == [] and (.elf_files | length) == 2 and
-		.elf == .elf_files[0]' json
+		.elf == .elf_files[0]' result
 }
 
 test_images_of_one_name() {
 	local both=(--elf "$shared/app.elf" --elf "$shared/twin.elf")
 
 	expect_equal calls "$(steps "${both[@]}" "$shared"/{app,twin}.log)" "app_step=5 twin_step=9"
-	profbuf report "${both[@]}" --json --diff "$shared"/{app,twin}.log >json
-	jq -e '[.functions[] | select(.name | endswith("_step")) | .before.calls, .after.calls] == [5, 0, 0, 9]' json
+	profbuf report "${both[@]}" --json --diff "$shared"/{app,twin}.log >result
+	jq -e '[.functions[] | select(.name | endswith("_step")) | .before.calls, .after.calls] == [5, 0, 0, 9]' result
 }
 
 test_file_that_matches_nothing() {
