@@ -74,6 +74,7 @@ enum profbuf_record_type {
 	PROFBUF_RECORD_TIMES = 12,
 	PROFBUF_RECORD_HELD = 13,
 	PROFBUF_RECORD_HOOKS = 14,
+	PROFBUF_RECORD_TASKS = 16,
 };
 
 /* Added to a type: the record also holds the counts of all earlier intervals. */
@@ -135,6 +136,7 @@ enum profbuf_loss {
 	PROFBUF_LOSS_UNTIMED = 10,
 	PROFBUF_LOSS_UNENDED = 11,
 	PROFBUF_LOSS_UNHOOKED = 12,
+	PROFBUF_LOSS_TASKS = 13,
 };
 
 /* The detail of a total loss of which each interval also has its own share. */

@@ -5,8 +5,8 @@
  * Build with the fragments in module/firmware, call profbuf_init() once and
  * profbuf_dump() at will. Documentation/firmware.md is the manual.
  *
- * profbuf_sample() and the compiler's hooks are safe anywhere and at any time. The
- * other functions must not be called from two contexts at once.
+ * profbuf_sample(), profbuf_task_switch() and the compiler's hooks are safe at any
+ * time. The other functions must not be called from two contexts at once.
  */
 #ifndef PROFBUF_PROFBUF_H
 #define PROFBUF_PROFBUF_H
@@ -246,21 +246,22 @@ struct profbuf_clock {
  * @memory: PROFBUF_SCOPES_WORDS words, which profbuf keeps for good
  * @clock: kept too
  *
- * Return: 0, PROFBUF_ERR_INVALID if the clock has no rate, or PROFBUF_ERR_BUSY if
- * scopes are timed already.
+ * Return: 0, PROFBUF_ERR_INVALID if the clock has no rate or is a cycle counter that
+ * stands still, or PROFBUF_ERR_BUSY if scopes are timed already.
  */
 int profbuf_scopes_start(uint64_t *memory, struct profbuf_clock *clock);
 
 /* The length of an array of uint64_t that holds @count stacks of @depth calls. */
 #define PROFBUF_STACKS_WORDS(count, depth) \
-	(PROFBUF_WORDS(9, 40) + (count) * (PROFBUF_WORDS(2, 8) + PROFBUF_WORDS(5, 20) * (depth)))
+	(PROFBUF_WORDS(9, 40) + (count) * (PROFBUF_WORDS(2, 16) + PROFBUF_WORDS(5, 20) * (depth)))
 
 /**
  * struct profbuf_timing - what timing functions takes; profbuf keeps all that it points to
  * @clock: measures the times
  * @task: returns the running task's handle, without instrumentation. Where the port
  *	cannot tell that an interrupt is running, it returns another value for each
- *	that can nest. NULL where there are no tasks, and for threads.
+ *	that can nest. NULL where there are no tasks, for threads, and where
+ *	profbuf_task_switch() says which task runs.
  * @table: PROFBUF_TABLE_WORDS() words; an arc takes two slots, and one arc is profbuf's
  * @table_size: in bytes
  * @stacks: PROFBUF_STACKS_WORDS() words. Each task and interrupt holds a stack while
@@ -285,6 +286,52 @@ struct profbuf_timing {
  * Return: as for profbuf_calls_start().
  */
 int profbuf_timing_start(const struct profbuf_timing *setup);
+
+/* The bytes of a task's name that are kept. */
+#define PROFBUF_TASK_NAME 23
+
+/* The length of an array of uint64_t that holds the figures of so many names of tasks. */
+#define PROFBUF_TASKS_WORDS(names) \
+	(PROFBUF_WORDS(7, 24) + ((names) + 1) * PROFBUF_WORDS(1, 24 + PROFBUF_TASK_NAME + 1))
+
+/**
+ * profbuf_tasks_start() - count the switches, time and samples of an RTOS's tasks
+ * @memory: PROFBUF_TASKS_WORDS() words, which profbuf keeps for good
+ * @size: of @memory, in bytes
+ * @clock: kept too
+ *
+ * Tasks whose names find @memory full are counted together, and as a loss. A Linux
+ * process has no such function.
+ *
+ * Return: 0, PROFBUF_ERR_BUSY if tasks are counted already, or PROFBUF_ERR_INVALID if
+ * @size is too small, or the clock has no rate or is a cycle counter that stands still.
+ */
+int profbuf_tasks_start(uint64_t *memory, size_t size, struct profbuf_clock *clock);
+
+/**
+ * profbuf_tasks_start_smp() - the same for a scheduler that runs on several cores
+ * @memory: PROFBUF_TASKS_WORDS() words, in which each core but the first counts as a name
+ * @size: of @memory, in bytes
+ * @clock: one that the cores share
+ * @cores: how many there are
+ * @core_id: returns the caller's core, from 0, in any context and without instrumentation
+ *
+ * Return: as for profbuf_tasks_start().
+ */
+int profbuf_tasks_start_smp(uint64_t *memory, size_t size, struct profbuf_clock *clock,
+			    unsigned int cores, unsigned int (*core_id)(void));
+
+/**
+ * profbuf_task_switch() - say which task runs on this core from now on
+ * @task: its handle
+ * @name: is copied. Tasks that have one name are counted together. With NULL or an
+ *	empty name, the handle stands for the name.
+ *
+ * The scheduler calls this as it switches a task in, where no other switch can interrupt
+ * it. It does nothing before profbuf_tasks_start(). The timed functions of a task stop
+ * gaining time while the task is switched out.
+ */
+void profbuf_task_switch(uintptr_t task, const char *name);
 
 /**
  * profbuf_task_ended() - free the stack of a task that was deleted in a timed function

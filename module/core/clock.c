@@ -4,11 +4,27 @@
  */
 #include "export_source.h"
 
+/* Enough to see a tick of a counter that is ten thousand times slower than the core. */
+#define MAX_READS 4096
+
+/*
+ * Some cores leave their cycle counter stopped at reset. The application's own clock may be slow,
+ * or may start later with its scheduler, so it is the host that checks that one.
+ */
 bool profbuf_clock_start(struct profbuf_clock *clock)
 {
+	uint32_t first;
+
 	if (!clock->read)
 		profbuf_port_clock_start(&clock->rate);
-	return clock->rate;
+	if (clock->read || !clock->rate)
+		return clock->rate;
+	first = profbuf_clock_read(clock);
+	for (unsigned int reads = 0; reads < MAX_READS; reads++) {
+		if ((uint32_t)profbuf_clock_read(clock) != first)
+			return true;
+	}
+	return false;
 }
 
 PROFBUF_HOOK uint64_t profbuf_clock_read(struct profbuf_clock *clock)

@@ -79,9 +79,17 @@ int profbuf_table_start(uint64_t *memory, size_t size, uint32_t rate, struct pro
 /* A port's hook for -pg calls this, with the return address and an address in the callee. */
 void profbuf_call(uintptr_t from, uintptr_t to);
 
-/* clock.c. Starting returns false if the clock's rate is not known. */
+/* clock.c. Starting returns false if the rate is not known, or the port's clock stands still. */
 bool profbuf_clock_start(struct profbuf_clock *clock);
 uint64_t profbuf_clock_read(struct profbuf_clock *clock);
+
+/*
+ * What samples, timing and tasks tell each other. A caller makes its reference weak, and tests
+ * the function's address, so that a program links only the features that it starts.
+ */
+void profbuf_task_sampled(void);
+uintptr_t profbuf_task_running(void);
+void profbuf_timing_switch(uintptr_t from, uintptr_t to);
 
 /* count.c: the hooks of the GCC plugin's coverage. Both are safe in any context. */
 void profbuf_count(uint32_t *count);

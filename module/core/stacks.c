@@ -56,6 +56,40 @@ PROFBUF_HOOK struct profbuf_stack *profbuf_stack_of(const struct profbuf_stacks 
 	return search(stacks, context, false);
 }
 
+#ifdef PROFBUF_BARE_H
+
+/* The time on the context's own clock. A task can be switched out between any two reads here. */
+static PROFBUF_HOOK __attribute__((__noinline__)) uint64_t own_time(struct profbuf_stack *stack)
+{
+	uint64_t now;
+	int64_t away;
+
+	do {
+		away = PROFBUF_ONCE(stack->away);
+		now = profbuf_timing_now();
+	} while (away != PROFBUF_ONCE(stack->away));
+	return away < 0 ? (uint64_t)~away : now - away;
+}
+
+#define reset_own_time(stack) (PROFBUF_ONCE((stack)->away) = 0)
+
+PROFBUF_HOOK void profbuf_stack_pause(struct profbuf_stack *stack)
+{
+	if (stack)
+		stack->away = ~own_time(stack);
+}
+
+PROFBUF_HOOK void profbuf_stack_resume(struct profbuf_stack *stack)
+{
+	if (stack && stack->away < 0)
+		stack->away = profbuf_ticks_since(~stack->away, profbuf_timing_now());
+}
+
+#else
+#define own_time(stack) profbuf_timing_now()
+#define reset_own_time(stack) ((void)0)
+#endif
+
 PROFBUF_INLINE void begin_change(struct profbuf_stack *stack, const struct profbuf_event *event)
 {
 	stack->busy = event->sp;
@@ -160,10 +194,12 @@ PROFBUF_INLINE struct profbuf_stack *open_stack(struct profbuf_stacks *stacks, u
 
 	if (stack && is_busy(stack, event))
 		return NULL;
-	if (!stack)
+	if (!stack) {
 		stack = search(stacks, context, true);
-	if (!stack)
-		return NULL;
+		if (!stack)
+			return NULL;
+		reset_own_time(stack);
+	}
 	begin_change(stack, event);
 	depth = depth_at(stack, event);
 	if (depth != stack->depth)
@@ -193,7 +229,7 @@ PROFBUF_HOOK void profbuf_stacks_enter(struct profbuf_stacks *stacks, uintptr_t 
 	if (stack && stack->depth < stacks->depth) {
 		struct profbuf_frame *frame = push(stack, event, from, inlined);
 
-		frame->start = profbuf_timing_now();
+		frame->start = own_time(stack);
 	} else {
 		profbuf_port_add(&stacks->untimed, 1);
 		if (!stack)
@@ -253,7 +289,7 @@ PROFBUF_HOOK uint64_t profbuf_stacks_exit(struct profbuf_stacks *stacks, uintptr
 		uint32_t depth = frame - stack->frames;
 		struct profbuf_spent spent;
 
-		ticks = profbuf_ticks_since(frame->start, profbuf_timing_now());
+		ticks = profbuf_ticks_since(frame->start, own_time(stack));
 		if (depth + 1 != stack->depth)
 			unwind(stacks, stack, depth + 1);
 		spent.self = profbuf_ticks_since(frame->children, ticks);

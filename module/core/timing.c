@@ -6,6 +6,8 @@
 #include "export_source.h"
 #include "timing.h"
 
+#pragma weak profbuf_task_running
+
 /* The application's memory for stacks begins with this. */
 struct profbuf_timing_state {
 	struct profbuf_stacks stacks;
@@ -56,6 +58,10 @@ PROFBUF_HOOK static inline uintptr_t task_context(void)
 {
 	const struct profbuf_timing_state *timing = profbuf_hooks.timing;
 
+#ifdef PROFBUF_BARE_H
+	if (!timing->task && profbuf_task_running)
+		return FIRST_TASK + profbuf_task_running();
+#endif
 	return FIRST_TASK + (timing->task ? timing->task() : profbuf_port_task());
 }
 
@@ -101,6 +107,18 @@ PROFBUF_HOOK void __cyg_profile_func_exit(void *function, void *site)
 	if (ticks && profbuf_port_interrupt())
 		profbuf_stack_interrupted(interrupted(timing), ticks);
 }
+
+#ifdef PROFBUF_BARE_H
+PROFBUF_HOOK void profbuf_timing_switch(uintptr_t from, uintptr_t to)
+{
+	struct profbuf_timing_state *timing = profbuf_hooks.timing;
+
+	if (!timing)
+		return;
+	profbuf_stack_pause(profbuf_stack_of(&timing->stacks, FIRST_TASK + from));
+	profbuf_stack_resume(profbuf_stack_of(&timing->stacks, FIRST_TASK + to));
+}
+#endif
 
 void profbuf_task_ended(uintptr_t task)
 {

@@ -84,6 +84,14 @@ struct profbuf_stack {
 	/* The frames in use, and the calls in progress that found none. */
 	uint32_t depth;
 	uint32_t skipped;
+#ifdef PROFBUF_BARE_H
+	/*
+	 * The ticks for which its task has been switched out. The frames' times are on the task's
+	 * own clock, which is behind by that much. While the task is out, this holds the time at
+	 * which its clock stopped, inverted, and so is negative.
+	 */
+	int64_t away;
+#endif
 	struct profbuf_frame frames[];
 };
 
@@ -119,6 +127,10 @@ uint64_t profbuf_stacks_exit(struct profbuf_stacks *stacks, uintptr_t context,
 
 /* Takes an interrupt's ticks out of the self time of the call that it interrupted. */
 void profbuf_stack_interrupted(struct profbuf_stack *stack, uint64_t ticks);
+
+/* On bare metal: stop and restart a task's clock at a switch. @stack may be NULL. */
+void profbuf_stack_pause(struct profbuf_stack *stack);
+void profbuf_stack_resume(struct profbuf_stack *stack);
 
 /* Frees the stack of a context that will never run again. */
 void profbuf_stack_abandon(struct profbuf_stacks *stacks, struct profbuf_stack *stack);

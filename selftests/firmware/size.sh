@@ -57,12 +57,14 @@ END
 
 coverage=(profbuf_{init,dump,dump_begin,pull,uart_sink})
 arm-none-eabi-nm -g library/libprofbuf.a | awk '$2 == "T" { print $3 }' >functions
-mapfile -t everything <functions
+grep -Ev '^profbuf_(task(s_.*|_(switch|running|sampled))|timing_switch|stack_(pause|resume))$' functions >no_tasks
+link tasks "${coverage[@]}" profbuf_task{s_start,_switch}
+mapfile -t everything <no_tasks
 link coverage "${coverage[@]}"
 link marks "${coverage[@]}" profbuf_mark{,_begin}
 link calls "${coverage[@]}" profbuf_calls_start __gnu_mcount_nc
 link everything "${everything[@]}"
-grep -Ev '^profbuf_(values?|topn)_' functions >no_values
+grep -Ev '^profbuf_(values?|topn)_' no_tasks >no_values
 mapfile -t no_values <no_values
 link no_values "${no_values[@]}"
 awk -f "$here/stack.awk" library/*.ci | sort -rn >stack
@@ -72,7 +74,8 @@ printf '%-40s %6s %6s\n' "Cortex-M3, -Os, GCC $(arm-none-eabi-gcc -dumpversion)"
 row "flash: coverage export to a UART" "$(flash coverage)" 3072
 row "flash: that and marks" "$(flash marks)"
 row "flash: that and calls, without marks" "$(flash calls)"
-row "flash: everything but value profiles" "$(flash no_values)" 7168
+row "flash: that and tasks, without calls" "$(flash tasks)"
+row "flash: everything but value profiles" "$(flash no_values)" 7296
 row "flash: everything" "$(flash everything)" 8192
 row "static RAM" "$(ram everything)" 256
 row "stack: the -pg hook" "$(awk '$2 == "__gnu_mcount_nc" { print $1 }' stack)" 256

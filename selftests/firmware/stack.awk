@@ -15,7 +15,7 @@ function short(title) {
 
 # The compiler cannot follow a pointer. Those of sinks, clocks and callbacks lead to the application.
 function pointer_targets(caller,    pattern, title, list) {
-	if (caller ~ /sinks\.c:|context$|^profbuf_(clock_read|scope_e)|^__cyg_/)
+	if (caller ~ /sinks\.c:|context$|:this_core$|^profbuf_(clock_read|scope_e)|^__cyg_/)
 		return ""
 	if (caller == "profbuf_offer")
 		pattern = "sinks\\.c:write_"

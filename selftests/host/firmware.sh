@@ -34,7 +34,7 @@ exact_under_load() {
 	ticks=$(logged 'sensor: ticks')
 	expect_between "all samples" "$(samples '.*')" $((ticks * 8 / 10)) $((ticks * 12 / 10))
 	expect_between "samples in crc8" "$(samples crc8)" $((ticks / 20)) $((ticks / 2))
-	expect_equal "samples before the timer starts" "$(samples 'main|os_reset|os_spawn')" 0
+	expect_equal "samples before the timer starts" "$(samples 'main|os_reset|os_spawn_named')" 0
 }
 
 test_exact_under_load_on_cortex_m3() {

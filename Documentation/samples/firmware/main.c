@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * All of the application's calls to profbuf, but for the board's sample at each tick.
+ * All of the application's calls to profbuf, but for the board's sample at each tick, and the
+ * scheduler's word at each switch.
  */
 #include <profbuf/profbuf.h>
 
@@ -11,6 +12,10 @@
 
 static uint64_t arcs[PROFBUF_TABLE_WORDS(64)];
 static uint64_t samples[PROFBUF_TABLE_WORDS(512)];
+static uint64_t tasks[PROFBUF_TASKS_WORDS(3)];
+
+/* Tasks here switch only at a tick. Yours will want a finer clock, such as a cycle counter. */
+static struct profbuf_clock clock = { .read = os_ticks, .rate = OS_TICK_HZ };
 
 /* The log has this UART too. */
 static const struct profbuf_uart uart = { board_put, os_console_acquire, os_console_release };
@@ -37,6 +42,7 @@ int main(void)
 	profbuf_init("sample", 0);
 	profbuf_calls_start(arcs, sizeof(arcs));
 	profbuf_samples_start(samples, sizeof(samples), OS_TICK_HZ);
+	profbuf_tasks_start(tasks, sizeof(tasks), &clock);
 
 	os_spawn(control_task);
 	os_spawn(radio_task);

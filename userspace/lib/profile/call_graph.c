@@ -23,6 +23,24 @@ void figures_add(struct figures *sum, const struct figures *part)
 	sum->timed |= part->timed;
 }
 
+void diag_stopped_clock(const char *thing)
+{
+	diag_error(
+		"the target's clock did not advance, so no %s has a time; start that clock, or give profbuf one that runs",
+		thing);
+}
+
+/* A clock that runs gives the hooks a cost, even if no timed call has ended yet. */
+static void check_clock(const struct call_graph *graph)
+{
+	struct figures sum = {};
+
+	for_each(arc, graph->arcs)
+		figures_add(&sum, &arc->figures);
+	if (sum.timed && !sum.total && !sum.self && graph->timing_cost <= 0)
+		diag_stopped_clock("function");
+}
+
 /* Bit 0 of an Arm code address chooses Thumb, and is no part of the address. */
 static struct location code_location(const struct build *build, uint32_t section, uint64_t offset)
 {
@@ -350,6 +368,7 @@ void call_graph_init(struct call_graph *graph, const struct selection *selection
 	if (graph->outside)
 		diag_note("samples outside the ELF file's code, which are left out: %" PRIu64,
 			  graph->outside);
+	check_clock(graph);
 	resolve(&builder);
 	if (!names_fit(graph, allowed_names(selection->bytes))) {
 		diag_error(

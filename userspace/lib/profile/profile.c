@@ -92,6 +92,19 @@ static void rank(struct profile *profile)
 	array_sort(profile->timers, longest_first);
 }
 
+/* One interval may be shorter than a tick of the clock, so only the totals are judged. */
+static void check_clocks(const struct profile *profile)
+{
+	const struct scope *scope = profile->timers.count ? *profile->timers.items : NULL;
+
+	if (!profile->selection->totals)
+		return;
+	if (scope && !scope->total && scope->cost <= 0)
+		diag_stopped_clock("scope");
+	if (profile->tasks.count && !profile->tasks.items->time)
+		diag_stopped_clock("task");
+}
+
 void profile_init(struct profile *profile, const struct selection *selection,
 		  const struct source_choice *choice)
 {
@@ -101,8 +114,10 @@ void profile_init(struct profile *profile, const struct selection *selection,
 	call_graph_init(&profile->graph, selection);
 	call_graph_suggest_elf(&profile->graph);
 	scopes_init(&profile->scopes, selection);
+	tasks_init(&profile->tasks, selection);
 	add_figures(profile);
 	rank(profile);
+	check_clocks(profile);
 	if (choice)
 		call_coverage_init(&profile->call_coverage, &profile->graph, selection);
 }
@@ -113,6 +128,7 @@ void profile_free(struct profile *profile)
 	call_graph_free(&profile->graph);
 	call_coverage_free(&profile->call_coverage);
 	scopes_free(&profile->scopes);
+	tasks_free(&profile->tasks);
 	free(profile->calls.items);
 	free(profile->ranked.items);
 	free(profile->timers.items);
@@ -121,7 +137,8 @@ void profile_free(struct profile *profile)
 bool profile_is_empty(const struct profile *profile)
 {
 	return !profile->sources.files.count && !profile->ranked.count && !profile->scopes.count &&
-	       !profile->call_coverage.total && !profile->call_coverage.unknown.count;
+	       !profile->tasks.count && !profile->call_coverage.total &&
+	       !profile->call_coverage.unknown.count;
 }
 
 uint64_t profile_sampled_time(const struct profile *profile, uint64_t samples)

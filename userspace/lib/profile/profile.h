@@ -141,6 +141,9 @@ void call_graph_free(struct call_graph *graph);
 /* Adds a note for each image with code that an ELF file would name. */
 void call_graph_suggest_elf(const struct call_graph *graph);
 
+/* Reports that all the times of a kind of @thing, such as "task", are zero. */
+void diag_stopped_clock(const char *thing);
+
 void figures_add(struct figures *sum, const struct figures *part);
 
 /* Adds the entries of a SYMBOLS or HOOKS record. Their names point into it. */
@@ -195,6 +198,22 @@ int scope_compare(const void *left, const void *right);
 /* The times in a bucket are below this, except in the last, which has no bound. */
 double scope_bound(const struct scope *scope, unsigned int bucket);
 
+/* tasks.c */
+
+/* All the tasks of an RTOS that have one name, which may hold control characters. */
+struct task {
+	const struct build *build;
+	char *name;
+	uint64_t switches, samples;
+	uint64_t time; /* in nanoseconds */
+};
+
+NAMED_ARRAY(tasks, struct task);
+
+/* The result has the task that ran longest first. */
+void tasks_init(struct tasks *tasks, const struct selection *selection);
+void tasks_free(struct tasks *tasks);
+
 /* profile.c */
 
 /* What makes a function hot: the first of these that the selection has. */
@@ -216,6 +235,7 @@ struct profile {
 	uint64_t timed_calls;
 	struct scopes scopes;
 	ARRAY(const struct scope *) timers; /* the same, by falling total time */
+	struct tasks tasks;
 };
 
 /* With no @choice, the profile has no coverage. */

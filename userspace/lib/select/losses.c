@@ -29,6 +29,8 @@ static const struct cause {
 				   "their own time is their callers', or is lost with their task" },
 	[PROFBUF_LOSS_UNHOOKED] = { "stripped functions whose calls ftrace refused to count",
 				    "strip modules with --strip-debug at most" },
+	[PROFBUF_LOSS_TASKS] = { "switches to tasks whose names found no room",
+				 "give the target's table of tasks more memory" },
 };
 
 static const struct cause *find_cause(uint64_t cause)

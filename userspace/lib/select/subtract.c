@@ -134,6 +134,16 @@ static void subtract_scope(struct pair *pair, bool totals)
 		subtract_uint(pair);
 }
 
+static void subtract_task(struct pair *pair)
+{
+	copy_uint(pair); /* rate */
+	copy_string(pair); /* name */
+	copy_uint(pair); /* handle */
+	subtract_uint(pair); /* switches */
+	subtract_uint(pair); /* ticks */
+	subtract_uint(pair); /* samples */
+}
+
 static void subtract_values(struct pair *pair, const struct layout *layout)
 {
 	for_each_counter_run(run, layout) {
@@ -229,6 +239,9 @@ bool subtract(struct subtraction *job)
 		break;
 	case PROFBUF_RECORD_SCOPE:
 		subtract_scope(&pair, job->totals);
+		break;
+	case PROFBUF_RECORD_TASKS:
+		subtract_task(&pair);
 		break;
 	case PROFBUF_RECORD_ARCS:
 		subtract_list(&pair, "kkkkkc");

@@ -304,6 +304,8 @@ void document_add_profile(struct document *document, const struct profile *profi
 	}
 	if (!limits->functions.count)
 		document_add_call_coverage(document, &profile->call_coverage, limits->rows);
+	if (profile->tasks.count && !limits->functions.count)
+		document_add_tasks(document, profile, limits->rows);
 	if (profile->ranked.count)
 		add_functions(document, profile, limits);
 	if (profile->scopes.count)

@@ -178,6 +178,7 @@ json_t *profile_json(const struct profile *profile)
 	list = json_add_array(root, "timers");
 	for_each_value(scope, profile->timers)
 		add_timer(list, scope);
+	json_add_tasks(root, &profile->tasks);
 	json_add_losses(root, profile->selection);
 	json_add_diagnostics(root);
 	return root;

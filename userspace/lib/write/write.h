@@ -35,6 +35,10 @@ void document_add_call_coverage(struct document *document, const struct call_cov
 				size_t limit);
 void json_add_call_coverage(json_t *root, const struct call_coverage *coverage);
 
+/* report_tasks.c */
+void document_add_tasks(struct document *document, const struct profile *profile, size_t limit);
+void json_add_tasks(json_t *root, const struct tasks *tasks);
+
 /* point_rows.c: @points are of one file, in its order. At most @limit rows list them. */
 void table_add_points(struct table *table, struct point_list points, const char *relation,
 		      size_t limit);

@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * The sample's scheduler and its console. The scheduler tells profbuf of each switch.
+ */
+#include <profbuf/profbuf.h>
+
 #include "os.h"
 
 #define MAX_TASKS 4
@@ -6,12 +11,14 @@
 
 static struct task {
 	void *stack;
+	const char *name;
 	void (*run)(void);
 	uint64_t memory[STACK_WORDS];
 } tasks[MAX_TASKS], *current;
 
 static unsigned int spawned, left;
 static unsigned int console_taken;
+static volatile uint32_t ticks;
 
 /* From os/sections.ld */
 extern uint32_t data_image[], data_start[], data_end[], bss_start[], bss_end[];
@@ -37,10 +44,11 @@ static void run_task(void)
 		;
 }
 
-void os_spawn(void (*task)(void))
+void os_spawn_named(const char *name, void (*task)(void))
 {
 	struct task *new = &tasks[spawned++];
 
+	new->name = name;
 	new->run = task;
 	new->stack = board_first_frame(new->memory + STACK_WORDS, run_task);
 	left++;
@@ -56,14 +64,22 @@ uintptr_t os_current_task(void)
 	return (uintptr_t)current;
 }
 
+uint64_t os_ticks(void)
+{
+	return ticks;
+}
+
 /* One task never returns. */
 void *os_switch(void *stack)
 {
-	if (current)
+	if (current) {
 		current->stack = stack;
+		ticks++;
+	}
 	do {
 		current = current && current + 1 < tasks + spawned ? current + 1 : tasks;
 	} while (!current->run);
+	profbuf_task_switch((uintptr_t)current, current->name);
 	return current->stack;
 }
 

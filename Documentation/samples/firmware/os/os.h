@@ -11,7 +11,12 @@
 
 #define OS_TICK_HZ 1000
 
-void os_spawn(void (*task)(void));
+/* A task is named after its function. */
+#define os_spawn(task) os_spawn_named(#task, task)
+void os_spawn_named(const char *name, void (*task)(void));
+
+/* The ticks since the first task began. */
+uint64_t os_ticks(void);
 
 /* Tasks that have not returned, the caller included. */
 unsigned int os_tasks_left(void);
