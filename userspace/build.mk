@@ -25,7 +25,7 @@ user-cflags = -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused
 	-Wno-missing-field-initializers $(WERROR) -D_GNU_SOURCE -DVERSION='"$(VERSION)"' \
 	$(folder-cflags) -Iinclude -iquote module -Iuserspace
 tool-cflags = $(user-cflags) -isystem $(generated) $(shell $(PKG_CONFIG) --cflags $(tool-packages))
-tool-libs = $(shell $(PKG_CONFIG) --libs $(tool-packages))
+tool-libs = $(shell $(PKG_CONFIG) --libs $(tool-packages)) -liberty
 target-cflags = $(user-cflags) -DTARGET_ONLY -ffunction-sections \
 	$(shell $(TARGET_PKG_CONFIG) --cflags $(target-packages))
 target-libs = $(shell $(TARGET_PKG_CONFIG) --static --libs $(target-packages))
@@ -94,6 +94,8 @@ $(tool-objects): $(O)/%.o: %.c | libraries
 libraries:
 	$(Q)$(PKG_CONFIG) --print-errors --short-errors --exists $(tool-packages) || { \
 		echo "profbuf: the tool needs those libraries; on Debian, 'make deps' installs them" >&2; false; }
+	$(Q)$(CC) $(CPPFLAGS) -Iinclude -Iuserspace -E userspace/lib/base/demangle.c >/dev/null || { \
+		echo "profbuf: the tool needs libiberty; on Debian, 'make deps' installs it" >&2; false; }
 
 $(O)/userspace/lib/write/html.o: $(wildcard userspace/lib/write/html*.css userspace/lib/write/html*.js)
 

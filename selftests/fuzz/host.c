@@ -154,5 +154,6 @@ void run_commands(const struct buffer *stream, const struct elf_file *elf)
 	if (capture.arrivals)
 		use_capture(&capture, elf);
 	capture_free(&capture);
+	demangled_free();
 	diagnostics_clear();
 }

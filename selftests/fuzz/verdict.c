@@ -48,6 +48,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	free(diff_parse(&diff, buffer_span(&text)));
 	if (is_accepted(buffer_span(&saved)) && !write_all(fd, saved.data, saved.size))
 		use_result(path, &diff, buffer_span(&text));
+	demangled_free();
 	diagnostics_clear();
 	return 0;
 }

@@ -53,12 +53,12 @@ test_decoder_and_writers_with_musl() {
 		"$root"/userspace/cli/{options,input,extract}.c "$root/module/core/encoder.c" \
 		"$root/selftests/programs/extract_alone.c" | grep -vE '/(json|elf_open|elf_unpack|dwarf|log_.*|locator)\.c$')
 	mkdir headers
-	ln -s /usr/include/{zlib.h,zconf.h,libelf.h,gelf.h,elfutils,jansson*.h} headers
+	ln -s /usr/include/{zlib.h,zconf.h,libelf.h,gelf.h,elfutils,jansson*.h,libiberty} headers
 	musl-gcc -std=gnu11 -Wall -Wextra -Wno-{unused-parameter,missing-field-initializers} -Werror \
 		-D_GNU_SOURCE -I"$root"/{include,module,userspace} \
 		-isystem headers -static -ffunction-sections -Wl,--gc-sections -o extract "${sources[@]}" \
 		"$(gcc -print-file-name=libelf.a)" "$(gcc -print-file-name=libz.a)" \
-		-Wl,--warn-unresolved-symbols 2>log || fail "$(cat log)"
+		"$(gcc -print-file-name=libiberty.a)" -Wl,--warn-unresolved-symbols 2>log || fail "$(cat log)"
 	expect_exit 1 grep -E '^[^(]*\.o: in function' log
 
 	decodes powerpc-linux-gnu qemu-ppc 32 big

@@ -18,6 +18,7 @@ build_needs=(
 	libdw-dev:libdw.pc
 	libelf-dev:libelf.pc
 	libevent-dev:libevent_openssl.pc
+	libiberty-dev:/usr/include/libiberty/demangle.h
 	libjansson-dev:jansson.pc
 	libncurses-dev:ncursesw.pc
 	libnl-genl-3-dev:libnl-genl-3.0.pc

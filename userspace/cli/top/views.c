@@ -51,7 +51,7 @@ static struct grid list_functions(const struct delta *delta)
 		if (!ever->calls && !ever->samples && !ever->timed)
 			continue; /* known only as a caller */
 		*append(grid.rows) = (struct grid_row){
-			function->name,
+			demangled(function->name),
 			function_image(function) ?: "",
 			function,
 			{ self, self, figure(now.timed, now.total), samples, samples,
@@ -80,7 +80,7 @@ static struct grid list_neighbours(const struct delta *delta, struct call_list c
 		struct figures now = delta_call(delta, call);
 
 		*append(grid.rows) = (struct grid_row){
-			other->name,
+			demangled(other->name),
 			"",
 			other,
 			{ figure(now.timed, now.total), (double)now.calls },
@@ -116,7 +116,7 @@ static void draw_neighbours(const struct delta *delta, const void *item, struct 
 	const struct function *function = item;
 	struct area left = below_title(area), right = left;
 
-	screen_put(area, 0, 0, A_BOLD, "%s", function->name);
+	screen_put(area, 0, 0, A_BOLD, "%s", demangled(function->name));
 	left.width = area.width / 2 - 1;
 	right.left = area.width / 2;
 	right.width -= right.left;

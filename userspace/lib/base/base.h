@@ -330,6 +330,20 @@ void diagnostics_end(struct diagnostics before, const char *prefix);
 void diagnostics_clear(void);
 
 /*
+ * demangle.c: the model keeps each function's symbol, and these give what a person should read.
+ * They return @name itself unless it is a C++ symbol within the limits. Only one thread may call
+ * them, and the results last until demangled_free().
+ */
+
+/* Such as "int ring::pop<int>(bool)". */
+const char *demangled(const char *name);
+
+/* Such as "ring::pop<int>". */
+const char *demangled_bare(const char *name);
+
+void demangled_free(void);
+
+/*
  * names.c: whether a word that the user typed means an image, a source file or a function.
  * Every command matches through here, by the rules in Documentation/reference.md.
  */
@@ -348,7 +362,7 @@ bool means_image(const char *word, const char *image);
 /* module/glob.mk has the same rule for builds. */
 bool means_file(const char *word, const char *path);
 
-/* @name may have the suffixes that tell equal names apart. @image may be NULL. */
+/* @name is a symbol, and may have the suffixes that tell equal names apart. @image may be NULL. */
 bool means_function(const char *word, const char *name, const char *image);
 
 /* spelling.c. A guess starts with only @typed set. @best stays NULL unless a word comes close. */

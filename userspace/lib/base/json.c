@@ -48,9 +48,28 @@ void json_add_text(json_t *parent, const char *key, const char *text)
 	json_add(parent, key, json ?: json_string(escaped));
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): profbuf's own documents are only a few levels deep */
+static void find_symbols(json_t *json, json_t *names)
+{
+	const char *text = json_string_value(json), *key;
+	json_t *item;
+	size_t index;
+
+	if (text && demangled(text) != text && !json_object_get(names, text))
+		json_add_text(names, text, demangled(text));
+	json_array_foreach(json, index, item)
+		find_symbols(item, names);
+	json_object_foreach(json, key, item) find_symbols(item, names);
+}
+
 void json_print(json_t *json, FILE *out)
 {
-	json_dumpf(must(json), out, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+	json_auto_t *names = must(json_object());
+
+	find_symbols(must(json), names);
+	if (json_object_size(names) && json_is_object(json))
+		json_add(json, "demangled", json_incref(names));
+	json_dumpf(json, out, JSON_INDENT(2) | JSON_ENSURE_ASCII);
 	fputc('\n', out);
 	json_decref(json);
 }

@@ -22,7 +22,10 @@ void json_add_count(json_t *parent, const char *key, uint64_t count);
 void json_add_optional(json_t *parent, const char *key, bool known, uint64_t count);
 void json_add_text(json_t *parent, const char *key, const char *text);
 
-/* Prints @json as ASCII, which no terminal acts on, and releases it. */
+/*
+ * Prints @json as ASCII, which no terminal acts on, and releases it. If it holds any C++ symbols,
+ * it gets the field "demangled", which maps them to their names.
+ */
 void json_print(json_t *json, FILE *out);
 
 #endif

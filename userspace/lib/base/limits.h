@@ -32,6 +32,8 @@
 #define MAX_UNPACKED_BYTES (1UL << 30)
 #define MAX_DIFF_BYTES (1UL << 30)
 #define MAX_DIAGNOSTIC_BYTES (4UL << 20)
+#define MAX_DEMANGLING_SECONDS 1
+#define DEMANGLING_MICROSECONDS_PER_NAME 100
 
 /* The counters that @bytes of records may declare. Those that were sent are always within it. */
 static inline uint64_t allowed_counters(uint64_t bytes)

@@ -63,16 +63,25 @@ bool means_file(const char *word, const char *path)
 	return true;
 }
 
+/* In a C++ function's full name a '*' is a pointer, so as a glob it would fit other overloads. */
+static bool fits_function(const char *word, const char *name)
+{
+	const char *full = demangled(name);
+
+	return fits(word, name) ||
+	       (full != name && (means_text(word, full) || fits(word, demangled_bare(name))));
+}
+
 bool means_function(const char *word, const char *name, const char *image)
 {
 	const char *at = strrchr(word, '@');
 	AUTO_FREE char *glob = xstrndup(word, at ? (size_t)(at - word) : strlen(word));
 	AUTO_FREE char *plain = xstrndup(name, strcspn(name, "@"));
 
-	if (fits(word, name))
+	if (fits_function(word, name))
 		return true;
 	/* gprof shows some names with an '@' and no image. */
 	if (at && at[1] && !(image && means_image(at + 1, image)))
 		return false;
-	return fits(glob, plain) || fits(glob, name);
+	return fits_function(glob, plain) || fits_function(glob, name);
 }

@@ -336,7 +336,8 @@ static size_t name_size(const struct call_graph *graph, size_t index)
 {
 	const struct function *function = &graph->functions.items[index];
 
-	return strlen(function->name) + strlen(function_image(function) ?: "");
+	return MAX(strlen(function->name), strlen(demangled(function->name))) +
+	       strlen(function_image(function) ?: "");
 }
 
 static bool names_fit(const struct call_graph *graph, uint64_t allowed)

@@ -117,11 +117,12 @@ static bool is_stretched(const struct symbol *symbol, const struct reference *re
 	       reference->location.offset - symbol->start.offset > MAX_HOOK_OFFSET;
 }
 
+/* Two symbols may demangle alike, as a static function and a global one do. */
 static int by_name(const void *left, const void *right)
 {
 	const struct function *const *a = left, *const *b = right;
 
-	return strcmp((*a)->name, (*b)->name);
+	return strcmp(demangled((*a)->name), demangled((*b)->name));
 }
 
 static int by_name_and_address(const void *left, const void *right)

@@ -118,7 +118,7 @@ static void put_function_name(FILE *out, const struct gcno *gcno, uint32_t ident
 {
 	for_each(function, gcno->functions) {
 		if (function->id.ident == ident) {
-			fprintf(out, "%.200s", function->name);
+			fprintf(out, "%.200s", demangled(function->name));
 			return;
 		}
 	}

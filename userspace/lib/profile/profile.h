@@ -38,7 +38,7 @@ struct function {
 	struct location start;
 	uint64_t size; /* 1 for an address that no symbol holds */
 	bool named; /* by a symbol, and not by its address */
-	char *name; /* unique in its graph, and may hold control characters */
+	char *name; /* unique in its graph even when demangled, and may hold control characters */
 
 	/* Set by profile_init(): */
 	struct figures figures;

@@ -103,7 +103,7 @@ static void put_arc(struct callgrind *writer, const struct arc *arc, struct incl
 	put_name(writer, "cob", &writer->objects, function_image(callee));
 	if (!same_file(head, writer->heads.items[arc->caller].items))
 		put_name(writer, "cfi", &writer->files, head->file);
-	put_name(writer, "cfn", &writer->functions, head->function);
+	put_name(writer, "cfn", &writer->functions, demangled(head->function));
 	/* A call that began before the interval has time but no count, and 0 means no call. */
 	fprintf(writer->out, "calls=%" PRIu64 " %" PRIu64 "\n", arc->figures.calls ?: 1,
 		head->line);
@@ -122,7 +122,8 @@ static void put_functions(struct callgrind *writer)
 		const struct function *function = &graph->functions.items[i];
 		const struct source_line *head = writer->heads.items[i].items;
 
-		begin_function(writer, function_image(function), head->file, head->function);
+		begin_function(writer, function_image(function), head->file,
+			       demangled(head->function));
 		put_row(writer, head->line,
 			(uint64_t[EVENTS]){
 				function->figures.self, [CALLS] = function->figures.calls });

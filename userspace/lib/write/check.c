@@ -17,7 +17,7 @@ static void print_difference(const struct difference *difference)
 
 	if (difference->function)
 		print_line(stdout, "  %s: %s:%u: %s: %s", severity, difference->source,
-			   difference->line, difference->function, difference->text);
+			   difference->line, demangled(difference->function), difference->text);
 	else
 		print_line(stdout, "  %s: %s", severity, difference->text);
 }

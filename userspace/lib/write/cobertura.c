@@ -55,6 +55,16 @@ static int by_first_line(const void *left, const void *right)
 	return cmp_int(a->line, b->line) ?: strcmp(a->name, b->name);
 }
 
+/* Readers refuse two methods of one name, and a constructor may be compiled twice. */
+static const char *method_name(struct points functions, const struct point *function)
+{
+	const char *name = demangled(function->name);
+
+	if (function > functions.items && streq(name, demangled(function[-1].name)))
+		return function->name;
+	return name;
+}
+
 /* Each line goes to the last function that starts at or before it, unless that has ended. */
 static void write_methods(FILE *out, const struct source *file)
 {
@@ -82,7 +92,7 @@ static void write_methods(FILE *out, const struct source *file)
 		if (!lines.count) /* its rate must still say whether it ran */
 			hits = (struct hits){ { function->count > 0 }, { 1 } };
 		fputs("<method", out);
-		put_attribute(out, "name", function->name);
+		put_attribute(out, "name", method_name(functions, function));
 		fputs(" signature=\"\"", out);
 		put_rates(out, &hits);
 		fputs(">\n", out);

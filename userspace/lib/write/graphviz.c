@@ -9,6 +9,8 @@
 #define MAX_NODES 28
 #define MAX_CALLERS 3
 #define MAX_NAME 40
+#define MAX_CXX_NAME \
+	(4 * MAX_NAME) /* in lines of MAX_NAME, since overloads differ only at the end */
 
 NAMED_ARRAY(drawn, const struct function *);
 
@@ -53,14 +55,18 @@ static struct drawn choose_nodes(const struct profile *profile, struct words wor
 /* In a label, dot gives a meaning to backslashes and to HTML's entities. */
 static void put_label(FILE *out, const char *name)
 {
-	AUTO_FREE char *text = printable_utf8(name);
-	size_t length = 0;
+	AUTO_FREE char *text = printable_utf8(demangled(name));
+	size_t length = 0, limit = demangled(name) == name ? MAX_NAME : MAX_CXX_NAME;
 
 	for (const char *at = text; *at; at++) {
-		if ((*at & 0xc0) != 0x80 && ++length > MAX_NAME) {
+		bool starts_character = (*at & 0xc0) != 0x80;
+
+		if (starts_character && ++length > limit) {
 			fputs("...", out);
 			break;
 		}
+		if (starts_character && length > 1 && length % MAX_NAME == 1)
+			fputs("\\n", out);
 		if (*at == '"' || *at == '\\')
 			fputc('\\', out);
 		fputc(*at, out);

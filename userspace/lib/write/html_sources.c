@@ -133,7 +133,7 @@ static void put_points(FILE *out, const struct source *source, enum point_kind k
 		open_point(out, points, point);
 		if (kind == POINT_FUNCTION) {
 			fputc(',', out);
-			put_string(out, point->name);
+			put_string(out, demangled(point->name));
 		} else if (kind == POINT_CONDITION) {
 			fprintf(out, ",%u,%u,%u", CONDITION_DECISION(point->index),
 				CONDITION_TERM(point->index), CONDITION_IS_FALSE(point->index));

@@ -43,7 +43,7 @@ void table_add_points(struct table *table, struct point_list points, const char 
 		} else if (at < lines) {
 			at = add_ranges(table, points.items, lines, at);
 		} else {
-			table_add_row(table, points.items[at++]->name, NULL);
+			table_add_row(table, demangled(points.items[at++]->name), NULL);
 		}
 		array_last(table->rows)->relation = relation;
 	}

@@ -79,7 +79,8 @@ static int64_t string(struct pprof *writer, const char *text)
 
 static uint64_t function_id(struct pprof *writer, const struct source_line *line)
 {
-	int64_t name = string(writer, line->function), file = string(writer, line->file);
+	const char *symbol = line->function ?: "";
+	int64_t name = string(writer, symbol), file = string(writer, line->file);
 	const uint64_t key[] = { name, file, line->first_line };
 	uint64_t id = set_intern(&writer->functions, span_of_value(key))->index + 1;
 	Pprof__Function *function;
@@ -88,9 +89,9 @@ static uint64_t function_id(struct pprof *writer, const struct source_line *line
 		return id;
 	function = add(writer->message, functions, function);
 	function->id = id;
-	function->name = name;
+	function->name = string(writer, demangled(symbol));
 	/* pprof demangles a name that equals this one, and cuts <...> and (...) out of it. */
-	function->system_name = starts_with(line->function, "_Z") ? name : 0;
+	function->system_name = starts_with(symbol, "_Z") ? name : 0;
 	function->file = file;
 	function->first_line = clamp(line->first_line);
 	return id;

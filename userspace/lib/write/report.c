@@ -128,7 +128,7 @@ static void add_unrun(struct document *document, const struct sources *sources, 
 			if (function->count || count++ >= limit)
 				continue;
 			place = xasprintf("%s:%u", file->name, function->line);
-			table_add_row(table, function->name, place);
+			table_add_row(table, demangled(function->name), place);
 		}
 	}
 	table_fit(table, count, limit);
@@ -166,7 +166,7 @@ static void add_neighbours(struct table *table, const struct profile *profile,
 	for (size_t i = 0; i < calls.count && i <= limit; i++) {
 		const struct function *other =
 			callers ? calls.items[i]->caller : calls.items[i]->callee;
-		struct row *row = table_add_row(table, other->name, NULL);
+		struct row *row = table_add_row(table, demangled(other->name), NULL);
 
 		row->relation = callers ? "from" : "calls";
 		if (i == limit && i + 1 < calls.count) {
@@ -211,7 +211,8 @@ static void add_functions(struct document *document, const struct profile *profi
 		if (!words_mean_function(limits->functions, function->name, image) ||
 		    count++ >= limits->rows)
 			continue;
-		table_add_row(table, function->name, aside)->function = function->rank + 1;
+		table_add_row(table, demangled(function->name), aside)->function =
+			function->rank + 1;
 		set_figures(table, profile, &function->figures, true);
 		if (count > limits->detailed)
 			continue;

@@ -46,7 +46,7 @@ static void add_uncalled(struct document *document, const struct call_coverage *
 		for_each(function, image->missed) {
 			if (count++ >= limit)
 				continue;
-			table_add_row(table, function->name, aside);
+			table_add_row(table, demangled(function->name), aside);
 			table_set(table, "bytes",
 				  function->size ? count_cell(function->size) : (struct cell){});
 		}

@@ -103,7 +103,7 @@ static void add_step(struct table *table, const struct step *step, enum measure 
 
 	if (step->before)
 		percent = signed_cell(share_cell(step->size, step->before), fall);
-	table_add_row(table, step->change->name, step->change->image);
+	table_add_row(table, demangled(step->change->name), step->change->image);
 	table_set(table, "before", value_cell(measure, step->before));
 	table_set(table, "after", value_cell(measure, step->after));
 	table_set(table, "change", signed_cell(value_cell(measure, step->size), fall));

@@ -98,7 +98,8 @@ static void add_reaching(struct document *document, const struct sources *source
 		const struct point *point = named->point;
 		AUTO_FREE char *place = xasprintf("%s:%u", named->source->name, point->line);
 
-		table_add_row(table, point->name ?: place, point->name ? place : NULL);
+		table_add_row(table, point->name ? demangled(point->name) : place,
+			      point->name ? place : NULL);
 		table_set(table, "count", count_cell(point->count));
 		for_each(reach, source_reaches(named->source, point)) {
 			table_add_row(table, sources->tests.items[reach->test].label, NULL)
