@@ -23,13 +23,21 @@ riscv-files := $(filter module/ports/riscv/%.c %/firmware/os/virt.c %/load/harts
 cortex-m-files := $(filter-out $(riscv-files),$(filter %.c,$(filter module/ports/cortex-m/% \
 	Documentation/samples/firmware/% Documentation/samples/bare-metal/% selftests/firmware/% \
 	%/programs/cortex-m.c,$(c-files))))
-tidy-files += $(riscv-files) $(cortex-m-files)
+cortex-ar-files := $(filter module/ports/cortex-ar/%.c,$(c-files)) module/core/bare_atomic.c
+aarch64-files := $(filter module/ports/aarch64/%.c,$(c-files))
+tidy-files += $(riscv-files) $(cortex-m-files) $(cortex-ar-files) $(aarch64-files)
 tidy-cflags = $(unit-cflags)
 bare-cflags := -ffreestanding -Wall -Wextra -Iinclude -Imodule/core -IDocumentation/samples/firmware
 $(riscv-files:%=$(lint-out)/%.tidy): tidy-cflags = \
 	--target=riscv32-none-elf $(bare-cflags) -Imodule/ports/riscv
 $(cortex-m-files:%=$(lint-out)/%.tidy): tidy-cflags = \
 	--target=thumbv7m-none-eabi $(bare-cflags) -Imodule/ports/cortex-m
+$(cortex-ar-files:%=$(lint-out)/%.tidy): tidy-cflags = \
+	--target=armv7a-none-eabi $(bare-cflags) -Imodule/ports/cortex-ar
+$(aarch64-files:%=$(lint-out)/%.tidy): tidy-cflags = \
+	--target=aarch64-none-elf $(bare-cflags) -Imodule/ports/aarch64
+$(lint-out)/module/core/semihosting.c.tidy: tidy-cflags = \
+	--target=riscv64-none-elf $(bare-cflags) -Imodule/ports/riscv
 $(lint-out)/selftests/bench/programs/codec.c.tidy: tidy-cflags = \
 	$(unit-cflags) -isystem "$$($(fetch-source))/include"
 
@@ -63,8 +71,12 @@ $(lint-out)/%.shellcheck: % $(filter-out selftests/guest/% selftests/host/%,$(sh
 $(lint-out)/module/linux/exports.c.checkpatch: checkpatch-flags = \
 	--ignore EXPORT_SYMBOL,COMPLEX_MACRO,MULTISTATEMENT_MACRO_USE_DO_WHILE
 
+# Segger's library may or may not be linked.
+$(lint-out)/module/core/rtt.c.checkpatch: checkpatch-flags = --ignore WEAK_DECLARATION
+
 # These read device registers, and stand in for READ_ONCE().
 $(lint-out)/module/ports/cortex-m/profbuf_port.h.checkpatch \
+$(lint-out)/module/ports/cortex-m/itm.c.checkpatch \
 $(lint-out)/module/core/port.h.checkpatch: checkpatch-flags = --ignore VOLATILE
 
 $(lint-out)/%.checkpatch: % .checkpatch.conf

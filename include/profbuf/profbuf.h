@@ -226,6 +226,49 @@ int profbuf_values_start(uint64_t *memory, size_t size);
 void profbuf_sample(uintptr_t pc);
 
 /**
+ * profbuf_interrupted_pc() - find the address for profbuf_sample()
+ *
+ * Call it from the interrupt's handler, before that lets other interrupts in. A 32-bit Cortex-A or
+ * Cortex-R also needs PROFBUF_IRQ_ENTRY(). A Cortex-M has PROFBUF_SAMPLING_HANDLER() instead.
+ *
+ * Return: the address of the instruction that this core's latest interrupt came before.
+ */
+uintptr_t profbuf_interrupted_pc(void);
+
+#if defined(__arm__) && defined(__ARM_ARCH_ISA_ARM)
+extern uintptr_t profbuf_irq_entry_lr[16];
+
+/**
+ * PROFBUF_IRQ_ENTRY() - define an entry for the IRQ or FIQ vector that notes the address
+ * @name: what the vector jumps to
+ * @next: the entry code that it jumped to before, which then runs with every register unchanged
+ *
+ * These cores keep the address only in lr, which a handler's first call overwrites. This takes
+ * eight bytes of the mode's stack. A firmware can have one such entry.
+ */
+#define PROFBUF_IRQ_ENTRY(name, next)                                                             \
+	uintptr_t profbuf_irq_entry_lr[16];                                                       \
+	void name(void), next(void);                                                              \
+	__attribute__((naked, no_instrument_function, no_profile_instrument_function)) void name( \
+		void)                                                                             \
+	{                                                                                         \
+		__asm__("push {r0, r1}\n"                                                         \
+			"mrc p15, 0, r0, c0, c0, 5\n"                                             \
+			"orr r0, r0, r0, lsr #6\n"                                                \
+			"and r0, r0, #15\n"                                                       \
+			"ldr r1, 1f\n"                                                            \
+			"str lr, [r1, r0, lsl #2]\n"                                              \
+			"pop {r0, r1}\n"                                                          \
+			"ldr pc, 2f\n"                                                            \
+			".balign 4\n"                                                             \
+			"1: .word %c0\n"                                                          \
+			"2: .word %c1"                                                            \
+			:                                                                         \
+			: "i"(profbuf_irq_entry_lr), "i"(next));                                  \
+	}
+#endif
+
+/**
  * struct profbuf_clock - what times are measured with
  * @read: returns ticks, in any context and without instrumentation; or NULL for the
  *	port's cycle counter

@@ -5,7 +5,7 @@
  */
 #include "port.h"
 
-#ifdef PROFBUF_BARE_H
+#if defined(PROFBUF_BARE_H) && !defined(PROFBUF_PORT_ATOMIC_64)
 
 PROFBUF_HOOK uint64_t profbuf_port_read(const uint64_t *count)
 {
@@ -40,7 +40,16 @@ PROFBUF_HOOK void profbuf_port_add(uint64_t *count, uint64_t amount)
 {
 	uintptr_t before = profbuf_port_mask();
 
+#ifdef PROFBUF_PORT_EXCLUSIVE
+	/* The mask does not hold off another core, so each half needs an atomic addition. */
+	const bool big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
+	uint32_t *halves = (uint32_t *)count;
+
+	amount += __atomic_fetch_add(&halves[big_endian], amount, __ATOMIC_RELAXED);
+	__atomic_fetch_add(&halves[!big_endian], amount >> 32, __ATOMIC_RELAXED);
+#else
 	*count += amount;
+#endif
 	profbuf_port_unmask(before);
 }
 

@@ -6,13 +6,40 @@
 #include "export_source.h"
 
 /* _count() adds one, unless past PROFBUF_SATURATED. _count_bits() records conditions or paths. */
-#if defined(PROFBUF_BARE_H) && !defined(__GCC_HAVE_SYNC_COMPARE_AND_SWAP_4)
+
+#if !defined(PROFBUF_BARE_H) || defined(__GCC_HAVE_SYNC_COMPARE_AND_SWAP_4)
+#define HAS_ATOMICS
+
+/*
+ * A compare-and-swap loop would not do, because a RISC-V task can resume with another's
+ * reservation. There is room above the limit for all who pass it at once.
+ */
+PROFBUF_INLINE void count_atomically(uint32_t *count)
+{
+	if (__atomic_fetch_add(count, 1, __ATOMIC_RELAXED) > PROFBUF_SATURATED)
+		__atomic_store_n(count, PROFBUF_SATURATED + 1, __ATOMIC_RELAXED);
+}
+#endif
+
+#if defined(PROFBUF_PORT_ATOMIC_64) || !defined(HAS_ATOMICS)
+
+PROFBUF_INLINE void count_plainly(uint32_t *count)
+{
+	*count += *count <= PROFBUF_SATURATED;
+}
 
 PROFBUF_HOOK void profbuf_count(uint32_t *count)
 {
 	uintptr_t before = profbuf_port_mask();
 
-	*count += *count <= PROFBUF_SATURATED;
+#ifdef PROFBUF_PORT_ATOMIC_64 /* bare_atomic.c says why this needs the mask too */
+	if (profbuf_port_atomics_work())
+		count_atomically(count);
+	else
+		count_plainly(count);
+#else
+	count_plainly(count);
+#endif
 	profbuf_port_unmask(before);
 }
 
@@ -23,14 +50,9 @@ PROFBUF_HOOK void profbuf_count_bits(uint64_t *set, uint64_t bits)
 
 #else
 
-/*
- * A compare-and-swap loop would not do, because a RISC-V task can resume with another's
- * reservation. There is room above the limit for all who pass it at once.
- */
 PROFBUF_HOOK void profbuf_count(uint32_t *count)
 {
-	if (__atomic_fetch_add(count, 1, __ATOMIC_RELAXED) > PROFBUF_SATURATED)
-		__atomic_store_n(count, PROFBUF_SATURATED + 1, __ATOMIC_RELAXED);
+	count_atomically(count);
 }
 
 PROFBUF_HOOK void profbuf_count_bits(uint64_t *set, uint64_t bits)

@@ -24,10 +24,17 @@
  * PROFBUF_PORT_THREADS		threads run in parallel, each with its own table of timed arcs
  * PROFBUF_PORT_CALLS		it has its own profbuf_calls_start() and profbuf_call()
  * PROFBUF_PORT_EXCLUSIVE	with bare.h: the CPU has compare-and-swap, so a claim masks nothing
+ * PROFBUF_PORT_ATOMIC_64	with bare.h: it has 64-bit atomics, so the mask need not be a lock
+ * PROFBUF_PORT_SEMIHOSTING	it can call a debugger, for profbuf_semihosting_sink()
  * PROFBUF_PORT_MAX_ALIGNMENT	a value profile must keep no higher bit of an address than this
  */
 
 #define PROFBUF_MAX_INTERRUPTS 1024
+
+/* A port that gives each core its own numbers of interrupts says which are this core's. */
+#ifndef profbuf_port_interrupts_here
+#define profbuf_port_interrupts_here(number) true
+#endif
 
 /* Marks a function that a hook runs, in case all of a program is instrumented. */
 #define PROFBUF_HOOK __attribute__((no_instrument_function, no_profile_instrument_function))
@@ -93,13 +100,23 @@ PROFBUF_INLINE void profbuf_port_contract(uint64_t *count, uint64_t amount, uint
 
 #ifdef PROFBUF_BARE_H
 	/*
-	 * Masks interrupts, and locks out any other core. Returns what _unmask() needs to undo
-	 * that.
+	 * Masks interrupts, and returns what _unmask() needs to undo that. It also locks out other
+	 * cores, unless the port defines PROFBUF_PORT_EXCLUSIVE or PROFBUF_PORT_ATOMIC_64.
 	 */
 	PROFBUF_REQUIRE(uintptr_t, profbuf_port_mask());
 	PROFBUF_REQUIRE(void, profbuf_port_unmask(value));
 	/* Reads a counter of cycles, which may wrap. */
 	PROFBUF_REQUIRE(uint32_t, profbuf_port_cycles());
+#endif
+
+#ifdef PROFBUF_PORT_ATOMIC_64
+	/* Whether this core can use its atomics now. If not, the mask alone has to do. */
+	PROFBUF_REQUIRE(bool, profbuf_port_atomics_work());
+#endif
+
+#ifdef PROFBUF_PORT_SEMIHOSTING
+	/* Asks the debugger for the operation @value, with its arguments at @word. */
+	PROFBUF_REQUIRE(uintptr_t, profbuf_port_semihost(value, word));
 #endif
 }
 

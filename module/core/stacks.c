@@ -103,7 +103,7 @@ PROFBUF_INLINE void begin_change(struct profbuf_stack *stack, const struct profb
  */
 PROFBUF_INLINE bool is_busy(const struct profbuf_stack *stack, const struct profbuf_event *event)
 {
-#ifdef PROFBUF_PORT_THREADS
+#if defined(PROFBUF_PORT_THREADS) && !defined(PROFBUF_BARE_H)
 	return stack->busy ? event->sp < stack->busy : !stack->depth;
 #else
 	(void)event;

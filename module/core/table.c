@@ -21,6 +21,10 @@ PROFBUF_HOOK struct profbuf_slot *profbuf_table_find(struct profbuf_table *table
 			return slot;
 		if (!slot->to && profbuf_port_claim(&slot->to, to)) {
 			slot->from = from;
+#ifdef PROFBUF_PORT_EXCLUSIVE
+			/* Another core's export reads the count, and then expects a caller. */
+			__atomic_thread_fence(__ATOMIC_RELEASE);
+#endif
 			table->used++;
 			return slot;
 		}

@@ -5,7 +5,8 @@
  * It belongs to one CPU or thread, where any number of interrupts may nest in
  * profbuf_table_count(). There is no lock. A slot is claimed by one atomic write
  * to @to, and matches nothing until @from follows. An interrupt in between takes
- * another slot for the same pair, and readers add the two.
+ * another slot for the same pair, and readers add the two. On bare metal, claims and
+ * increments hold against other cores too, so all cores share one table.
  */
 #ifndef PROFBUF_TABLE_H
 #define PROFBUF_TABLE_H

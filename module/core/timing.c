@@ -81,6 +81,7 @@ PROFBUF_HOOK static struct profbuf_stack *interrupted(struct profbuf_timing_stat
 		struct profbuf_stack *stack = profbuf_stack_at(&timing->stacks, i);
 
 		if (stack->owner - 1 < FIRST_TASK - 1 &&
+		    profbuf_port_interrupts_here(stack->owner) &&
 		    (!latest || stack->frames->start > latest->frames->start))
 			latest = stack;
 	}

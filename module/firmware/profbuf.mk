@@ -39,13 +39,18 @@ $(error profbuf: make splits PROFBUF_PORT and PROFBUF_OUT at a space; give relat
 endif
 
 # Each port for bare metal lists the prefixes of its target triplets in profbuf-cpus-PORT.
+# Where ports share a triplet, all but the last also list predefined macros in profbuf-macros-PORT.
 profbuf-machine := $(shell $(CC) $(CFLAGS) -dumpmachine)
 profbuf-on-linux := $(findstring -linux,$(profbuf-machine))
 ifndef PROFBUF_PORT
 include $(wildcard $(profbuf-module)/ports/*/port.mk)
+profbuf-predefined := $(shell $(CC) $(filter -m% --target=%,$(subst -target ,--target=,$(or $(PROFBUF_CFLAGS),$(CFLAGS)))) \
+	-dM -E - </dev/null | cut -d ' ' -f 2,3 | tr ' ' =)
+profbuf-suits = $(and $(filter $(addsuffix %,$(profbuf-cpus-$1)),$(profbuf-machine)), \
+	$(if $(profbuf-macros-$1),$(filter $(profbuf-macros-$1),$(profbuf-predefined)),y))
 PROFBUF_PORT := $(or $(if $(profbuf-on-linux),hosted), \
-	$(firstword $(foreach port,$(notdir $(wildcard $(profbuf-module)/ports/*)), \
-		$(if $(filter $(addsuffix %,$(profbuf-cpus-$(port))),$(profbuf-machine)),$(port)))), \
+	$(firstword $(foreach port,$(sort $(notdir $(wildcard $(profbuf-module)/ports/*))), \
+		$(if $(call profbuf-suits,$(port)),$(port)))), \
 	$(error profbuf has no port for '$(profbuf-machine)'; set PROFBUF_PORT to your own))
 endif
 profbuf-port := $(or $(wildcard $(profbuf-module)/ports/$(PROFBUF_PORT)),$(PROFBUF_PORT))

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
  * What ports with no operating system have in common. A port supplies profbuf_port_mask(),
- * _unmask() and _cycles(), and then includes this. On several cores, the mask is also a lock.
+ * _unmask() and _cycles(), and then includes this. It may first define _clock(), _task() or
+ * _tally() as a macro, to replace the one here.
  */
 #ifndef PROFBUF_BARE_H
 #define PROFBUF_BARE_H
@@ -25,7 +26,7 @@ PROFBUF_INLINE uintptr_t profbuf_port_address(uintptr_t address)
 	return address & ~(uintptr_t)1;
 }
 
-/* Many places call these, so core/bare.c has the one copy of each. */
+/* Many places call these, so core/bare.c or core/bare_atomic.c has the one copy of each. */
 uint64_t profbuf_port_read(const uint64_t *count);
 uint64_t profbuf_port_take(uint64_t *count);
 void profbuf_port_add(uint64_t *count, uint64_t amount);
@@ -35,7 +36,7 @@ bool profbuf_port_claim(uintptr_t *word, uintptr_t value);
 #define profbuf_port_add_own profbuf_port_add
 
 /* Widens the port's 32 bits, which must be read at least once each time round. */
-PROFBUF_INLINE uint64_t profbuf_port_clock(uint64_t *last)
+PROFBUF_INLINE uint64_t profbuf_widened_cycles(uint64_t *last)
 {
 	uintptr_t before = profbuf_port_mask();
 	uint32_t elapsed = profbuf_port_cycles() - (uint32_t)*last;
@@ -46,11 +47,34 @@ PROFBUF_INLINE uint64_t profbuf_port_clock(uint64_t *last)
 	return now;
 }
 
+#ifndef profbuf_port_clock
+#define profbuf_port_clock profbuf_widened_cycles
+#endif
+
 /* Only the application knows its tasks. */
-PROFBUF_INLINE uintptr_t profbuf_port_task(void)
+#ifndef profbuf_port_task
+#define profbuf_port_task() ((uintptr_t)0)
+#endif
+
+/* With no heap, threads share the table that the application gave. Adding to it is atomic. */
+#if defined(PROFBUF_PORT_THREADS) && !defined(profbuf_port_tally)
+struct profbuf_table_source;
+#define profbuf_port_tally(first) ((struct profbuf_table_source *)(first))
+#endif
+
+PROFBUF_INLINE bool profbuf_never_interrupt(uintptr_t return_address)
 {
-	return 0;
+	(void)return_address;
+	return false;
 }
+
+#ifdef PROFBUF_PORT_ATOMIC_64
+
+void profbuf_port_or(uint64_t *set, uint64_t bits);
+
+#define profbuf_port_increment(count) profbuf_port_add(count, 1)
+
+#else
 
 PROFBUF_INLINE void profbuf_masked_increment(uint64_t *count)
 {
@@ -67,6 +91,8 @@ PROFBUF_INLINE void profbuf_port_or(uint64_t *set, uint64_t bits)
 	*set |= bits;
 	profbuf_port_unmask(before);
 }
+
+#endif
 
 #define profbuf_port_publish profbuf_port_claim
 #define profbuf_port_follow(word) PROFBUF_ONCE(*(word))

@@ -56,7 +56,7 @@ SECTIONS {
 END
 
 coverage=(profbuf_{init,dump,dump_begin,pull,uart_sink})
-arm-none-eabi-nm -g library/libprofbuf.a | awk '$2 == "T" { print $3 }' >functions
+arm-none-eabi-nm -g library/libprofbuf.a | awk '$2 == "T" && $3 !~ /_(rtt|semihosting|itm)_/ { print $3 }' >functions
 grep -Ev '^profbuf_(task(s_.*|_(switch|running|sampled))|timing_switch|stack_(pause|resume))$' functions >no_tasks
 link tasks "${coverage[@]}" profbuf_task{s_start,_switch}
 mapfile -t everything <no_tasks
@@ -67,6 +67,7 @@ link everything "${everything[@]}"
 grep -Ev '^profbuf_(values?|topn)_' no_tasks >no_values
 mapfile -t no_values <no_values
 link no_values "${no_values[@]}"
+rm -f library/rtt.ci # it may call Segger's library, whose stack is not known
 awk -f "$here/stack.awk" library/*.ci | sort -rn >stack
 read -r deepest path <stack
 

@@ -23,6 +23,7 @@ test_needs=(
 	diff-cover:diff-cover
 	dwz:dwz
 	flex:flex
+	gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc
 	gcc-arm-none-eabi:arm-none-eabi-gcc
 	gcc-i686-linux-gnu:i686-linux-gnu-gcc
 	gcc-powerpc-linux-gnu:powerpc-linux-gnu-gcc
@@ -62,7 +63,6 @@ test_needs=(
 	zstd:zstd
 )
 arch_needs=(
-	gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc
 	gcc-powerpc64le-linux-gnu:powerpc64le-linux-gnu-gcc
 	gcc-riscv64-linux-gnu:riscv64-linux-gnu-gcc
 	libc6-dev-arm64-cross:/usr/aarch64-linux-gnu/include/stdio.h
@@ -115,4 +115,5 @@ esac
 # The remaining packages depend on which compilers the distribution has just installed.
 [ "$kind" = debian ] || install_plugin_headers gcc
 [[ $kind != @(test|arch) ]] || install_test_compilers
+[ "$kind" != test ] || install_plugin_headers aarch64-linux-gnu-gcc aarch64-linux-gnu
 [ "$kind" != arch ] || install_cross_compilers

@@ -9,6 +9,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __ARM_ARCH_ISA_ARM
+#error "this is no Cortex-M: give profbuf's library your -mcpu, or set PROFBUF_PORT to cortex-ar"
+#endif
+
 /* The -pg hook runs while floating-point arguments are still in their registers. */
 #if defined(__ARM_FP) && !defined(__clang__)
 #pragma GCC target("general-regs-only")
@@ -34,6 +38,7 @@ PROFBUF_INLINE void profbuf_port_unmask(uintptr_t before)
 #define PROFBUF_DWT_CYCLES (*(volatile uint32_t *)0xe0001004)
 #define PROFBUF_DWT_UNLOCK (*(volatile uint32_t *)0xe0001fb0)
 #define PROFBUF_DEMCR (*(volatile uint32_t *)0xe000edfc)
+#define PROFBUF_TRACE_ON (1 << 24)
 
 PROFBUF_INLINE uint32_t profbuf_port_cycles(void)
 {
@@ -47,7 +52,7 @@ PROFBUF_INLINE uint32_t profbuf_port_cycles(void)
 PROFBUF_INLINE void profbuf_port_clock_start(uint64_t *rate)
 {
 #if __ARM_ARCH_ISA_THUMB > 1
-	PROFBUF_DEMCR |= 1 << 24;
+	PROFBUF_DEMCR |= PROFBUF_TRACE_ON;
 	PROFBUF_DWT_UNLOCK = 0xc5acce55;
 	PROFBUF_DWT_CONTROL |= 1;
 	if (PROFBUF_DWT_CONTROL & 1)
@@ -62,6 +67,17 @@ PROFBUF_INLINE uintptr_t profbuf_port_interrupt(void)
 
 	__asm__("mrs %0, ipsr" : "=r"(number));
 	return number;
+}
+
+#define PROFBUF_PORT_SEMIHOSTING
+
+PROFBUF_INLINE uintptr_t profbuf_port_semihost(uintptr_t operation, const uintptr_t *arguments)
+{
+	register uintptr_t r0 __asm__("r0") = operation;
+	register const uintptr_t *r1 __asm__("r1") = arguments;
+
+	__asm__ __volatile__("bkpt 0xab" : "+r"(r0) : "r"(r1) : "memory");
+	return r0;
 }
 
 #include "../bare.h"

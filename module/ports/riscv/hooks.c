@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * The hook of -pg, and the lock between harts.
+ * The hook of -pg, the address for a sample, and the lock between harts.
  */
 #include "export_source.h"
 
@@ -12,4 +12,9 @@ void _mcount(uintptr_t from);
 PROFBUF_HOOK void _mcount(uintptr_t from)
 {
 	profbuf_call(from, (uintptr_t)__builtin_return_address(0));
+}
+
+PROFBUF_HOOK uintptr_t profbuf_interrupted_pc(void)
+{
+	return PROFBUF_CSR(PROFBUF_TRAP_PC);
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
- * The RISC-V port. module/core/port.h is the contract.
+ * The port for 32-bit and 64-bit RISC-V. module/core/port.h is the contract.
  */
 #ifndef PROFBUF_PORT_H
 #define PROFBUF_PORT_H
@@ -17,10 +17,12 @@
 #define PROFBUF_STATUS "0x100"
 #define PROFBUF_ENABLE 0x2
 #define PROFBUF_CYCLES "0xc00"
+#define PROFBUF_TRAP_PC "0x141"
 #else
 #define PROFBUF_STATUS "0x300"
 #define PROFBUF_ENABLE 0x8
 #define PROFBUF_CYCLES "0xb00"
+#define PROFBUF_TRAP_PC "0x341"
 #endif
 
 /* With the A extension, the mask also keeps other harts out. Masks never nest. */
@@ -57,14 +59,18 @@ PROFBUF_INLINE void profbuf_port_unmask(uintptr_t before)
 			     : "memory");
 }
 
-/* This is csrr, of mcycle or of cycle. */
+/* This is csrr. The instruction's field for the register's number is signed. */
+#define PROFBUF_CSR(number)                                                                    \
+	({                                                                                     \
+		uintptr_t value_;                                                              \
+		__asm__ __volatile__(".insn i 0x73, 2, %0, zero, (" number " ^ 0x800) - 0x800" \
+				     : "=r"(value_));                                          \
+		value_;                                                                        \
+	})
+
 PROFBUF_INLINE uint32_t profbuf_port_cycles(void)
 {
-	uintptr_t cycles;
-
-	__asm__ __volatile__(".insn i 0x73, 2, %0, zero, " PROFBUF_CYCLES " - 0x1000"
-			     : "=r"(cycles));
-	return cycles;
+	return PROFBUF_CSR(PROFBUF_CYCLES);
 }
 
 PROFBUF_INLINE void profbuf_port_clock_start(const uint64_t *rate)
@@ -78,15 +84,37 @@ PROFBUF_INLINE uintptr_t profbuf_port_interrupt(void)
 	return 0;
 }
 
+/* With no RTOS, each hart is a task. Only machine mode can read mhartid. */
+#ifndef PROFBUF_RISCV_SUPERVISOR
+#define profbuf_port_task() PROFBUF_CSR("0xf14")
+#endif
+
+#define PROFBUF_PORT_SEMIHOSTING
+
+/* A debugger knows the call by the instructions around ebreak, which must be in the same page. */
+PROFBUF_INLINE uintptr_t profbuf_port_semihost(uintptr_t operation, const uintptr_t *arguments)
+{
+	register uintptr_t a0 __asm__("a0") = operation;
+	register const uintptr_t *a1 __asm__("a1") = arguments;
+
+	__asm__ __volatile__(".balign 16\n"
+			     ".option push\n"
+			     ".option norvc\n"
+			     "slli zero, zero, 31\n"
+			     "ebreak\n"
+			     "srai zero, zero, 7\n"
+			     ".option pop"
+			     : "+r"(a0)
+			     : "r"(a1)
+			     : "memory");
+	return a0;
+}
+
 #include "../bare.h"
 
 #define profbuf_port_increment profbuf_masked_increment
 
 /* A trap's entry code calls handlers like any other function. */
-PROFBUF_INLINE bool profbuf_port_is_interrupt(uintptr_t return_address)
-{
-	(void)return_address;
-	return false;
-}
+#define profbuf_port_is_interrupt profbuf_never_interrupt
 
 #endif
