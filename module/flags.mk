@@ -9,6 +9,17 @@
 # The firmware library. Calls to its hooks appear too late for link-time optimisation to see them.
 profbuf-flags-library = -std=gnu11 -ffreestanding -ffunction-sections -fdata-sections -fno-lto
 
+# Nor would the link, which then generates the code, add counters or hooks to it.
+profbuf-flags-no-lto.firmware = -fno-lto
+profbuf-flags-no-lto.firmware.gcc = -specs=$(profbuf-top)/module/firmware/no-lto.specs
+
+# For the link of firmware. -B has the compiler run firmware/link/link.sh as its linker. That drops
+# the --defsym, which fails the link if the compiler runs another one and the script lacks profbuf.ld.
+profbuf-flags-link = -L$(profbuf-top)/module/firmware -Wl,--build-id
+profbuf-flags-bare-link = -Wl,--defsym=profbuf_ld_must_be_included=profbuf_build_id_start
+profbuf-flags-edit-scripts = -B$(profbuf-top)/module/firmware/link/
+profbuf-flags-edit-scripts.clang = -Wl,-rpath-link=$(profbuf-lld-folder)
+
 # Any build with counters.
 profbuf-flags-coverage = -ftest-coverage
 profbuf-flags-coverage.gcc = -fprofile-abs-path

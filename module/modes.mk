@@ -11,8 +11,29 @@ include $(addprefix $(profbuf-top)/module/,flags.mk glob.mk)
 
 PROFBUF_PLUGINS ?= $(profbuf-top)/build/plugins
 
-# $(call profbuf-on,NAME...) lists the names whose PROFBUF_NAME is y.
-profbuf-on = $(strip $(foreach name,$1,$(if $(filter y,$(PROFBUF_$(name))),$(name))))
+profbuf-modes := COVERAGE HITS CONDITIONS PATHS CALLS SCOPES TIMING PGO_GENERATE
+profbuf-switches := $(profbuf-modes) PER_CPU TABLES_IN_ELF RETAIN
+profbuf-yes := y Y yes Yes YES 1 on On ON true True TRUE
+profbuf-no := n N no No NO 0 off Off OFF false False FALSE
+
+# $(call profbuf-on,NAME...) lists the names whose PROFBUF_NAME says yes.
+profbuf-on = $(strip $(foreach name,$1, \
+	$(if $(word 2,$(PROFBUF_$(name)))$(filter-out $(profbuf-yes) $(profbuf-no),$(PROFBUF_$(name))), \
+		$(error profbuf: PROFBUF_$(name) is '$(PROFBUF_$(name))'; set it to y or n)) \
+	$(if $(filter $(profbuf-yes),$(PROFBUF_$(name))),$(name))))
+
+# A project may have PROFBUF_ variables of its own, such as PROFBUF_DIR. So an unknown one counts
+# as mistyped only if it says yes, and either starts as a setting does or is all that the build sets.
+profbuf-unknown = $(filter-out $(addprefix PROFBUF_,$(profbuf-switches)),$(filter PROFBUF_%,$(.VARIABLES)))
+profbuf-suspects = $(if $(filter $(profbuf-modes),$(call profbuf-on,$(profbuf-switches))), \
+	$(filter $(patsubst %,PROFBUF_%%,COV HIT COND PATH CALL SCOP TIM PGO PER TAB RET),$(profbuf-unknown)), \
+	$(profbuf-unknown))
+profbuf-check-names = $(strip $(foreach variable,$(profbuf-suspects), \
+	$(if $(word 2,$(value $(variable))),,$(if $(filter $(profbuf-yes),$(value $(variable))), \
+		$(error profbuf: there is no setting $(variable); those that take y or n are \
+			$(addprefix PROFBUF_,$(profbuf-switches)))))) \
+	$(foreach variable,$(filter-out PROFBUF_EXCLUDE,$(filter PROFBUF_EXC%,$(profbuf-unknown))), \
+		$(error profbuf: there is no setting $(variable); write PROFBUF_EXCLUDE)))
 
 # Each variable with an eval replaces itself by its value, so its command runs at most once.
 # Clang claims to be GCC 4.
@@ -41,6 +62,7 @@ profbuf-counter-features = coverage $(if $(profbuf-plugin-counts),plugin-counter
 	$(if $(profbuf-pgo),,no-early-opts))
 
 profbuf-features = $(if $(profbuf-has-counters),$(profbuf-counter-features)) \
+	$(if $(profbuf-has-counters)$(call profbuf-on,CALLS TIMING),no-lto) \
 	$(if $(profbuf-has-scopes),scopes) \
 	$(call profbuf-on,CONDITIONS PATHS CALLS TIMING PGO_GENERATE) \
 	$(if $(call profbuf-on,PGO_GENERATE),$(if $(profbuf-plugin),values,no-values))

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
- * Include this inside a read-only output section of the firmware's linker script:
+ * The build adds these lines to a copy of the firmware's linker script. To place them yourself,
+ * include this inside a read-only output section:
  *
  *	.rodata : {
  *		*(.rodata*)

@@ -22,7 +22,7 @@
 # PROFBUF_FLAGS		for the recipe that compiles $<, which it depends on
 # PROFBUF_CHOICE	a file that changes with the settings; make the objects depend on it
 # PROFBUF_LIB		the library, with a rule that builds it
-# PROFBUF_LDFLAGS	for the link: a build id, and the way to profbuf.ld
+# PROFBUF_LDFLAGS	for the link: a build id, and a place for profbuf's sections in any linker script
 
 profbuf-goal := $(.DEFAULT_GOAL)
 profbuf-here := $(dir $(lastword $(MAKEFILE_LIST)))
@@ -73,12 +73,32 @@ profbuf-check-calls = $(if $(profbuf-on-linux)$(filter gcc,$(profbuf-compiler)),
 profbuf-instrument = $(if $(call profbuf-on,HITS),$(profbuf-check-hits)) \
 	$(call profbuf-flags,$(profbuf-features)) \
 	$(if $(call profbuf-on,CALLS),$(profbuf-check-calls) $(if $(profbuf-thumb1),$(profbuf-flags-thumb1-calls))) \
-	$(if $(PROFBUF_PGO_USE),$(profbuf-pgo-use-flags))
+	$(if $(PROFBUF_PGO_USE),$(profbuf-pgo-use-flags)) \
+	$(if $(call profbuf-on,$(profbuf-modes)),-include $(profbuf-module)/instrumented.h)
 
-PROFBUF_FLAGS = $(profbuf-header-flags) $(if $(profbuf-globs-choose),$(profbuf-instrument))
+# The log of the globs that have matched lasts as long as the settings do, so it also covers the
+# objects of earlier runs. A glob that is not in it may be meant for another link, or for a
+# sub-make, so it is only taken to be mistyped if no file near the makefile matches it either.
+PROFBUF_MATCHES ?= $(PROFBUF_OUT)/matches
+profbuf-source-folders := $(call profbuf-quote-whole,$(CURDIR)) \
+	$(call profbuf-quote-whole,$(abspath $(dir $(firstword $(MAKEFILE_LIST)))))
+profbuf-unmatched = $(shell for glob in $(call profbuf-quote,$(PROFBUF_INCLUDE)); do \
+	short=$${glob$(profbuf-hash)./}; \
+	grep -qsxF -e "$$glob" $(call profbuf-quote-whole,$(PROFBUF_MATCHES)) || \
+	find -H $(profbuf-source-folders) $(subst :, ,$(VPATH)) ! -type d '(' -path "$$short" -o -path "*/$$short" ')' \
+		2>/dev/null | grep -q . || printf '%s\n' "$$glob"; done)
+profbuf-check-globs = $(if $(and $@,$(wildcard $(PROFBUF_MATCHES))),$(foreach glob,$(profbuf-unmatched), \
+	$(error profbuf: '$(glob)' in PROFBUF_INCLUDE matches no source file; \
+		a glob must match a file's whole name, as in 'uart.c' or 'drivers/*')))
+
+profbuf-lld-folder = $(call profbuf-quote-whole,$(shell dirname "$$($(CC) -print-prog-name=ld.lld)"))
+profbuf-link-features = link $(if $(filter hosted,$(PROFBUF_PORT)),,bare-link edit-scripts)
+
+PROFBUF_FLAGS = $(profbuf-check-names)$(profbuf-header-flags) $(if $(profbuf-globs-choose),$(profbuf-instrument))
 PROFBUF_CHOICE = $(PROFBUF_OUT)/choice
 PROFBUF_LIB = $(PROFBUF_OUT)/libprofbuf.a
-PROFBUF_LDFLAGS = -L$(profbuf-module)/firmware -Wl,--build-id
+PROFBUF_LDFLAGS = $(strip $(profbuf-check-names) $(call profbuf-flags,$(profbuf-link-features)) \
+	$(if $(call profbuf-on,$(profbuf-modes)),$(profbuf-check-globs) -Xlinker $(profbuf-module)/firmware/instrumented.ld))
 
 # A plain makefile does not compare command lines, so PROFBUF_CHOICE holds all that they depend on.
 profbuf-profiles-checksum = $(if $(wildcard $(profbuf-profile-root)), \
@@ -89,12 +109,14 @@ profbuf-settings = $(call profbuf-quote,$(profbuf-instrument) : $(PROFBUF_INCLUD
 	$(if $(PROFBUF_PGO_USE),$(profbuf-profiles-checksum)))
 
 $(PROFBUF_CHOICE): profbuf-always
-	@mkdir -p $(@D); echo $(profbuf-settings) | cmp -s - $@ || echo $(profbuf-settings) >$@
+	@mkdir -p $(@D); echo $(profbuf-settings) | cmp -s - $@ || \
+		{ : >$(call profbuf-quote-whole,$(PROFBUF_MATCHES)); echo $(profbuf-settings) >$@; }
 
 profbuf-headers := $(wildcard $(profbuf-module)/core/*.h $(profbuf-module)/ports/*.h \
 	$(profbuf-port)/*.h $(profbuf-top)/include/profbuf/*.h)
-profbuf-objects := $(patsubst %.c,$(PROFBUF_OUT)/%.o, \
-	$(notdir $(wildcard $(profbuf-module)/core/*.c $(profbuf-port)/*.c)))
+# A port's file may have the same name as one of the core's.
+profbuf-objects := $(patsubst %.c,$(PROFBUF_OUT)/%.o,$(notdir $(wildcard $(profbuf-module)/core/*.c)) \
+	$(addprefix port-,$(notdir $(wildcard $(profbuf-port)/*.c))))
 
 define profbuf-compile
 @mkdir -p $(@D)
@@ -105,7 +127,7 @@ endef
 $(PROFBUF_OUT)/%.o: $(profbuf-module)/core/%.c $(profbuf-headers)
 	$(profbuf-compile)
 
-$(PROFBUF_OUT)/%.o: $(profbuf-port)/%.c $(profbuf-headers)
+$(PROFBUF_OUT)/port-%.o: $(profbuf-port)/%.c $(profbuf-headers)
 	$(profbuf-compile)
 
 $(PROFBUF_LIB): $(profbuf-objects)

@@ -29,6 +29,8 @@ PROFBUF_SYMVERS ?= $(profbuf-dir)/profbuf.symvers
 profbuf-target := kernel
 include $(profbuf-dir)/../modes.mk
 
+profbuf-check-settings = $(profbuf-check-names)$(foreach name,$(call profbuf-on,HITS TABLES_IN_ELF RETAIN), \
+	$(error profbuf: PROFBUF_$(name) is only for firmware; for Linux, PROFBUF_COVERAGE is enough))
 profbuf-enabled = $(call profbuf-on,COVERAGE CONDITIONS PATHS SCOPES TIMING PGO_GENERATE)
 profbuf-allowed = $(filter-out n,$(firstword $(GCOV_PROFILE_$(target-stem).o) $(GCOV_PROFILE) y))
 # Files that Kbuild generates for the final link are compiled outside Makefile.build.
@@ -39,13 +41,14 @@ profbuf-chosen = $(and $(profbuf-eligible),$(profbuf-globs-choose))
 # User-mode Linux has CONFIG_X86_64 alone. On one CPU, atomic counters contend with nothing.
 # Built-in code runs before there is any per-CPU memory to give it.
 profbuf-x86-64 = $(and $(CONFIG_X86),$(CONFIG_X86_64))
-profbuf-may-be-per-cpu = $(and $(CONFIG_SMP),$(part-of-module),$(filter-out n,$(or $(PROFBUF_PER_CPU),y)))
+profbuf-may-be-per-cpu = $(and $(CONFIG_SMP),$(part-of-module),$(filter-out $(profbuf-no),$(or $(PROFBUF_PER_CPU),y)))
 profbuf-counter-kind = $(if $(and $(profbuf-may-be-per-cpu),$(profbuf-x86-64)$(CONFIG_ARM64)),per-cpu,atomic)
 profbuf-trains-per-cpu = $(and $(call profbuf-on,PER_CPU),$(profbuf-may-be-per-cpu),$(profbuf-x86-64))
 
 # $(call profbuf-cflags,FEATURE...): with any of them, the object needs the anchor too.
 profbuf-cflags = $(profbuf-warn-of-gcov) -include $(profbuf-dir)/anchor.h $(call profbuf-flags,$1)
 
+%.o: private c_flags += $(if $(part-of-module),$(profbuf-check-settings))
 %.o: private c_flags += $(if $(and $(profbuf-enabled),$(part-of-module)),$(profbuf-header-flags))
 %.o: private c_flags += $(if $(profbuf-chosen),$(call profbuf-cflags,$(profbuf-features)))
 

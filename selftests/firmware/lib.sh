@@ -24,7 +24,7 @@ run_semihosted() {
 	local flags
 
 	# QEMU would zero the RAM that an ELF file describes.
-	arm-none-eabi-objcopy -O binary -j .text -j .rodata -j .data firmware.elf flash
+	arm-none-eabi-objcopy -O binary firmware.elf flash
 	read -ra flags <<<"$(dirty_ram "$1")"
 	timeout 120 qemu-system-arm -M "$1" -accel tcg -icount shift=5 -nodefaults \
 		-display none -chardev file,id=log,path=log -semihosting-config enable=on,chardev=log \

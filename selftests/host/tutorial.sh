@@ -9,11 +9,13 @@ source "$(dirname "$0")/../tutorial.sh"
 test_commands_print_what_the_page_shows() {
 	follow tutorial-firmware.md
 	test -s out/gmon.out
+	test -s out-cmake/gmon.out
+	expect_no_match board.ld profbuf
 }
 
 test_the_page_quotes_the_sample() {
 	expect_quoted bare-metal/Makefile "$(blocks tutorial-firmware.md make)"
-	expect_quoted bare-metal/board.ld "$(blocks tutorial-firmware.md ld)"
+	expect_quoted bare-metal/CMakeLists.txt "$(blocks tutorial-firmware.md cmake)"
 	expect_quoted bare-metal/main.c "$(blocks tutorial-firmware.md c)"
 }
 

@@ -12,7 +12,6 @@ SECTIONS {
 
 	.rodata : {
 		*(.rodata*)
-		INCLUDE profbuf.ld
 	} > FLASH
 
 	.data : ALIGN(8) {

@@ -20,7 +20,7 @@ CC = $(CROSS_COMPILE)gcc
 AR = $(CROSS_COMPILE)ar
 CFLAGS = $(CPU) -Os -g -Wall -Wextra $(WERROR) -ffreestanding -ffunction-sections -fdata-sections
 
-# These lines, the PROFBUF_ names below and a line in os/sections.ld add profbuf.
+# These lines and the PROFBUF_ names below add profbuf.
 PROFBUF_COVERAGE ?= y
 PROFBUF_CALLS ?= y
 PROFBUF_EXCLUDE ?= os/* main.c

@@ -7,7 +7,6 @@ SECTIONS {
 
 	.rodata : {
 		*(.rodata* .srodata*)
-		INCLUDE profbuf.ld
 	} > FLASH
 
 	.data : ALIGN(8) {
