@@ -11,7 +11,7 @@ cd "${1-$(dirname "$0")/../..}"
 # From the lowest up. A port's header is below the core, which is compiled against it.
 layers=(
 	'include/*'
-	'module/@(clang.h|kbuild/*|ports/bare.h)'
+	'module/@(clang.h|instrumented.h|kbuild/*|ports/bare.h)'
 	'module/*/profbuf_port.h'
 	'module/core/*'
 	'module/ports/*'
