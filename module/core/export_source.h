@@ -6,6 +6,8 @@
 #ifndef PROFBUF_EXPORT_SOURCE_H
 #define PROFBUF_EXPORT_SOURCE_H
 
+#include <profbuf/ram.h>
+
 #include "export.h"
 #include "table.h"
 

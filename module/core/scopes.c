@@ -147,6 +147,17 @@ PROFBUF_HOOK static void empty_scope(void)
 	profbuf_scope_exit(&scope);
 }
 
+/* For the host, which can read the timers straight from RAM. */
+PROFBUF_INLINE void state_scopes_layout(void)
+{
+	PROFBUF_STATE_OFFSET(scopes_clock, profbuf_scopes_state, clock);
+	PROFBUF_STATE_OFFSET(scopes_first, profbuf_scopes_state, first);
+	PROFBUF_STATE_OFFSET(scopes_cost, profbuf_scopes_state, cost);
+	PROFBUF_STATE_OFFSET(timer_site, profbuf_timer, site);
+	PROFBUF_STATE_OFFSET(timer_next, profbuf_timer, next);
+	PROFBUF_STATE_LAYOUT(timer_size, sizeof(struct profbuf_timer));
+}
+
 int profbuf_scopes_start(uint64_t *memory, struct profbuf_clock *clock)
 {
 	struct profbuf_scopes_state *state = (struct profbuf_scopes_state *)memory;
@@ -155,6 +166,7 @@ int profbuf_scopes_start(uint64_t *memory, struct profbuf_clock *clock)
 		return PROFBUF_ERR_BUSY;
 	if (!profbuf_clock_start(clock))
 		return PROFBUF_ERR_INVALID;
+	state_scopes_layout();
 	profbuf_zero(memory, PROFBUF_SCOPES_WORDS);
 	state->source.step = step;
 	state->clock = clock;

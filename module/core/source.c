@@ -8,6 +8,16 @@ struct profbuf_hooks profbuf_hooks;
 
 PROFBUF_HOOK void profbuf_hooks_start(void *member, void *memory)
 {
+	PROFBUF_STATE_OFFSET(hooks_self, profbuf_hooks, self);
+	PROFBUF_STATE_OFFSET(hooks_arcs, profbuf_hooks, arcs);
+	PROFBUF_STATE_OFFSET(hooks_samples, profbuf_hooks, samples);
+	PROFBUF_STATE_OFFSET(hooks_timing, profbuf_hooks, timing);
+	PROFBUF_STATE_OFFSET(hooks_scopes, profbuf_hooks, scopes);
+	PROFBUF_STATE_OFFSET(hooks_pool, profbuf_hooks, pool);
+	PROFBUF_STATE_OFFSET(next, profbuf_source, next);
+	PROFBUF_STATE_OFFSET(step, profbuf_source, step);
+	PROFBUF_STATE_OFFSET(clock_rate, profbuf_clock, rate);
+
 	profbuf_hooks.self = &profbuf_hooks;
 	profbuf_port_publish(member, (uintptr_t)memory);
 }

@@ -111,6 +111,25 @@ static bool step(struct profbuf_source *source, struct profbuf_export *ex)
 	return true;
 }
 
+/* For the host, which can read a table straight from RAM. */
+PROFBUF_INLINE void state_layout(void)
+{
+	PROFBUF_STATE_OFFSET(rate, profbuf_table_source, rate);
+	PROFBUF_STATE_OFFSET(timed, profbuf_table_source, timed);
+	PROFBUF_STATE_OFFSET(table, profbuf_table_source, table);
+	PROFBUF_STATE_OFFSET(shift, profbuf_table_source, table.shift);
+	PROFBUF_STATE_OFFSET(dropped, profbuf_table_source, table.dropped);
+	PROFBUF_STATE_OFFSET(slots, profbuf_table_source, table.slots);
+	PROFBUF_STATE_OFFSET(from, profbuf_slot, from);
+	PROFBUF_STATE_OFFSET(to, profbuf_slot, to);
+	PROFBUF_STATE_OFFSET(count, profbuf_slot, count);
+	PROFBUF_STATE_LAYOUT(slot_size, sizeof(struct profbuf_slot));
+	PROFBUF_STATE_LAYOUT(marked, profbuf_nonzero(2) & 1);
+#ifdef PROFBUF_PORT_THREADS
+	PROFBUF_STATE_LAYOUT(threads, 1);
+#endif
+}
+
 PROFBUF_HOOK struct profbuf_table_source *profbuf_table_init(uint64_t *memory, size_t size,
 							     uint32_t rate)
 {
@@ -123,6 +142,7 @@ PROFBUF_HOOK struct profbuf_table_source *profbuf_table_init(uint64_t *memory, s
 	if (slots < MIN_SLOTS)
 		return NULL;
 
+	state_layout();
 	profbuf_zero(memory, PROFBUF_TABLE_WORDS(slots));
 	self->source.step = step;
 	self->rate = rate;

@@ -46,8 +46,8 @@ _Static_assert(sizeof(struct tasks) + sizeof(struct core) + sizeof(struct row) <
 		       sizeof(struct row) <= ROW_BYTES && sizeof(struct core) <= ROW_BYTES,
 	       "PROFBUF_TASKS_WORDS() is too small");
 
-/* Not in profbuf_hooks, which programs without tasks have too. */
-static struct tasks *tasks;
+/* Not in profbuf_hooks, which programs without tasks have too. The host looks for this name. */
+static struct tasks *tasks __asm__("profbuf_tasks");
 
 /* NULL until tasks have started, and on a core that the application did not count. */
 PROFBUF_HOOK static struct core *this_core(void)
@@ -203,6 +203,21 @@ static bool step(struct profbuf_source *source, struct profbuf_export *ex)
 	return true;
 }
 
+/* For the host, which can read the rows straight from RAM. */
+PROFBUF_INLINE void state_tasks_layout(void)
+{
+	PROFBUF_STATE_OFFSET(tasks_clock, tasks, clock);
+	PROFBUF_STATE_OFFSET(tasks_rows, tasks, rows);
+	PROFBUF_STATE_OFFSET(tasks_used, tasks, used);
+	PROFBUF_STATE_OFFSET(task_switches, row, switches);
+	PROFBUF_STATE_OFFSET(task_ticks, row, ticks);
+	PROFBUF_STATE_OFFSET(task_samples, row, samples);
+	PROFBUF_STATE_OFFSET(task_handle, row, handle);
+	PROFBUF_STATE_OFFSET(task_name, row, name);
+	PROFBUF_STATE_LAYOUT(task_name_size, PROFBUF_TASK_NAME);
+	PROFBUF_STATE_LAYOUT(task_size, sizeof(struct row));
+}
+
 int profbuf_tasks_start_smp(uint64_t *memory, size_t size, struct profbuf_clock *clock,
 			    unsigned int cores, unsigned int (*core_id)(void))
 {
@@ -215,6 +230,7 @@ int profbuf_tasks_start_smp(uint64_t *memory, size_t size, struct profbuf_clock 
 	    words < PROFBUF_TASKS_WORDS((size_t)cores) || !profbuf_clock_start(clock))
 		return PROFBUF_ERR_INVALID;
 
+	state_tasks_layout();
 	profbuf_zero(memory, words);
 	state->source.step = step;
 	state->clock = clock;

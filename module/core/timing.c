@@ -140,6 +140,20 @@ static bool step_loss(struct profbuf_source *source, struct profbuf_export *ex)
 	return profbuf_source_loss(ex, PROFBUF_LOSS_UNENDED, &timing->stacks.unended);
 }
 
+/* For the host, which can read the timed arcs straight from RAM. */
+PROFBUF_INLINE void state_timing_layout(void)
+{
+	PROFBUF_STATE_OFFSET(timing_arcs, profbuf_timing_state, arcs);
+	PROFBUF_STATE_OFFSET(untimed, profbuf_timing_state, stacks.untimed);
+	PROFBUF_STATE_OFFSET(unended, profbuf_timing_state, stacks.unended);
+	PROFBUF_STATE_OFFSET(timed_rate, profbuf_timed_head, rate);
+	PROFBUF_STATE_OFFSET(timed_cost, profbuf_timed_head, cost);
+	PROFBUF_STATE_OFFSET(self, profbuf_timed_arc, self);
+	PROFBUF_STATE_OFFSET(total, profbuf_timed_arc, total);
+	PROFBUF_STATE_LAYOUT(timed_size, PROFBUF_TIMED_WIDTH * sizeof(struct profbuf_slot));
+	PROFBUF_STATE_LAYOUT(calibration, PROFBUF_CALIBRATION);
+}
+
 int profbuf_timing_start(const struct profbuf_timing *setup)
 {
 	size_t words = setup->stacks_size / sizeof(uint64_t),
@@ -156,6 +170,7 @@ int profbuf_timing_start(const struct profbuf_timing *setup)
 	if (!arcs)
 		return PROFBUF_ERR_INVALID;
 
+	state_timing_layout();
 	profbuf_zero((uint64_t *)state, words);
 	state->untimed.step = step_loss;
 	state->unended.step = step_loss;

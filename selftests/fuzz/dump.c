@@ -18,8 +18,10 @@ static void use_dump(const struct elf_file *elf, struct buffer contents)
 {
 	struct ram_dump dump = { "dump", RAM, contents };
 	AUTO_FREE struct buffer stream = {};
+	AUTO_FREE struct ranges missing = {};
 
 	firmware_cost(elf);
+	ram_dumps_missing((struct ram_dumps){ &dump, 1 }, elf, &missing);
 	if (contents.size && ram_dumps_capture((struct ram_dumps){ &dump, 1 }, elf, &stream))
 		run_commands(&stream, elf);
 	diagnostics_clear();

@@ -15,8 +15,11 @@ export ASAN_OPTIONS=malloc_context_size=2:quarantine_size_mb=32
 
 # fuzz NAME: one input gets 256 MiB at a time, and 20 s by the clock
 fuzz() {
+	local length=8192
+
+	[ "$1" != dump ] || length=32768 # room for a program with the library
 	mkdir -p "corpus/$1"
-	/usr/bin/time -f 'cpu: %U %S' "./$1-fuzzer" -max_total_time="$seconds" -max_len=8192 -entropic=0 \
+	/usr/bin/time -f 'cpu: %U %S' "./$1-fuzzer" -max_total_time="$seconds" -max_len=$length -entropic=0 \
 		-timeout=20 -malloc_limit_mb=256 -rss_limit_mb=1024 -print_final_stats=1 \
 		-artifact_prefix="./$1-" "corpus/$1" "seeds/$1" 2>"$1.log"
 }

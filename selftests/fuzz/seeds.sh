@@ -107,6 +107,18 @@ dump_seeds() {
 	done
 }
 
+# The library's own tables, as they are at the end of a run.
+table_seeds() {
+	echo 'void work(int times) { PROFBUF_FUNCTION(); if (times) work(times - 1); }' |
+		gcc -Os -finstrument-functions -DPROFBUF_SCOPES -include profbuf/scope.h \
+			"${includes[@]}" -x c -c -o work.o -
+	gcc -Os -no-pie -pthread -Wl,--gc-sections,--strip-debug,-z,noseparate-code,-Tdata=0x20000000 \
+		-Wl,-u,data_start "${includes[@]}" -o tables work.o "$programs"/{debugged,dump_memory}.c core.a
+	TIMED=1 ./tables >/dev/null
+	accepted inspect --elf tables --memory ram.bin@0x20000000
+	pair tables ram.bin >"$seeds/dump/tables"
+}
+
 # The id is "id", as in the capture.
 module_seeds() {
 	local name
@@ -144,5 +156,6 @@ stream_seeds
 text_seeds
 gcov_seeds
 dump_seeds
+table_seeds
 module_seeds
 verdict_seeds

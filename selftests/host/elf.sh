@@ -135,7 +135,8 @@ test_names_what_a_dump_lacks() {
 
 	at=$(address "$shared/arm/firmware.elf" bss_start)
 	tail -c "+$((at - ram + 1))" "$shared/ram.bin" >bss
-	expect_exit 0 "${extract[@]}" "bss@$at"
+	expect_exit 3 "${extract[@]}" "bss@$at"
+	expect_match stderr 'does not cover the table of tasks' # their clock is in .data
 	expect_match stderr 'warning: the dump lacks 4 of 4 tables'
 }
 
@@ -257,7 +258,8 @@ test_prints_the_cost() {
 		awk '{ text += $1; bss += $3 } END { print text, bss }')
 	jq -e ".bytes.library | .ram == $bss and .flash <= $text and .flash > $text * 0.9" cost
 
-	size=$(profbuf merge --text --elf "$elf" --memory "$shared/ram.bin@$ram" | wc -c)
+	arm-none-eabi-objcopy --strip-symbol=profbuf_hooks "$elf" firmware.elf # only the counters
+	size=$(profbuf merge --text --elf firmware.elf --memory "$shared/ram.bin@$ram" | wc -c)
 	jq -e ".dump.text | .idle_bytes < $size and $size < .busy_bytes" cost
 	jq -e '.dump.text | .busy_seconds * 960 - .busy_bytes | fabs < 0.01' cost
 	profbuf inspect --elf "$elf" >report

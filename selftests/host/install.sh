@@ -54,6 +54,11 @@ test_a_warning_stops_no_build_of_a_users() {
 	expect_no_match "$root/module" '^[^#]*-Werror' -r --include='*.mk' --include=CMakeLists.txt
 }
 
+test_gdb_loads_its_command() {
+	gdb-multiarch -nx -batch -x "$shared/moved/share/profbuf/profbuf-gdb.py" -ex 'help profbuf-dump' >help
+	expect_match help 'Usage: profbuf-dump FILE'
+}
+
 test_everybody_can_read_it() {
 	expect_equal "private files" "$(find "$shared/moved" ! -perm -o=r)" ""
 }

@@ -30,6 +30,7 @@ test_needs=(
 	gcc-riscv64-unknown-elf:riscv64-unknown-elf-gcc
 	gcc-s390x-linux-gnu:s390x-linux-gnu-gcc
 	gcovr:gcovr
+	gdb-multiarch:gdb-multiarch
 	golang-go:go
 	groff-base:groff
 	iproute2:ip

@@ -5,7 +5,7 @@
 #include "cli/input.h"
 
 static const char *path = "-";
-static bool text;
+static bool text, missing;
 
 static const struct cli_option options[] = {
 	{ "-o, --output FILE", take_text, &path,
@@ -13,15 +13,32 @@ static const struct cli_option options[] = {
 	{ "--text", take_flag, &text, "write the text form" },
 	{ "--elf FILE", take_elf, .help = "the firmware's ELF file, for --memory",
 	  .repeats = true },
+	{ "--missing", take_flag, &missing,
+	  "with --elf, only print the address and size of each range that --memory should add next; ask again until there are none" },
 	{ .more = memory_options },
 	{},
 };
+
+static int print_missing(struct words captures)
+{
+	AUTO_FREE struct ranges ranges = {};
+
+	input_need_program();
+	if (input.filter.programs.count != 1 || captures.count || text || !streq(path, "-"))
+		usage_error("--missing takes one --elf and any --memory, and nothing else");
+	input_require(ram_dumps_missing(input.memory, input.filter.programs.items[0], &ranges));
+	for_each(range, ranges)
+		printf("0x%" PRIx64 " %" PRIu64 "\n", range->address, range->size);
+	return input_finish();
+}
 
 static int run(struct words captures)
 {
 	struct buffer stream = {};
 	int status;
 
+	if (missing)
+		return print_missing(captures);
 	if ((input.filter.programs.count || input.filter.modules.count) && !input.memory.count)
 		usage_error("--elf is only for --memory here: merge keeps every build");
 	if (!text)

@@ -42,6 +42,7 @@ install: installed
 	$(Q)rm -rf $(prefix)/share/profbuf
 	$(Q)$(call put-tree,share/profbuf,Kbuild Kconfig include module userspace/vm userspace/gcc-plugin)
 	$(Q)install -m 644 userspace/install/share.mk $(prefix)/share/profbuf/Makefile
+	$(Q)$(call put,share/profbuf,userspace/gdb/profbuf-gdb.py)
 	$(Q)install -d $(prefix)/lib/profbuf && ln -s ../../lib/profbuf $(prefix)/share/profbuf/build
 	$(Q)[ ! -d $(O)/plugins ] || { $(call put-tree,lib/profbuf,-C $(O) plugins); }
 	$(Q)$(call put,include/profbuf,include/profbuf/*.h)

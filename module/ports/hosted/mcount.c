@@ -75,6 +75,7 @@ int profbuf_calls_start(uint64_t *table, size_t size)
 	if (!arcs || pthread_key_create(&exit_key, leave_table))
 		return PROFBUF_ERR_INVALID;
 	profbuf_source_add(&arcs->source);
+	profbuf_hooks_start(&profbuf_hooks.arcs, &arcs->table); /* for dumps of memory */
 	__atomic_store_n(&first, arcs, __ATOMIC_RELEASE);
 	return 0;
 }

@@ -60,11 +60,13 @@ static uint64_t read_constant(const void *context, struct range counter)
 static struct dump_size measure_dump(const struct elf_file *elf, const struct gcov_tables *tables,
 				     enum profbuf_form form)
 {
+	const struct ram_records none = {};
 	AUTO_FREE struct buffer idle = {};
 	AUTO_FREE struct buffer busy = {};
 
-	ram_snapshot_write(&idle, form, elf, tables, read_constant, &(uint64_t){ 0 });
-	ram_snapshot_write(&busy, form, elf, tables, read_constant, &(uint64_t){ BUSY_COUNT });
+	ram_snapshot_write(&idle, form, elf, tables, none, read_constant, &(uint64_t){ 0 });
+	ram_snapshot_write(&busy, form, elf, tables, none, read_constant,
+			   &(uint64_t){ BUSY_COUNT });
 	return (struct dump_size){ idle.size, busy.size };
 }
 

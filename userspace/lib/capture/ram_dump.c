@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Reads counters out of raw dumps of a firmware's memory. Nothing in a dump says which build or
+ * Makes a capture out of raw dumps of a firmware's memory. Nothing in a dump says which build or
  * address it is from, so it is checked against the constant tables that the ELF file holds too.
  */
 #include "lib/capture/ram_dump.h"
@@ -17,65 +17,19 @@ struct memory {
 	const struct elf_file *elf;
 };
 
-/* The part of @range that one dump holds. */
-static struct range overlap(const struct ram_dump *dump, struct range range)
-{
-	uint64_t start = MAX(range.address, dump->address);
-	uint64_t end = MIN(range.address + range.size, dump->address + dump->contents.size);
-
-	return (struct range){ start, sub_saturating(end, start) };
-}
-
-const char *ram_dumps_add(struct ram_dumps *dumps, const char *path, uint64_t address)
-{
-	struct ram_dump *dump = append(*dumps);
-	const char *error;
-
-	*dump = (struct ram_dump){ .path = path, .address = address };
-	protect_path(path);
-	error = read_file(path, &dump->contents);
-	if (error)
-		return error;
-	if (!dump->contents.size)
-		return "it is empty";
-	if (dump->contents.size > UINT64_MAX - address)
-		return "it runs past the last address";
-	for_each(other, *dumps)
-		if (other != dump &&
-		    overlap(other, (struct range){ address, dump->contents.size }).size)
-			return "it overlaps an earlier one; give the dumps of each run to a 'profbuf merge' of their own";
-	return NULL;
-}
-
-/* Returns whether the dumps hold all of @range. Copies it to @out, unless that is NULL. */
-static bool fetch(const struct memory *memory, struct range range, uint8_t *out)
-{
-	uint64_t held = 0;
-
-	for_each(dump, memory->dumps) {
-		struct range part = overlap(dump, range);
-
-		if (out && part.size)
-			memcpy(out + (part.address - range.address),
-			       dump->contents.data + (part.address - dump->address), part.size);
-		held += part.size;
-	}
-	return held == range.size;
-}
-
 static uint64_t read_counter(const void *context, struct range counter)
 {
 	const struct memory *memory = context;
 	uint8_t bytes[COUNTER_SIZE] = {};
 
-	fetch(memory, counter, bytes);
+	ram_dumps_fetch(memory->dumps, counter, bytes);
 	return elf_file_number(memory->elf, bytes, counter.size);
 }
 
 static bool differs(const struct memory *memory, struct range range)
 {
 	for_each(dump, memory->dumps) {
-		struct range part = overlap(dump, range);
+		struct range part = ram_dump_overlap(dump, range);
 		const uint8_t *expected = elf_file_bytes(memory->elf, part.address, part.size);
 
 		if (part.size && expected &&
@@ -91,10 +45,11 @@ static enum evidence compare_table(const struct memory *memory, const struct gco
 	for_each(range, table->constants)
 		if (differs(memory, *range))
 			return EVIDENCE_DIFFERENT;
-	return fetch(memory, table->constants.items[0], NULL) ? EVIDENCE_SAME : EVIDENCE_NONE;
+	return ram_dumps_fetch(memory->dumps, table->constants.items[0], NULL) ? EVIDENCE_SAME :
+										 EVIDENCE_NONE;
 }
 
-/* The id is in flash, as a rule, and so in no dump. */
+/* The id is in flash, as a rule, and so not in a dump of RAM alone. */
 static bool check_build_id(const struct memory *memory)
 {
 	const struct elf_file *elf = memory->elf;
@@ -102,7 +57,7 @@ static bool check_build_id(const struct memory *memory)
 	AUTO_FREE uint8_t *bytes = xcalloc(range.size, 1);
 	AUTO_FREE char *found = NULL;
 
-	if (!fetch(memory, range, bytes) || !differs(memory, range))
+	if (!ram_dumps_fetch(memory->dumps, range, bytes) || !differs(memory, range))
 		return true;
 	found = span_hex((struct span){ bytes, range.size });
 	diag_error(
@@ -114,19 +69,20 @@ static bool check_build_id(const struct memory *memory)
 static bool holds_counters(const struct memory *memory, const struct gcov_table *table)
 {
 	for_each(range, table->counters)
-		if (!fetch(memory, *range, NULL))
+		if (!ram_dumps_fetch(memory->dumps, *range, NULL))
 			return false;
-	return fetch(memory, table->earlier_bits, NULL);
+	return ram_dumps_fetch(memory->dumps, table->earlier_bits, NULL);
 }
 
+/* Takes in the whole section, because the library's own tables are likely to be there too. */
 static void widen(const struct elf_file *elf, struct range range, uint64_t *low, uint64_t *high)
 {
 	const struct elf_section *section = elf_file_section(elf, range.address, range.size);
 
 	if (!range.size || !section || !(section->flags & SHF_WRITE))
 		return;
-	*low = MIN(*low, range.address);
-	*high = MAX(*high, range.address + range.size);
+	*low = MIN(*low, section->address);
+	*high = MAX(*high, section->address + section->size);
 }
 
 /* Says which addresses a dump must cover. */
@@ -196,29 +152,82 @@ static bool choose_tables(const struct memory *memory, const struct gcov_tables 
 	return !unchecked && usable->list.count == tables->list.count;
 }
 
+static bool has_fixed_addresses(const struct elf_file *elf)
+{
+	if (elf->movable)
+		diag_error("%s has no fixed addresses, which --memory needs; link it with -no-pie",
+			   elf->path);
+	return !elf->movable;
+}
+
+static void explain_nothing(const struct elf_file *elf)
+{
+	diag_error(
+		"%s has no counters, and no calls or samples were found; build with PROFBUF_COVERAGE, or start a table",
+		elf->path);
+}
+
 bool ram_dumps_capture(struct ram_dumps dumps, const struct elf_file *elf, struct buffer *stream)
 {
 	CLEANUP(gcov_tables_free) struct gcov_tables tables = {};
+	CLEANUP(ram_tables_free) struct ram_tables own = {};
 	struct memory memory = { dumps, elf };
 	struct gcov_tables usable = {};
+	bool same_id;
 
-	if (elf->movable) {
-		diag_error("%s has no fixed addresses, which --memory needs; link it with -no-pie",
-			   elf->path);
+	if (!has_fixed_addresses(elf))
 		return false;
-	}
 	gcov_tables_read(&tables, elf);
-	if (!tables.pointers.size)
-		diag_error(
-			"%s has no counters; build with PROFBUF_COVERAGE, and link with profbuf.ld",
-			elf->path);
-	if (tables.list.count &&
-	    !(check_build_id(&memory) && choose_tables(&memory, &tables, &usable)))
+	same_id = check_build_id(&memory);
+	if (tables.list.count && !(same_id && choose_tables(&memory, &tables, &usable)))
 		advise(elf, &tables);
-	if (usable.list.count)
-		ram_snapshot_write(stream, PROFBUF_BINARY, elf, &usable, read_counter, &memory);
+	/* If the counters show the dump to be wrong, so is the rest of it. */
+	if (same_id && (usable.list.count || !tables.list.count))
+		ram_tables_read(&own, dumps, elf);
+	if (usable.list.count || own.found)
+		ram_snapshot_write(stream, PROFBUF_BINARY, elf, &usable, own.records, read_counter,
+				   &memory);
+	else if (same_id && !tables.pointers.size)
+		explain_nothing(elf);
 	free(usable.list.items);
-	return usable.list.count;
+	return usable.list.count || own.found;
+}
+
+static void want_counters(struct ranges *wanted, const struct elf_file *elf)
+{
+	CLEANUP(gcov_tables_free) struct gcov_tables tables = {};
+
+	gcov_tables_read(&tables, elf);
+	for_each(table, tables.list) {
+		*append(*wanted) = table->constants.items[0];
+		*append(*wanted) = table->earlier_bits;
+		for_each(range, table->counters)
+			*append(*wanted) = *range;
+	}
+}
+
+bool ram_dumps_missing(struct ram_dumps dumps, const struct elf_file *elf, struct ranges *missing)
+{
+	struct range id = { elf->id_address, elf->build_id.size };
+	CLEANUP(ram_tables_free) struct ram_tables own = {};
+	struct diagnostics before;
+
+	*missing = (struct ranges){};
+	if (!has_fixed_addresses(elf) || !check_build_id(&(struct memory){ dumps, elf }))
+		return false;
+	/* Another build's addresses may be those of a device, which a read can disturb. */
+	if (!ram_dumps_fetch(dumps, id, NULL)) {
+		*missing = ram_dumps_gaps(dumps, (struct ranges){ &id, 1 });
+		return true;
+	}
+	before = diagnostics_begin();
+	ram_tables_read(&own, dumps, elf);
+	want_counters(&own.lacking, elf);
+	diagnostics_end(before, NULL);
+	*missing = ram_dumps_gaps(dumps, own.lacking);
+	if (!dumps.count && !missing->count)
+		explain_nothing(elf);
+	return dumps.count || missing->count;
 }
 
 bool ram_dumps_prove(struct ram_dumps dumps, const struct elf_file *elf)

@@ -17,6 +17,8 @@ struct range {
 	uint64_t address, size;
 };
 
+NAMED_ARRAY(ranges, struct range);
+
 /* The compiler's description of one object. Each range lies within one section of the file. */
 struct gcov_table {
 	const char *path; /* of the .gcda */
@@ -42,17 +44,7 @@ static inline unsigned int counter_width(const struct gcov_table *table, const s
 void gcov_tables_read(struct gcov_tables *tables, const struct elf_file *elf);
 void gcov_tables_free(struct gcov_tables *tables);
 
-/* ram_snapshot.c */
-
-/* Gives the value of one counter. */
-typedef uint64_t counter_reader(const void *context, struct range counter);
-
-/* Appends to @stream. The recording has no id, and the image has the name of the file. */
-void ram_snapshot_write(struct buffer *stream, enum profbuf_form form, const struct elf_file *elf,
-			const struct gcov_tables *tables, counter_reader *read,
-			const void *context);
-
-/* ram_dump.c */
+/* ram_ranges.c */
 
 struct ram_dump {
 	const char *path;
@@ -66,10 +58,60 @@ NAMED_ARRAY(ram_dumps, struct ram_dump);
 /* Returns NULL, or why @path cannot be used. */
 const char *ram_dumps_add(struct ram_dumps *dumps, const char *path, uint64_t address);
 
-/* Appends a capture of the objects that @dumps hold. Returns false if they hold none. */
+/* The part of @range that one dump holds. */
+struct range ram_dump_overlap(const struct ram_dump *dump, struct range range);
+
+/* Returns whether the dumps hold all of @range. Copies it to @out, unless that is NULL. */
+bool ram_dumps_fetch(struct ram_dumps dumps, struct range range, uint8_t *out);
+
+/* A few ranges that hold the rest of @wanted and overlap no dump. It sorts @wanted. */
+struct ranges ram_dumps_gaps(struct ram_dumps dumps, struct ranges wanted);
+
+/* ram_tables.c */
+
+struct ram_record {
+	uint32_t type, part;
+	struct buffer payload;
+};
+
+NAMED_ARRAY(ram_records, struct ram_record);
+
+/* What the library itself has counted. */
+struct ram_tables {
+	struct ram_records records;
+	bool found; /* at least one table, even if it is empty */
+	struct ranges lacking; /* what the dumps do not hold, as far as they show */
+};
+
+/* A table that cannot be read is left out, with a diagnostic. */
+void ram_tables_read(struct ram_tables *tables, struct ram_dumps dumps, const struct elf_file *elf);
+void ram_tables_free(struct ram_tables *tables);
+
+/* ram_snapshot.c */
+
+/* The number of the snapshot's one image. */
+#define RAM_IMAGE 1
+
+/* Gives the value of one counter. */
+typedef uint64_t counter_reader(const void *context, struct range counter);
+
+/* Appends to @stream. The recording has no id, and the image has the name of the file. */
+void ram_snapshot_write(struct buffer *stream, enum profbuf_form form, const struct elf_file *elf,
+			const struct gcov_tables *tables, struct ram_records others,
+			counter_reader *read, const void *context);
+
+/* ram_dump.c */
+
+/* Appends a capture of the counts that @dumps hold. Returns false if they hold none. */
 bool ram_dumps_capture(struct ram_dumps dumps, const struct elf_file *elf, struct buffer *stream);
 
 /* Whether that would draw no warning or error. It adds no diagnostic. */
 bool ram_dumps_prove(struct ram_dumps dumps, const struct elf_file *elf);
+
+/*
+ * Lists what to dump next. That may point to more, so ask again until the list is empty.
+ * Returns false, with a diagnostic, if no dump could serve. The caller frees the list.
+ */
+bool ram_dumps_missing(struct ram_dumps dumps, const struct elf_file *elf, struct ranges *missing);
 
 #endif

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Writes, on the host, the snapshot that a firmware would send for its counters. That turns
+ * Writes, on the host, the snapshot that a firmware would send for its counts. That turns
  * a RAM dump into an ordinary capture, and also shows how long a dump would be.
  */
 #include "lib/capture/ram_dump.h"
 
-#define IMAGE 1
 #define OPEN_INTERVAL 1
 
 static void put_seal(struct profbuf_encoder *encoder, uint32_t interval)
@@ -28,7 +27,7 @@ static void put_image(struct profbuf_encoder *encoder, const struct elf_file *el
 	profbuf_put_string(encoder, ""); /* system */
 	profbuf_record_end(encoder);
 
-	profbuf_record_begin(encoder, PROFBUF_RECORD_IMAGE, IMAGE, 0, 0);
+	profbuf_record_begin(encoder, PROFBUF_RECORD_IMAGE, RAM_IMAGE, 0, 0);
 	profbuf_put_string(encoder, path_base_name(elf->path));
 	profbuf_put_bytes(encoder, elf->identity.data, elf->identity.size);
 	profbuf_put_uint(encoder, PROFBUF_IMAGE_ELF_ADDRESSES | PROFBUF_IMAGE_LOADED);
@@ -56,7 +55,8 @@ static void put_counters(struct profbuf_encoder *encoder, const struct gcov_tabl
 }
 
 void ram_snapshot_write(struct buffer *stream, enum profbuf_form form, const struct elf_file *elf,
-			const struct gcov_tables *tables, counter_reader *read, const void *context)
+			const struct gcov_tables *tables, struct ram_records others,
+			counter_reader *read, const void *context)
 {
 	struct frame_writer writer;
 	struct profbuf_encoder *encoder = frame_writer_init(&writer, stream, form);
@@ -64,7 +64,7 @@ void ram_snapshot_write(struct buffer *stream, enum profbuf_form form, const str
 	encoder->snapshot = 1;
 	put_image(encoder, elf);
 	for_each(table, tables->list) {
-		profbuf_record_begin(encoder, PROFBUF_RECORD_LAYOUT, IMAGE, 0,
+		profbuf_record_begin(encoder, PROFBUF_RECORD_LAYOUT, RAM_IMAGE, 0,
 				     table - tables->list.items);
 		profbuf_put_raw(encoder, table->layout.data, table->layout.size);
 		profbuf_record_end(encoder);
@@ -72,10 +72,15 @@ void ram_snapshot_write(struct buffer *stream, enum profbuf_form form, const str
 	put_seal(encoder, 0);
 
 	for_each(table, tables->list) {
-		profbuf_record_begin(encoder, PROFBUF_RECORD_COUNTS, IMAGE, OPEN_INTERVAL,
+		profbuf_record_begin(encoder, PROFBUF_RECORD_COUNTS, RAM_IMAGE, OPEN_INTERVAL,
 				     table - tables->list.items);
 		profbuf_put_string(encoder, table->path);
 		put_counters(encoder, table, read, context);
+		profbuf_record_end(encoder);
+	}
+	for_each(record, others) {
+		profbuf_record_begin(encoder, record->type, RAM_IMAGE, OPEN_INTERVAL, record->part);
+		profbuf_put_raw(encoder, record->payload.data, record->payload.size);
 		profbuf_record_end(encoder);
 	}
 	put_seal(encoder, OPEN_INTERVAL);

@@ -6,6 +6,8 @@
 #include <gelf.h>
 #include <zlib.h>
 
+#include <profbuf/ram.h>
+
 #include "lib/format/elf_file.h"
 
 /* The sizes of a note's name and contents, and its type. */
@@ -92,7 +94,8 @@ static bool read_symbols(struct elf_file *elf, Elf_Scn *section)
 		if (symbol.type == STT_FILE)
 			file = symbol.name;
 		else if (*symbol.name && raw.st_shndx != SHN_UNDEF &&
-			 (raw.st_shndx != SHN_ABS || symbol.type == STT_FUNC) &&
+			 (raw.st_shndx != SHN_ABS || symbol.type == STT_FUNC ||
+			  starts_with(symbol.name, PROFBUF_LAYOUT_PREFIX)) &&
 			 (!elf->module || relocate(elf, &symbol, raw.st_shndx)))
 			*append(elf->symbols) = symbol;
 	}
