@@ -33,6 +33,8 @@ profbuf-flags-coverage.kernel += $(if $(CONFIG_ARM64),-mno-outline-atomics)
 profbuf-flags-plugin-counters = -fno-lto -fplugin=$(profbuf-plugin-file)
 profbuf-flags-plugin-counters += -fplugin-arg-profbuf-count=$(profbuf-counter-kind)
 profbuf-flags-plugin-counters.kernel = $(if $(filter per-cpu,$(profbuf-counter-kind)),-DPROFBUF_PER_CPU)
+profbuf-flags-TABLES_IN_ELF.firmware = -fplugin-arg-profbuf-tables=elf
+profbuf-flags-RETAIN.firmware = -fplugin-arg-profbuf-retain
 
 # The compiler's own counters.
 profbuf-flags-own-counters = -fprofile-arcs

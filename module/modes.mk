@@ -11,8 +11,11 @@ include $(addprefix $(profbuf-top)/module/,flags.mk glob.mk)
 
 PROFBUF_PLUGINS ?= $(profbuf-top)/build/plugins
 
-profbuf-modes := COVERAGE HITS CONDITIONS PATHS CALLS SCOPES TIMING PGO_GENERATE
-profbuf-switches := $(profbuf-modes) PER_CPU TABLES_IN_ELF RETAIN
+# These three say how the plugin lays out a firmware's counters, and so they ask for counters too.
+profbuf-layouts := HITS TABLES_IN_ELF RETAIN
+profbuf-counter-modes := COVERAGE $(profbuf-layouts) CONDITIONS PATHS PGO_GENERATE
+profbuf-modes := $(profbuf-counter-modes) CALLS SCOPES TIMING
+profbuf-switches := $(profbuf-modes) PER_CPU
 profbuf-yes := y Y yes Yes YES 1 on On ON true True TRUE
 profbuf-no := n N no No NO 0 off Off OFF false False FALSE
 
@@ -54,7 +57,7 @@ profbuf-plugin-file = $(call profbuf-quote-whole,$(profbuf-plugin))
 # A profile-guided build keeps GCC's own counters, on the flow graph that -fprofile-use expects.
 profbuf-pgo = $(call profbuf-on,PGO_GENERATE)$(PROFBUF_PGO_USE)
 profbuf-plugin-counts = $(if $(profbuf-pgo),,$(profbuf-plugin))
-profbuf-has-counters = $(call profbuf-on,COVERAGE HITS CONDITIONS PATHS PGO_GENERATE)
+profbuf-has-counters = $(call profbuf-on,$(profbuf-counter-modes))
 profbuf-has-scopes = $(call profbuf-on,SCOPES TIMING)
 
 profbuf-counter-features = coverage $(if $(profbuf-plugin-counts),plugin-counters table, \
@@ -64,7 +67,7 @@ profbuf-counter-features = coverage $(if $(profbuf-plugin-counts),plugin-counter
 profbuf-features = $(if $(profbuf-has-counters),$(profbuf-counter-features)) \
 	$(if $(profbuf-has-counters)$(call profbuf-on,CALLS TIMING),no-lto) \
 	$(if $(profbuf-has-scopes),scopes) \
-	$(call profbuf-on,CONDITIONS PATHS CALLS TIMING PGO_GENERATE) \
+	$(call profbuf-on,TABLES_IN_ELF RETAIN CONDITIONS PATHS CALLS TIMING PGO_GENERATE) \
 	$(if $(call profbuf-on,PGO_GENERATE),$(if $(profbuf-plugin),values,no-values))
 
 # $(call profbuf-flags,FEATURE...) stops the build if the compiler is too old for one of them.

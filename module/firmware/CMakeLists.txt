@@ -22,13 +22,24 @@ add_library(profbuf STATIC)
 add_library(profbuf::profbuf ALIAS profbuf)
 cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL profbuf_finish)
 
+# Sets the arg_ variables, has_counters, and modes, which has all the options but the globs.
 macro(profbuf_parse_arguments)
-	cmake_parse_arguments(arg "COVERAGE;HITS;CONDITIONS;PATHS;CALLS;SCOPES;TIMING;PGO_GENERATE"
-			      PGO_USE "INCLUDE;EXCLUDE" ${arguments})
+	set(counter_modes COVERAGE HITS TABLES_IN_ELF RETAIN CONDITIONS PATHS PGO_GENERATE)
+	cmake_parse_arguments(arg "${counter_modes};CALLS;SCOPES;TIMING" PGO_USE "INCLUDE;EXCLUDE" ${arguments})
+	set(modes ${arg_PGO_USE})
+	set(has_counters FALSE)
+	foreach(mode IN LISTS counter_modes ITEMS CALLS SCOPES TIMING)
+		if(arg_${mode})
+			list(APPEND modes ${mode})
+		endif()
+		if(arg_${mode} AND mode IN_LIST counter_modes)
+			set(has_counters TRUE)
+		endif()
+	endforeach()
 endmacro()
 
-# profbuf_instrument(TARGET [COVERAGE] [HITS] [CONDITIONS] [PATHS] [CALLS] [SCOPES] [TIMING]
-#		     [PGO_GENERATE] [PGO_USE FOLDER] [INCLUDE GLOB...] [EXCLUDE GLOB...])
+# profbuf_instrument(TARGET [COVERAGE] [HITS] [TABLES_IN_ELF] [RETAIN] [CONDITIONS] [PATHS] [CALLS]
+#		     [SCOPES] [TIMING] [PGO_GENERATE] [PGO_USE FOLDER] [INCLUDE GLOB...] [EXCLUDE GLOB...])
 #
 # Links TARGET with profbuf, and instruments its C and C++ sources and those of the libraries that
 # it links. Each option means what the variable PROFBUF_OPTION does in profbuf.mk.
@@ -59,7 +70,10 @@ endfunction()
 
 # A static library passes profbuf on to whatever links it, but not into an export set.
 function(profbuf_link target)
-	set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${library})
+	# The target may name profbuf itself, which can be the library for another machine.
+	get_property(libraries TARGET ${target} PROPERTY LINK_LIBRARIES)
+	list(TRANSFORM libraries REPLACE "^(profbuf::)?profbuf$" ${library})
+	set_property(TARGET ${target} PROPERTY LINK_LIBRARIES ${libraries} ${library})
 	set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES "$<BUILD_INTERFACE:${library}>")
 	if(arg_SCOPES OR arg_TIMING)
 		profbuf_flags(for_every_file callbacks)
@@ -99,10 +113,7 @@ endfunction()
 
 # A library is compiled only once, so the targets that share it must ask for the same of it.
 function(profbuf_claim result target sources)
-	set(request "${sources}")
-	foreach(option COVERAGE HITS CONDITIONS PATHS CALLS SCOPES TIMING PGO_GENERATE PGO_USE)
-		string(APPEND request " ${arg_${option}}")
-	endforeach()
+	set(request "${modes};${sources}")
 	get_property(owner TARGET ${target} PROPERTY PROFBUF_OWNER)
 	get_property(earlier TARGET ${target} PROPERTY PROFBUF_REQUEST)
 	set(${result} FALSE PARENT_SCOPE)
@@ -129,9 +140,9 @@ function(profbuf_apply root_target arguments)
 
 	if(arg_PGO_GENERATE)
 		profbuf_find_plugin(profbuf-plugin-file "value profiles are left out")
-	elseif((arg_COVERAGE OR arg_HITS OR arg_CONDITIONS OR arg_PATHS) AND NOT arg_PGO_USE)
+	elseif(has_counters AND NOT arg_PGO_USE)
 		profbuf_find_plugin(profbuf-plugin-file "counts will be held back while a task may be in their function")
-	elseif(NOT (arg_CALLS OR arg_SCOPES OR arg_TIMING OR arg_PGO_USE))
+	elseif(NOT modes)
 		return()
 	endif()
 

@@ -4,6 +4,8 @@
 #
 # PROFBUF_COVERAGE	y to add coverage counters
 # PROFBUF_HITS		y for those, with one byte each that says only whether the code ran
+# PROFBUF_TABLES_IN_ELF	y for those, with their tables left out of flash
+# PROFBUF_RETAIN	y for those, in RAM that survives a warm reset
 # PROFBUF_CONDITIONS	y to add those and condition coverage
 # PROFBUF_PATHS		y to add those and prime path coverage
 # PROFBUF_PGO_GENERATE	y to record a profile for GCC to optimise by
@@ -65,12 +67,13 @@ profbuf-counter-kind = $(if $(call profbuf-on,HITS),hits,$(if $(filter hosted,$(
 profbuf-cpu-flags := $(filter -m% --target=%,$(subst -target ,--target=,$(PROFBUF_CFLAGS)))
 profbuf-thumb1 := $(filter 1,$(shell echo __ARM_ARCH_ISA_THUMB | $(CC) $(profbuf-cpu-flags) -E -P -))
 
-profbuf-check-hits = $(if $(profbuf-plugin-counts),,$(error profbuf: PROFBUF_HITS needs the GCC plugin, and no PGO))
+profbuf-check-layout = $(foreach name,$(call profbuf-on,$(profbuf-layouts)), \
+	$(if $(profbuf-plugin-counts),,$(error profbuf: PROFBUF_$(name) needs the GCC plugin, and no PGO)))
 # Clang's driver drops -pg for bare metal, and does not say so.
 profbuf-check-calls = $(if $(profbuf-on-linux)$(filter gcc,$(profbuf-compiler)),, \
 	$(error profbuf: calls in firmware need GCC, which $(CC) is not; leave out PROFBUF_CALLS))
 
-profbuf-instrument = $(if $(call profbuf-on,HITS),$(profbuf-check-hits)) \
+profbuf-instrument = $(profbuf-check-layout) \
 	$(call profbuf-flags,$(profbuf-features)) \
 	$(if $(call profbuf-on,CALLS),$(profbuf-check-calls) $(if $(profbuf-thumb1),$(profbuf-flags-thumb1-calls))) \
 	$(if $(PROFBUF_PGO_USE),$(profbuf-pgo-use-flags)) \

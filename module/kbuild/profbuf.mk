@@ -29,7 +29,7 @@ PROFBUF_SYMVERS ?= $(profbuf-dir)/profbuf.symvers
 profbuf-target := kernel
 include $(profbuf-dir)/../modes.mk
 
-profbuf-check-settings = $(profbuf-check-names)$(foreach name,$(call profbuf-on,HITS TABLES_IN_ELF RETAIN), \
+profbuf-check-settings = $(profbuf-check-names)$(foreach name,$(call profbuf-on,$(profbuf-layouts)), \
 	$(error profbuf: PROFBUF_$(name) is only for firmware; for Linux, PROFBUF_COVERAGE is enough))
 profbuf-enabled = $(call profbuf-on,COVERAGE CONDITIONS PATHS SCOPES TIMING PGO_GENERATE)
 profbuf-allowed = $(filter-out n,$(firstword $(GCOV_PROFILE_$(target-stem).o) $(GCOV_PROFILE) y))

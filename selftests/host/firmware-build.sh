@@ -154,6 +154,18 @@ test_lto_keeps_every_hook_in_either_order() {
 	done
 }
 
+test_the_layouts_of_counters_reach_the_plugin() {
+	build -n PROFBUF_TABLES_IN_ELF=y PROFBUF_RETAIN=y >plan
+	expect_match plan 'profbuf-count=narrow .*profbuf-tables=elf .*profbuf-retain .*step\.c'
+	expect_exit 2 build PROFBUF_RETAIN=y PROFBUF_PGO_GENERATE=y
+	expect_match stderr 'PROFBUF_RETAIN needs the GCC plugin, and no PGO'
+
+	configure 'firmware.elf TABLES_IN_ELF RETAIN'
+	expect_match CMakeFiles/step.dir/flags.make 'profbuf-count=narrow.*profbuf-tables=elf.*profbuf-retain'
+	expect_exit 1 configure 'firmware.elf TABLES_IN_ELF PGO_GENERATE'
+	expect_match stderr 'TABLES_IN_ELF needs the GCC plugin, and no PGO'
+}
+
 test_a_switch_is_obeyed_or_refused() {
 	build PROFBUF_COVERAGE=1 PROFBUF_CALLS=off PROFBUF_DIR=y
 	expect_coverage
@@ -220,6 +232,34 @@ test_cmake_instruments_libraries_for_the_targets_machine() {
 	configure 'walk COVERAGE'
 	make -s
 	expect_coverage microbit
+}
+
+test_cmake_builds_a_library_for_each_machine_and_refuses_a_conflict() {
+	cat >CMakeLists.txt <<-EOF
+		cmake_minimum_required(VERSION 3.18)
+		project(two C)
+		add_subdirectory("$root/module/firmware" profbuf)
+		add_library(common STATIC "$link/step.c")
+		foreach(core m0 r5)
+			add_executable(\${core} "$link/walk.c")
+			target_compile_options(\${core} PRIVATE -mcpu=cortex-\${core})
+			target_link_libraries(\${core} common profbuf::profbuf)
+		endforeach()
+		profbuf_instrument(m0 CALLS EXCLUDE step.c)
+		profbuf_instrument(r5 CALLS EXCLUDE step.c)
+		if(SHARE)
+			profbuf_instrument(m0 SCOPES)
+			profbuf_instrument(r5 TIMING)
+		endif()
+	EOF
+	cmake -B . -DCMAKE_SYSTEM_NAME=Generic -DCMAKE_C_COMPILER=${cross}gcc -DCMAKE_C_COMPILER_WORKS=ON \
+		-DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+	expect_match compile_commands.json 'mcpu=cortex-m0 .*ports/cortex-m/hooks\.c'
+	expect_match compile_commands.json 'mcpu=cortex-r5 .*ports/cortex-ar/hooks\.c'
+	expect_match CMakeFiles/r5.dir/link.txt 'libprofbuf-r5\.a'
+	expect_no_match CMakeFiles/r5.dir/link.txt 'libprofbuf\.a'
+	expect_exit 1 cmake . -DSHARE=ON
+	expect_match stderr 'm0 and r5 both link common'
 }
 
 test_cmake_fails_if_nothing_is_instrumented() {

@@ -38,6 +38,8 @@ function place_constants(profbuf_ld, has_own_build_id,    home, note, rule, at) 
 	if (!(home = rule_for_kind(".rodata")) && !(home = rule_for_kind(".text")))
 		fail("the linker script has no rule such as *(.rodata*) or *(.text*) for profbuf's sections " \
 		     "to follow; add INCLUDE profbuf.ld to a read-only output section")
+	if (!rule_for_kind(".bss"))
+		fail("the linker script has no rule such as *(.bss*), so nothing would clear profbuf's counters; add one")
 
 	# A firmware that has a build id of its own may look for it where its script puts it.
 	note = ".note.gnu.build-id"
@@ -78,9 +80,21 @@ function has_room_before(section,    other) {
 	return other == section || section_last[section - 1] + 1 == section_first[section]
 }
 
+# The first token of what the start-up code clears along with this section. That includes a .tbss or
+# .sbss before it, and a "__bss_start = .;" that stands outside them.
+function start_of_cleared(section,    i, at) {
+	while (section > 1 && token[section_first[section - 1]] ~ /bss/ && region[section - 1] == region[section])
+		section--
+	for (i = at = section_first[section]; section > 1 && i > section_last[section - 1]; i--) {
+		if (tolower(token[i]) ~ /bss|zero/ && token[i + 1] == "=" && token[i + 2] == ".")
+			at = token[i - 1] == "(" ? i - 2 : i
+	}
+	return at
+}
+
 # Heaps start after .bss, and some start-up code clears everything from the end of .data on. So
 # the safest place is before .data, unless that is loaded where it runs, as a part of the image.
-function place_retained(    rule, data, bss, at, i) {
+function place_retained(    rule, data, bss, at) {
 	data = rule_section[rule_for_kind(".data")]
 	bss = rule_section[rule_for_kind(".bss")]
 	rule = rule_for_kind(".noinit")
@@ -89,16 +103,8 @@ function place_retained(    rule, data, bss, at, i) {
 		return
 	}
 	if (!bss)
-		fail("the linker script has no rule such as *(.bss*), so nothing would clear profbuf's memory; add one")
-	if (is_copied[data] && region[bss] != "" && has_room_before(data)) {
-		at = section_first[data]
-	} else {
-		# Stay ahead of a "__bss_start = .;" that stands outside the section.
-		for (i = at = section_first[bss]; bss > 1 && i > section_last[bss - 1]; i--) {
-			if (tolower(token[i]) ~ /bss|zero/ && token[i + 1] == "=" && token[i + 2] == ".")
-				at = token[i - 1] == "(" ? i - 2 : i
-		}
-	}
+		return
+	at = is_copied[data] && region[bss] != "" && has_room_before(data) ? section_first[data] : start_of_cleared(bss)
 	before[at] = ".noinit.profbuf (NOLOAD) : { *(.noinit.profbuf*) }" \
 		     (region[bss] == "" ? "" : " > " region[bss]) segments[bss] " "
 }

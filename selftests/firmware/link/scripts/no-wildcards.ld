@@ -8,6 +8,7 @@ SECTIONS {
 	.data : AT(data_image) { *(.data) }
 	data_end = .;
 	PROVIDE(bss_start = .);
+	.sbss : { *(.sbss) . += 4; }
 	.bss : { *(.bss) }
 	bss_end = .;
 	heap_start = .;
