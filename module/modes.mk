@@ -28,9 +28,9 @@ profbuf-on = $(strip $(foreach name,$1, \
 # A project may have PROFBUF_ variables of its own, such as PROFBUF_DIR. So an unknown one counts
 # as mistyped only if it says yes, and either starts as a setting does or is all that the build sets.
 profbuf-unknown = $(filter-out $(addprefix PROFBUF_,$(profbuf-switches)),$(filter PROFBUF_%,$(.VARIABLES)))
-profbuf-suspects = $(if $(filter $(profbuf-modes),$(call profbuf-on,$(profbuf-switches))), \
-	$(filter $(patsubst %,PROFBUF_%%,COV HIT COND PATH CALL SCOP TIM PGO PER TAB RET),$(profbuf-unknown)), \
-	$(profbuf-unknown))
+profbuf-suspects = $(filter $(patsubst %,PROFBUF_%%,COV HIT COND PATH CALL SCOP TIM PGO PER TAB RET),$(profbuf-unknown)) \
+	$(if $(filter $(profbuf-modes),$(call profbuf-on,$(profbuf-switches))),, \
+		$(foreach variable,$(profbuf-unknown),$(if $(findstring environment,$(origin $(variable))),,$(variable))))
 profbuf-check-names = $(strip $(foreach variable,$(profbuf-suspects), \
 	$(if $(word 2,$(value $(variable))),,$(if $(filter $(profbuf-yes),$(value $(variable))), \
 		$(error profbuf: there is no setting $(variable); those that take y or n are \
