@@ -145,8 +145,8 @@ test_lto_keeps_every_hook_in_either_order() {
 
 		build "$flags" PROFBUF_COVERAGE=y PROFBUF_TIMING=y
 		expect_coverage
-		profbuf report --elf firmware.elf log >times
-		expect_match times ' 7 .* stride$'
+		profbuf report --elf firmware.elf log >timers
+		expect_match timers ' 7 .* stride$'
 
 		build "$flags" PROFBUF_SCOPES=y
 		expect_boot
