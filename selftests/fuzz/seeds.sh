@@ -68,6 +68,7 @@ text_seeds() {
 	sed 's/^/[ 1.5] /' "$seeds/text/dump" | fold -w 40 >"$seeds/text/wrapped"
 	sed 's/^/2026-01-31T12:00:00.123456Z 00O+/' "$seeds/text/wrapped" >"$seeds/text/gitlab"
 	jq -Rc '{ log: ., bytes: explode }' "$seeds/text/dump" >"$seeds/text/json"
+	python3 "$root/selftests/firmware/ports/wrap_swo.py" 1 <"$seeds/text/dump" >"$seeds/text/swo"
 }
 
 gcov_seeds() {

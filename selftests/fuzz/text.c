@@ -63,6 +63,18 @@ static struct buffer unwrap(const struct buffer *stream, size_t step)
 	return text;
 }
 
+static struct buffer unpack_swo(const struct buffer *stream, size_t step)
+{
+	struct buffer text = {};
+	struct swo swo = { .pass = gather, .context = &text };
+
+	buffer_add(&text, "\n", 1); /* so that it is never empty */
+	for (size_t at = 0; at < stream->size; at += step)
+		swo_feed(&swo, stream->data + at,
+			 step < stream->size - at ? step : stream->size - at);
+	return text;
+}
+
 static void expect_same(struct buffer whole, struct buffer pieces)
 {
 	assert(whole.size == pieces.size && !memcmp(whole.data, pieces.data, whole.size));
@@ -88,6 +100,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	assert(!memcmp(whole.data + whole.size - last.size, last.data, last.size));
 	expect_same(whole, pieces);
 	expect_same(unwrap(&stream, stream.size), unwrap(&stream, 1 + size % 61));
+	expect_same(unpack_swo(&stream, stream.size), unpack_swo(&stream, 1 + size % 61));
 	buffer_free(&stream);
 	buffer_free(&last);
 	return 0;

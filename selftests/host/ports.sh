@@ -202,4 +202,17 @@ test_itm_and_seggers_library_as_models() {
 	./models
 }
 
+test_raw_swo_reads_as_the_log_inside_it() {
+	local log=$root/selftests/captures/v1-sieve.log port
+
+	profbuf merge -o expected.pbuf "$log"
+	for port in 0 8 31; do
+		# Many blocks of other packets come before the first line.
+		{ seq 10000 && cat "$log"; } | python3 "$programs/wrap_swo.py" $port >swo
+		expect_no_match swo @pb
+		expect_exit 0 profbuf merge -o $port.pbuf swo
+		cmp expected.pbuf $port.pbuf
+	done
+}
+
 run_tests "$@"

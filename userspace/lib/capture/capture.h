@@ -219,6 +219,27 @@ void log_lines_feed(struct log_lines *lines, const uint8_t *data, size_t size);
 /* Passes on what it holds, as at the end of a file. More may follow. */
 void log_lines_flush(struct log_lines *lines);
 
+/* swo.c */
+
+#define SWO_PORTS 32
+
+/* This starts as all zeros but for @pass, which gets profbuf's whole lines, and @context. */
+struct swo {
+	void (*pass)(void *context, const void *data, size_t size);
+	void *context;
+	bool found; /* a line, so the input is raw SWO */
+
+	/* private: */
+	uint8_t header, left; /* of the packet in progress */
+	uint8_t zeros; /* in a row */
+	struct swo_port {
+		uint8_t used;
+		uint8_t line[PROFBUF_TEXT_LINE];
+	} ports[SWO_PORTS];
+};
+
+void swo_feed(struct swo *swo, const uint8_t *data, size_t size);
+
 /* log_files.c: "-" is standard input. Exits if a file cannot be read at all. */
 void capture_read_files(struct capture *capture, struct words paths);
 

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Reads files into a capture, as people save them: compressed, in an archive, or as the
- * parts of a rotated log in any order.
+ * Reads files into a capture, as people save them: compressed, in an archive, as raw SWO, or as
+ * the parts of a rotated log in any order.
  */
 #include <archive.h>
 
 #include "lib/capture/capture.h"
 
 #define BLOCK (64 << 10)
+
+/* The search for SWO's packets is slower than that for frames, so it ends after this much. */
+#define SWO_SEARCH (64 << 20)
 
 struct log_file {
 	const char *path;
@@ -22,12 +25,36 @@ NAMED_ARRAY(log_files, struct log_file);
 struct log_reader {
 	struct reader reader;
 	struct log_lines lines;
+	struct swo swo;
+	uint64_t frames_before, bytes_before; /* the decoder's counts when the file began */
 	bool typed; /* the file is a terminal, whose echo progress would spoil */
 };
 
 static void feed(void *reader, const void *data, size_t size)
 {
 	reader_feed(reader, data, size);
+}
+
+/* A file is tried as raw SWO too, until it has shown what it is. */
+static void take_block(struct log_reader *log, const void *block, size_t size)
+{
+	const struct decoder *decoder = &log->reader.decoder;
+
+	if (log->swo.found || (decoder->frames == log->frames_before &&
+			       decoder->bytes - log->bytes_before < SWO_SEARCH))
+		swo_feed(&log->swo, block, size);
+	if (!log->swo.found)
+		log_lines_feed(&log->lines, block, size);
+}
+
+/* Earlier blocks were taken for text, so this first ends any line that they left open. */
+static void feed_from_swo(void *context, const void *line, size_t size)
+{
+	struct log_reader *log = context;
+
+	log_lines_flush(&log->lines);
+	reader_feed(&log->reader, "\n", 1);
+	reader_feed(&log->reader, line, size);
 }
 
 /*
@@ -63,7 +90,7 @@ static const char *read_member(struct log_reader *log, struct archive *archive, 
 		uint64_t bytes = archive_filter_bytes(archive, -1);
 		const char *refusal;
 
-		log_lines_feed(&log->lines, block, got);
+		take_block(log, block, got);
 		refusal = reader_refusal(&log->reader);
 		if (refusal)
 			die("cannot read %s: %s", name, refusal);
@@ -87,6 +114,9 @@ static const char *read_members(struct log_reader *log, struct archive *archive,
 	while (!problem && (result = archive_read_next_header(archive, &entry)) != ARCHIVE_EOF) {
 		if (result < ARCHIVE_WARN)
 			return archive_error_string(archive) ?: "it is damaged";
+		log->swo = (struct swo){ .pass = feed_from_swo, .context = log };
+		log->frames_before = log->reader.decoder.frames;
+		log->bytes_before = log->reader.decoder.bytes;
 		problem = read_member(log, archive, name, size);
 		log_lines_flush(&log->lines);
 		reader_pause(&log->reader);
