@@ -17,7 +17,8 @@ unbuilt += $(if $(CONFIG_NET),,io/netlink.c io/subscribers.c)
 linux-sources := $(filter-out $(unbuilt),$(patsubst $(top)module/linux/%,%, \
 	$(sort $(wildcard $(top)module/linux/*.c $(top)module/linux/*/*.c))))
 
-profbuf-y := $(addprefix module/core/,clang.o cost.o encoder.o object.o stacks.o table.o values.o)
+profbuf-y := $(addprefix module/core/,clang.o cost.o encoder.o gcc_table.o object.o plugin_table.o \
+	stacks.o table.o values.o)
 profbuf-y += $(linux-sources:%.c=module/linux/%.o)
 
 ccflags-y := $(addprefix -I$(top),include module/core module/linux) -I$(obj)

@@ -92,7 +92,10 @@ enum profbuf_record_type {
 #define PROFBUF_CLANG_TABLE 0x436c6e67
 
 /* And those of profbuf's GCC plugin have this, "pbuf". */
-#define PROFBUF_DIRECT_TABLE 0x70627566
+#define PROFBUF_PLUGIN_TABLE 0x70627566
+
+/* The section in which a firmware's ELF file keeps the layouts that the firmware itself lacks. */
+#define PROFBUF_ELF_TABLES ".profbuf.tables"
 
 #define PROFBUF_TARGET_BIG_ENDIAN 0x1
 

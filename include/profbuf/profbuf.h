@@ -104,8 +104,21 @@ struct profbuf_sink profbuf_memory_sink(struct profbuf_memory *memory, enum prof
  *	copy of a capture from a second run.
  *
  * Counters run from the first instruction, and this leaves them as they are.
+ *
+ * Counters that are built with PROFBUF_RETAIN survive a warm reset. If this build has left some,
+ * their recording goes on and @recording is not used. Otherwise this clears them.
  */
 void profbuf_init(const char *image, uint64_t recording);
+
+/* With PROFBUF_RETAIN, a static table of calls or samples that has this survives a reset too. */
+#define PROFBUF_RETAINED __attribute__((section(".noinit.profbuf")))
+
+/**
+ * profbuf_forget() - have the next profbuf_init() clear the retained counts
+ *
+ * Call it first if the reset may have damaged RAM, as a brown-out can.
+ */
+void profbuf_forget(void);
 
 /*
  * The caller vouches that no instrumented code is running, or preempted, during the
@@ -122,6 +135,17 @@ void profbuf_init(const char *image, uint64_t recording);
  * Return: 0, or a negative enum profbuf_error.
  */
 int profbuf_dump(const struct profbuf_sink *sink, unsigned int flags);
+
+/**
+ * profbuf_dump_in_fault() - write one snapshot from a fault handler
+ * @sink: where to; it must work without interrupts. A UART's @acquire and @release are left out.
+ *
+ * This abandons any export in progress, so the code that faulted must not go on afterwards.
+ * It works even before profbuf_init().
+ *
+ * Return: 0 or PROFBUF_ERR_SINK.
+ */
+int profbuf_dump_in_fault(const struct profbuf_sink *sink);
 
 /**
  * profbuf_dump_begin() - start a snapshot that profbuf_pull() will write
@@ -206,7 +230,7 @@ int profbuf_calls_start(uint64_t *table, size_t size);
 int profbuf_samples_start(uint64_t *table, size_t size, uint32_t rate);
 
 /* The words that hold this many distinct values, over all top-N sites and indirect calls. */
-#define PROFBUF_VALUES_WORDS(values) (PROFBUF_WORDS(7, 48) + (values)*PROFBUF_WORDS(2, 16))
+#define PROFBUF_VALUES_WORDS(values) (PROFBUF_WORDS(9, 40) + (values)*PROFBUF_WORDS(2, 16))
 
 /**
  * profbuf_values_start() - keep the value profiles of code built with the GCC plugin

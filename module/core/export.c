@@ -7,6 +7,9 @@
  */
 #include "export.h"
 
+#pragma weak profbuf_retain_resume
+#pragma weak profbuf_retain_export
+
 /*
  * A mark leaves out the fixed records once they have gone out twice, in case a line was
  * lost. It sends them again this often, for a host that came late.
@@ -126,11 +129,18 @@ static enum step begin_seal(struct profbuf_export *ex, uint32_t interval, enum s
 	return SEAL_DIGEST;
 }
 
+static PROFBUF_OUT_OF_LINE void retain(struct profbuf_export *ex)
+{
+	if (profbuf_retain_export)
+		profbuf_retain_export(ex);
+}
+
 static enum step begin_source(struct profbuf_export *ex, struct profbuf_source *source)
 {
 	ex->source = source;
 	ex->index = 0;
 	ex->phase = 0;
+	retain(ex);
 	return source ? SOURCE : begin_seal(ex, ex->interval, LAST_FLUSH);
 }
 
@@ -208,10 +218,13 @@ static enum step step_fixed_flush(struct profbuf_export *ex)
 {
 	if (ex->enc.used)
 		return FIXED_FLUSH;
-	if (!ex->enc.failed)
-		return COUNTS_OPEN;
-	ex->label = NULL;
-	return LAST_FLUSH;
+	if (ex->enc.failed) {
+		ex->label = NULL;
+		return LAST_FLUSH;
+	}
+	ex->source = NULL;
+	retain(ex);
+	return COUNTS_OPEN;
 }
 
 static enum step step_counts_open(struct profbuf_export *ex)
@@ -326,7 +339,7 @@ static enum step step_source(struct profbuf_export *ex)
 {
 	if (ex->source->step(ex->source, ex))
 		return SOURCE;
-	ex->position++;
+	ex->position += PROFBUF_SOURCE_PARTS;
 	return begin_source(ex, ex->source->next);
 }
 
@@ -396,6 +409,8 @@ void profbuf_init(const char *image, uint64_t recording)
 	state.image = image;
 	state.interval = 1;
 	state.fixed_records = 0;
+	if (profbuf_retain_resume)
+		profbuf_retain_resume(&state);
 }
 
 static int begin(const struct profbuf_sink *sink, unsigned int flags)
@@ -507,4 +522,43 @@ int profbuf_dump(const struct profbuf_sink *sink, unsigned int flags)
 int profbuf_mark(const struct profbuf_sink *sink, const char *label, unsigned int flags)
 {
 	return finish(begin_mark(sink, label, flags));
+}
+
+/* The last steps also end the fixed records. */
+static bool has_sent_counts(const struct profbuf_export *ex)
+{
+	bool is_ending = ex->step >= SEAL_DIGEST && ex->step <= RECORD_END;
+
+	return (is_ending ? ex->then : ex->step) > FIXED_FLUSH;
+}
+
+/* The export that the fault cut short may be at any instruction, so none of its state is used. */
+static PROFBUF_OUT_OF_LINE int begin_in_fault(const struct profbuf_sink *sink)
+{
+	struct profbuf_export *ex = &state;
+	struct profbuf_encoder *enc = &ex->enc;
+	bool was_cut = ex->step != IDLE;
+
+	if (!ex->image)
+		profbuf_init("firmware", 0);
+	/* A mark that has begun to close its interval cannot be taken back. */
+	ex->interval += was_cut && ex->label && has_sent_counts(ex);
+	ex->step = IDLE;
+	ex->left = 0;
+	begin(sink, 0);
+	enc->seal = PROFBUF_SEAL_PANIC;
+	enc->piece = 0;
+	enc->continued = false;
+	enc->zeros = 0;
+	enc->records = 0;
+	enc->digest = 0;
+	/* The sink may be in the middle of a line. */
+	enc->buffer[0] = '\n';
+	enc->used = was_cut;
+	return 0;
+}
+
+int profbuf_export_in_fault(const struct profbuf_sink *sink)
+{
+	return finish(begin_in_fault(sink));
 }

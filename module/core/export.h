@@ -25,6 +25,9 @@ _Static_assert(1 + 2 * PROFBUF_STEP_BYTES + 1 <= PROFBUF_STEP_ROOM, "an escaped 
 #define PROFBUF_PORT_BUFFER (PROFBUF_TEXT_LINE - 1 - PROFBUF_TEXT_CHECK_DIGITS + PROFBUF_STEP_ROOM)
 #endif
 
+/* Each source has this many parts to itself, in a type of record that sources share. */
+#define PROFBUF_SOURCE_PARTS 16
+
 /* A program has one image. */
 #define PROFBUF_OWN_IMAGE 1
 
@@ -74,7 +77,7 @@ struct profbuf_export {
 		/* The source being written. */
 		struct {
 			struct profbuf_source *source;
-			/* Its place in the list, which never changes, for it to make parts from. */
+			/* The first of the parts that its records have. */
 			uint32_t position;
 			/* The source's own, and 0 at its first step. */
 			uint32_t phase;
@@ -97,6 +100,18 @@ void profbuf_export_record(struct profbuf_export *ex, unsigned int type, uint32_
 
 /* Ends a step by beginning a string, which must stay valid. */
 void profbuf_export_string(struct profbuf_export *ex, const char *text);
+
+/*
+ * retain.c, which is linked only if counters are retained. _resume() turns a new recording into
+ * that of the last boot, if it can. _export() comes before any count is sent, and again
+ * before each source. _table() tells whether @memory still holds the last boot's table.
+ */
+void profbuf_retain_resume(struct profbuf_export *ex);
+void profbuf_retain_export(struct profbuf_export *ex);
+bool profbuf_retain_table(uint64_t *memory, size_t size, uint32_t rate);
+
+/* Abandons any export in progress, and writes a snapshot. */
+int profbuf_export_in_fault(const struct profbuf_sink *sink);
 
 /* Each is a step that writes a whole record, for the object before @ex->index. */
 void profbuf_export_clang_layout(struct profbuf_export *ex, const void *table);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
  * The tables that GCC emits for an instrumented object. Their layout depends on
- * the release, which each object's version word gives at run time. The table of
- * profbuf's plugin reads as that of an object with one function. Clang has no table.
+ * the release, which each object's version word gives at run time.
+ * profbuf's plugin has one table for every release, and Clang has none.
  */
 #ifndef PROFBUF_OBJECT_H
 #define PROFBUF_OBJECT_H
@@ -23,14 +23,39 @@ struct profbuf_function {
 	struct profbuf_counters counters[]; /* one for each kind that the object uses */
 };
 
+/* What userspace/gcc-plugin/table.cc emits. To the runtime, the object is one function. */
+struct profbuf_plugin_table {
+	uint32_t magic;
+	/* The base-2 logarithm of the bytes in a counter. */
+	uint8_t width_order;
+	/* The counters and the bit sets survive a reset. */
+	bool is_retained;
+	/* In firmware as many words follow, where marks keep the bits of earlier intervals. */
+	struct profbuf_counters bits;
+	/* The linker decides how many lie between, and so how many fields. */
+	uint8_t *counters, *counters_end;
+	/* Those of the LAYOUT record, from the width on. */
+	const uint8_t *fields, *fields_end;
+	/* For the host: a word in .data that depends on the build. */
+	const uintptr_t *check;
+	/* Empty if only the ELF file has it. */
+	char path[];
+};
+
 /* An object's table, in the same terms for every release. */
 struct profbuf_object {
 	/* The compiler's own. */
 	const void *table;
 	/* The path of the .gcda. */
 	const char *path;
-	const struct profbuf_function *const *functions;
-	uint32_t nr_functions;
+	union {
+		struct {
+			const struct profbuf_function *const *functions;
+			uint32_t nr_functions;
+		};
+		/* With the plugin, those that add up. */
+		struct profbuf_counters counters;
+	};
 	/* Bytes in a counter that adds up. A bit set always has 8. */
 	uint8_t width;
 	/* Bit n of @kinds is set if the object has counters of enum profbuf_gcc_kind n. */
@@ -54,19 +79,18 @@ static inline uint32_t profbuf_object_version(const void *table)
 /* Whether the plugin placed the counters, so that they are right whenever they are read. */
 static inline bool profbuf_is_from_plugin(const void *table)
 {
-	return profbuf_object_version(table) == PROFBUF_DIRECT_TABLE;
+	return profbuf_object_version(table) == PROFBUF_PLUGIN_TABLE;
 }
 
-/*
- * In firmware, the plugin follows an object's bit sets with as many words again, where
- * marks keep the bits of earlier intervals. GCC's own tables have no such room.
- */
+/* The room for the bits of earlier intervals, which GCC's own tables lack. */
 static inline uint32_t profbuf_object_earlier_words(const struct profbuf_object *object)
 {
-	return profbuf_is_from_plugin(object->table) ? object->functions[0]->counters[1].count : 0;
+	const struct profbuf_plugin_table *table = object->table;
+
+	return profbuf_is_from_plugin(table) ? table->bits.count : 0;
 }
 
-/* NULL for an inline function of which the linker kept another object's copy. */
+/* In GCC's own table. NULL for an inline function of which the linker kept another object's copy. */
 static inline const struct profbuf_function *
 profbuf_object_function(const struct profbuf_object *object, uint32_t index)
 {
@@ -88,6 +112,18 @@ const struct profbuf_counters *profbuf_object_next(const struct profbuf_object *
  */
 bool profbuf_put_layout(struct profbuf_encoder *enc, const struct profbuf_object *object,
 			struct profbuf_cursor *cursor);
+
+/* plugin_table.c and gcc_table.c: the same three, for one kind of table. */
+bool profbuf_plugin_table_open(struct profbuf_object *object, const void *table);
+const struct profbuf_counters *profbuf_plugin_table_next(const struct profbuf_object *object,
+							 struct profbuf_cursor *cursor);
+bool profbuf_plugin_table_layout(struct profbuf_encoder *enc, const struct profbuf_object *object,
+				 struct profbuf_cursor *cursor);
+bool profbuf_gcc_table_open(struct profbuf_object *object, const void *table);
+const struct profbuf_counters *profbuf_gcc_table_next(const struct profbuf_object *object,
+						      struct profbuf_cursor *cursor);
+bool profbuf_gcc_table_layout(struct profbuf_encoder *enc, const struct profbuf_object *object,
+			      struct profbuf_cursor *cursor);
 
 /* Firmware that GCC builds pays nothing for Clang. */
 #if defined(__clang__) || defined(__KERNEL__)

@@ -129,7 +129,7 @@ static bool step(struct profbuf_source *source, struct profbuf_export *ex)
 		state->written = ex->index++ ? state->written->next : state->first;
 		if (!state->written)
 			return false;
-		profbuf_export_record(ex, PROFBUF_RECORD_SCOPE, ex->index);
+		profbuf_export_record(ex, PROFBUF_RECORD_SCOPE, ex->position + ex->index);
 	} else if (phase == END) {
 		profbuf_record_end(&ex->enc);
 		ex->phase = HEAD;

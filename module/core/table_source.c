@@ -4,11 +4,13 @@
  */
 #include "export_source.h"
 
-#define MIN_SLOTS 16
+#pragma weak profbuf_retain_table
+
+#define MIN_SLOTS PROFBUF_SOURCE_PARTS
 #define MAX_SLOTS (1UL << 20)
 
 /* A table goes out in this many records, so that a lost line does not take it all. */
-#define PARTS MIN_SLOTS
+#define PARTS PROFBUF_SOURCE_PARTS
 
 _Static_assert(sizeof(struct profbuf_table_source) <= sizeof(uint64_t) * PROFBUF_TABLE_WORDS(0) &&
 		       sizeof(struct profbuf_slot) <=
@@ -67,7 +69,7 @@ static enum phase next_phase(struct profbuf_table_source *self, struct profbuf_e
 		}
 		profbuf_export_record(
 			ex, record_type(self),
-			ex->position * PARTS +
+			ex->position +
 				(ex->index * PARTS >> (PROFBUF_HASH_BITS - self->table.shift)));
 		return RECORD_HEAD;
 	case RECORD_HEAD:
@@ -152,12 +154,12 @@ PROFBUF_HOOK struct profbuf_table_source *profbuf_table_init(uint64_t *memory, s
 
 int profbuf_table_start(uint64_t *memory, size_t size, uint32_t rate, struct profbuf_table **home)
 {
-	struct profbuf_table_source *self;
+	struct profbuf_table_source *self = (struct profbuf_table_source *)memory;
 
 	if (*home)
 		return PROFBUF_ERR_BUSY;
-	self = profbuf_table_init(memory, size, rate);
-	if (!self)
+	if (!(profbuf_retain_table && profbuf_retain_table(memory, size, rate)) &&
+	    !profbuf_table_init(memory, size, rate))
 		return PROFBUF_ERR_INVALID;
 	profbuf_source_add(&self->source);
 	profbuf_hooks_start(home, &self->table);

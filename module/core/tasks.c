@@ -173,7 +173,7 @@ static enum phase put_field(struct profbuf_export *ex, const struct row *row)
 	case HEAD:
 		if (ex->index == PROFBUF_ONCE(tasks->used))
 			return PROFBUF_PHASE_LOSS;
-		profbuf_export_record(ex, PROFBUF_RECORD_TASKS, ex->index);
+		profbuf_export_record(ex, PROFBUF_RECORD_TASKS, ex->position + ex->index);
 		break;
 	case RATE:
 		profbuf_put_uint(&ex->enc, tasks->clock->rate);

@@ -143,7 +143,7 @@ test_the_host_refuses_an_unknown_release() {
 	LC_ALL=C sed -i 's/\(\*[0-9][0-9]\)B/\1J/' main.o
 	sed '/define PROFBUF_GCC_OLDEST/s/11/91/' "$root/include/profbuf/gcc.h" >gcc.h
 	link_program -Wl,--allow-multiple-definition "${includes[@]}" -include gcc.h \
-		"$root/module/core/object.c" main.o "$shared/dump_at_exit.o"
+		"$root/module/core/gcc_table.c" main.o "$shared/dump_at_exit.o"
 	./program >capture
 	expect_exit 1 profbuf extract -o out capture
 	expect_match stderr "main.gcda is from GCC $((release + 80))\.[0-9], which this profbuf does not know"

@@ -42,7 +42,7 @@ calls() {
 }
 
 setup() {
-	make -s -C "$sample" O="$PWD/arm"
+	make -s -C "$sample" O="$PWD/arm" LDFLAGS="-Wl,-Map=$PWD/arm/map"
 	dump_ram arm/firmware.elf
 	profbuf extract --strict --elf arm/firmware.elf -o streamed log
 	make -s -C "$sample" BOARD=virt O="$PWD/riscv" run >riscv.log
@@ -126,9 +126,8 @@ test_names_what_a_dump_lacks() {
 	expect_match stderr 'wrote 3 .gcda'
 
 	cp "$shared/ram.bin" changed
-	# The part of a table that is in RAM has the object's stamp.
-	at=$(LC_ALL=C grep -obUaP "$(od -An -tx1 -j 8 -N 4 "$shared/arm/app/radio.gcno" | sed 's/ /\\x/g')" changed)
-	at=${at%%:*}
+	# An object's one word in .data depends on the build.
+	at=$(($(awk '$1 == ".data" && $4 ~ /radio\.o$/ { print $2 }' "$shared/arm/map") - ram))
 	printf 'junk' | dd of=changed bs=1 seek="$at" conv=notrunc status=none
 	expect_exit 3 "${extract[@]}" "changed@$ram"
 	expect_match stderr 'radio.gcda: its table in the dump is from another build'
@@ -249,7 +248,7 @@ test_prints_the_cost() {
 	local elf=$shared/arm/firmware.elf counters text data bss size
 
 	profbuf inspect --elf "$elf" --baud 9600 --json | jq .elf >cost
-	counters=$(nm -St d "$elf" | awk '/ __profbuf_counters$/ { sum += $2 } END { print sum }')
+	counters=$(nm -St d "$elf" | awk '/ __profbuf_counters\./ { sum += $2 } END { print sum }')
 	expect_equal "the counters" "$(jq .bytes.counters.ram cost)" "$counters"
 	read -r text data bss _ < <(arm-none-eabi-size "$elf" | tail -n 1)
 	expect_equal "the whole" "$(jq -c '[.bytes.whole[]]' cost)" "[$((data + bss)),$((text + data))]"

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Generates the code that increments each kind of counter. At the end of the object, it
- * emits the counters, and the table through which the runtime finds them.
+ * Generates the code that increments each kind of counter. table.cc emits the counters themselves.
  */
 #include "plugin.h"
 
-#include "../../include/profbuf/format.h"
-
 enum counting counting;
+std::vector<unsigned int> pieces;
 
 /* The pointers to counters that the current function computes once, in its prologue. */
 static gimple_seq prologue;
@@ -15,17 +13,24 @@ static std::map<unsigned int, tree> chunks;
 static tree base;
 static long base_offset;
 
-static unsigned int counter_width(void)
+unsigned int counter_width(void)
 {
 	return counting == COUNT_HITS ? 1 : counting == COUNT_NARROW ? 4 : 8;
 }
 
+std::string piece_name(size_t piece)
+{
+	return "__profbuf_counters." + std::to_string(piece);
+}
+
+/* In firmware, @offset counts from the start of the current function's piece. */
 static tree address_at(long offset)
 {
-	tree bytes = assembler_variable("__profbuf_counters",
-					build_array_type(unsigned_char_type_node, NULL));
+	std::string name = pieces.empty() ? "__profbuf_counters" : piece_name(pieces.size() - 1);
+	tree bytes =
+		assembler_variable(name.c_str(), build_array_type(unsigned_char_type_node, NULL));
 
-	SET_DECL_ALIGN(bytes, 64);
+	SET_DECL_ALIGN(bytes, std::max(counter_width(), 2U) * BITS_PER_UNIT);
 	return build_fold_addr_expr(build4(ARRAY_REF, unsigned_char_type_node, bytes,
 					   ssize_int(offset), NULL_TREE, NULL_TREE));
 }
@@ -96,7 +101,7 @@ void counters_begin(void)
 
 gimple_seq counters_increment(unsigned int index)
 {
-	long offset = index * counter_width();
+	long offset = (index - (pieces.empty() ? 0 : pieces.back())) * counter_width();
 	gimple_seq code = NULL;
 
 	if (counting == COUNT_PER_CPU)
@@ -117,76 +122,4 @@ unsigned int counters_end(function *fun)
 						 prologue);
 	mark_virtual_operands_for_renaming(fun);
 	return TODO_update_ssa_only_virtuals;
-}
-
-static void emit_zeros(const char *name, unsigned long size)
-{
-	fprintf(asm_out_file,
-		"\t.pushsection .bss\n"
-		"\t.balign 8\n"
-		"%s: .skip %lu\n"
-		"\t.type %s, STT_OBJECT\n"
-		"\t.size %s, %lu\n"
-		"\t.popsection\n",
-		name, size, name, name, size);
-}
-
-static void emit_pointer(const char *symbol)
-{
-	fprintf(asm_out_file, "\t.balign %d\n\t.dc.a %s\n", POINTER_SIZE / BITS_PER_UNIT, symbol);
-}
-
-/*
- * To the runtime, the object is one struct profbuf_function with all the counters. It goes
- * in .data, so that the host can check its stamp to tell which build a RAM dump is from.
- */
-static void emit_function(unsigned int stamp)
-{
-	fputs("\t.pushsection .data\n\t.balign 8\n.Lprofbuf_function:\n", asm_out_file);
-	emit_pointer(".Lprofbuf_direct");
-	fprintf(asm_out_file, "\t.long %zu, %#x, 0\n\t.balign %d\n\t.long %zu\n",
-		gcno.functions.size(), stamp, POINTER_SIZE / BITS_PER_UNIT, gcno.counters.size());
-	emit_pointer("__profbuf_counters");
-	fprintf(asm_out_file, "\t.long %u\n", gcno.bit_words);
-	emit_pointer(gcno.bit_words ? "__profbuf_bits" : "0");
-	fputs("\t.popsection\n", asm_out_file);
-}
-
-/* See struct direct_table in module/core/object.c. */
-static void emit_table(unsigned int stamp)
-{
-	std::string path = gcno.path.substr(0, gcno.path.rfind('.')) + ".gcda";
-
-	open_section(flag_pic ? ".data.rel.ro" : ".rodata");
-	fprintf(asm_out_file, "\t.balign 8\n.Lprofbuf_direct: .long %#x, %#x, %#x, %u\n",
-		PROFBUF_DIRECT_TABLE, gcno_version(), stamp, counter_width());
-	emit_pointer(".Lprofbuf_function");
-	assemble_string(path.c_str(), path.size() + 1);
-	fputs("\t.popsection\n", asm_out_file);
-
-	open_section(profile_info_section);
-	emit_pointer(".Lprofbuf_direct");
-	fputs("\t.popsection\n", asm_out_file);
-}
-
-/* In firmware, each word has a second one, in which a mark saves the bits of earlier intervals. */
-static unsigned long bytes_of_bit_word(void)
-{
-	return strcmp(profile_info_section, "profbuf_objects") ? 8 : 16;
-}
-
-void counters_emit(unsigned int stamp)
-{
-	unsigned int count = gcno.counters.size();
-
-	if (counting == COUNT_PER_CPU)
-		percpu_emit(count);
-	if (!count)
-		return;
-	if (counting != COUNT_PER_CPU)
-		emit_zeros("__profbuf_counters", count * counter_width());
-	if (gcno.bit_words)
-		emit_zeros("__profbuf_bits", gcno.bit_words * bytes_of_bit_word());
-	emit_function(stamp);
-	emit_table(stamp);
 }

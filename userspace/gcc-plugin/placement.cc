@@ -11,17 +11,21 @@
 
 #define NO_TRAIL (-1)
 #define NO_COUNTER (-1)
+#define NO_EDGE (~0U)
 
 /* The markers passed since the last counter. Equal trails share a counter. */
 struct trail {
 	int before; /* the trail without its last marker */
-	unsigned int edge; /* that marker's */
+	unsigned int edge; /* that marker's, or NO_EDGE if the counter is only padding */
 	int counter;
 };
 
 static std::vector<trail> trails;
 static std::map<std::pair<int, unsigned int>, int> known_trails;
 static unsigned int counter_count;
+
+/* That of the current function's first counter. */
+static unsigned int first_counter;
 
 static int extend(int before, unsigned int edge)
 {
@@ -39,6 +43,8 @@ static void count_before(gimple_stmt_iterator gsi, int *pending)
 		return;
 	int &counter = trails[*pending].counter;
 
+	if (counter == NO_COUNTER && counter_count == first_counter && is_for_firmware())
+		pieces.push_back(counter_count);
 	if (counter == NO_COUNTER)
 		counter = counter_count++;
 	gsi_insert_seq_before(&gsi, counters_increment(counter), GSI_SAME_STMT);
@@ -103,6 +109,17 @@ static int place_in_block(basic_block block, int pending, bool counted)
 	return pending;
 }
 
+/*
+ * In firmware, no other function may share this one's counters, because the linker may discard
+ * them. A piece has an even size in bytes, so that all start at even addresses with no gap between.
+ */
+static void end_piece(void)
+{
+	known_trails.clear();
+	if (counter_count * counter_width() % 2)
+		trails.push_back({ NO_TRAIL, NO_EDGE, (int)counter_count++ });
+}
+
 unsigned int placement_run(function *fun)
 {
 	std::vector<int> left(last_basic_block_for_fn(fun), NO_TRAIL);
@@ -114,6 +131,7 @@ unsigned int placement_run(function *fun)
 	delete_unreachable_blocks();
 	order.resize(pre_and_rev_post_order_compute(NULL, order.data(), false));
 
+	first_counter = counter_count;
 	counters_begin();
 	for (int index : order) {
 		basic_block block = BASIC_BLOCK_FOR_FN(fun, index);
@@ -121,6 +139,8 @@ unsigned int placement_run(function *fun)
 
 		left[index] = place_in_block(block, pending, counted);
 	}
+	if (is_for_firmware())
+		end_piece();
 	return counters_end(fun);
 }
 
@@ -134,7 +154,8 @@ void placement_add_sums(void)
 	for (unsigned int i = trails.size(); i--;) {
 		if (trails[i].counter != NO_COUNTER)
 			gcno.counters[trails[i].counter] = first + i;
-		gcno.additions.push_back({ trails[i].edge, first + i });
+		if (trails[i].edge != NO_EDGE)
+			gcno.additions.push_back({ trails[i].edge, first + i });
 		if (trails[i].before != NO_TRAIL)
 			gcno.additions.push_back({ first + trails[i].before, first + i });
 	}

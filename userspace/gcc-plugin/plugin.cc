@@ -3,6 +3,8 @@
  * The plugin's entry point. It parses these options, and inserts its passes among GCC's.
  *
  *	count=KIND	coverage, with per-cpu, atomic, narrow or hits counters
+ *	tables=elf	in firmware, leave the tables to the ELF file
+ *	retain		in firmware, put the counters in RAM that survives a reset
  *	percpu		make GCC's own counters per CPU, for a profile-guided build
  *	values		send value profiles to profbuf's hooks
  */
@@ -64,6 +66,8 @@ static void start_unit(void *, void *)
 		return;
 	if (!flag_test_coverage || !profile_info_section || flag_compare_debug)
 		refuse("coverage needs -ftest-coverage and -fprofile-info-section, and no -fcompare-debug");
+	if ((tables_in_elf || retain_counters) && !is_for_firmware())
+		refuse("the options tables and retain are only for firmware");
 	profile_arc_flag = 0;
 	flag_profile_update = PROFILE_UPDATE_ATOMIC; /* for conditions and paths */
 }
@@ -86,7 +90,7 @@ static void finish_unit(void *, void *)
 		return;
 	placement_add_sums();
 	markers_add_sums();
-	counters_emit(gcno_write());
+	table_emit(gcno_write());
 }
 
 static void set_up_coverage(void)
@@ -139,6 +143,10 @@ static bool take_option(const char *key, const char *value)
 
 	if (!strcmp(key, "count") && value && kinds.count(value))
 		counting = kinds.at(value);
+	else if (!strcmp(key, "tables") && value && !strcmp(value, "elf"))
+		tables_in_elf = true;
+	else if (!strcmp(key, "retain"))
+		retain_counters = true;
 	else if (!strcmp(key, "percpu"))
 		pgo_per_cpu = true;
 	else if (!strcmp(key, "values"))

@@ -6,8 +6,9 @@
  *	jumps.cc	keeps a block for each break, continue and goto
  *	markers.cc	has GCC write the .gcno before it optimises, and marks each edge
  *	placement.cc	turns the markers that survive optimisation into few counters
- *	counters.cc	makes the instructions that count, and the object's table
+ *	counters.cc	makes the instructions that count
  *	gcno.cc		adds to the .gcno how each edge's count is a sum of counters
+ *	table.cc	emits the counters, and the object's table
  *
  * For a profile-guided build, GCC's counters stay, and pgo.cc and values.cc adapt them.
  */
@@ -151,7 +152,16 @@ void counters_begin(void);
 gimple_seq counters_increment(unsigned int index);
 unsigned int counters_end(function *fun);
 gimple *atomic_increment(tree address);
-void counters_emit(unsigned int stamp);
+unsigned int counter_width(void);
+
+/* In firmware, each function's counters are a piece. This has the first counter of each. */
+extern std::vector<unsigned int> pieces;
+std::string piece_name(size_t piece);
+
+/* table.cc. The variables are the plugin's options. */
+extern bool tables_in_elf, retain_counters;
+bool is_for_firmware(void);
+void table_emit(unsigned int stamp);
 
 /* percpu.cc */
 const char *percpu_unsupported(void);

@@ -6,14 +6,10 @@
 
 #include "load.h"
 
-/* The start of the plugin's table, as module/core/object.c reads it. */
+/* The start of struct profbuf_plugin_table, on a 32-bit machine. */
 struct table {
 	uint32_t head[4];
-	const struct {
-		uint32_t head[4];
-		uint32_t count;
-		uint32_t *counters;
-	} * function;
+	uint32_t *counters, *counters_end;
 };
 
 extern const struct table *const __start_profbuf_objects[];
@@ -33,8 +29,8 @@ void run(void)
 {
 	const struct table *table = __start_profbuf_objects[0];
 
-	for (uint32_t i = 0; i < table->function->count; i++)
-		table->function->counters[i] = PROFBUF_SATURATED - 100;
+	for (uint32_t *counter = table->counters; counter < table->counters_end; counter++)
+		*counter = PROFBUF_SATURATED - 100;
 	profbuf_init("limit", 1);
 	work_and_mark("preset", 0);
 	work_and_mark("below", 10);

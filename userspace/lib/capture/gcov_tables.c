@@ -93,29 +93,33 @@ static void read_function(struct walker *walker, uint64_t address)
 	add_constant(walker, address, walker->at - address);
 }
 
-/* Returns the bytes that it takes, or 0. */
-static size_t read_path(struct walker *walker, uint64_t address)
+static const char *find_text(struct walker *walker, uint64_t address)
 {
 	const struct elf_section *section = elf_file_section(walker->elf, address, 1);
 	const char *text = (const char *)elf_file_bytes(walker->elf, address, 1);
 	uint64_t room = text ? section->address + section->size - address : 0;
-	const char *end = text ? memchr(text, 0, room > MAX_STRING ? MAX_STRING + 1 : room) : NULL;
 
-	if (!end || end == text) {
-		walker->bad = true;
-		return 0;
-	}
-	walker->table.path = text;
-	buffer_bytes(&walker->table.layout, span_of(text));
-	return end - text + 1;
+	walker->bad |= !text || !memchr(text, 0, MIN(room, MAX_STRING + 1));
+	return walker->bad ? "" : text;
 }
 
-static void put_head(struct walker *walker, uint32_t compiler, uint32_t version, uint32_t stamp,
-		     uint32_t checksum)
+/* Returns the bytes that it takes. */
+static size_t read_path(struct walker *walker, uint64_t address)
+{
+	const char *text = find_text(walker, address);
+
+	walker->bad |= !*text;
+	if (!walker->bad)
+		walker->table.path = xstrdup(text);
+	buffer_bytes(&walker->table.layout, span_of(text));
+	return strlen(text) + 1;
+}
+
+static void put_head(struct walker *walker, uint32_t version, uint32_t stamp, uint32_t checksum)
 {
 	struct buffer *layout = &walker->table.layout;
 
-	buffer_uint(layout, compiler);
+	buffer_uint(layout, PROFBUF_COMPILER_GCC);
 	buffer_number(layout, version, 4);
 	buffer_number(layout, stamp, 4);
 	buffer_number(layout, checksum, 4);
@@ -159,7 +163,7 @@ static void read_table(struct walker *walker, uint32_t version)
 	path = pointer(walker);
 	path_size = read_path(walker, path);
 
-	put_head(walker, PROFBUF_COMPILER_GCC, version, stamp, checksum);
+	put_head(walker, version, stamp, checksum);
 	read_kinds(walker, release->kinds);
 	count = field(walker, 4);
 	functions = pointer(walker);
@@ -174,34 +178,74 @@ static void read_table(struct walker *walker, uint32_t version)
 	}
 }
 
-/* Goes on from the magic word of the plugin's table. */
-static void read_direct_table(struct walker *walker)
+/* The payload of the LAYOUT record that the firmware would send, made complete if it is not. */
+static void put_plugin_layout(struct walker *walker, const char *path, uint64_t counters,
+			      struct range fields)
 {
-	static const struct kind kinds[] = { { PROFBUF_GCC_ARCS, PROFBUF_RULE_SUM },
-					     { PROFBUF_GCC_CONDITIONS, PROFBUF_RULE_OR } };
-	struct gcov_table *table = &walker->table;
-	uint32_t version = field(walker, 4), stamp = field(walker, 4), width = field(walker, 4);
-	uint64_t function = pointer(walker);
-	uint64_t end = walker->at + read_path(walker, walker->at);
+	const uint8_t *bytes = elf_file_bytes(walker->elf, fields.address, fields.size);
+	AUTO_FREE struct buffer sent = {};
+	struct layout layout;
 
-	walker->bad |= width != 1 && width != sizeof(uint32_t) && width != sizeof(uint64_t);
+	buffer_bytes(&sent, span_of(path));
+	buffer_uint(&sent, PROFBUF_COMPILER_PLUGIN);
+	buffer_uint(&sent, counters);
+	add_constant(walker, fields.address, fields.size);
 	if (walker->bad)
 		return;
-	table->width = width;
-	put_head(walker, PROFBUF_COMPILER_PLUGIN, version, stamp, 0);
-	memcpy(walker->kinds, kinds, sizeof(kinds));
-	walker->kind_count = ARRAY_SIZE(kinds);
-	put_kinds(walker);
-	read_function(walker, function);
-	add_constant(walker, walker->address, end - walker->address);
-	if (table->counters.count == 2) {
-		table->earlier_bits = table->counters.items[1];
-		table->earlier_bits.address += table->earlier_bits.size;
-	}
+	buffer_add(&sent, bytes, fields.size);
+	walker->bad = !layout_parse(&(struct record){ .payload = buffer_span(&sent) }, &layout) ||
+		      (layout.elf_key.size && !layout_complete(&layout, walker->elf)) ||
+		      layout.width != walker->table.width;
+	if (walker->bad)
+		return;
+	walker->table.path = span_text(layout.path);
+	plugin_layout_write(&walker->table.layout, &layout);
+}
+
+static struct range read_range(struct walker *walker)
+{
+	uint64_t start = pointer(walker), end = pointer(walker);
+
+	walker->bad |= end < start;
+	return (struct range){ start, end - start };
+}
+
+/* Goes on from the magic word of a struct profbuf_plugin_table. */
+static void read_plugin_table(struct walker *walker)
+{
+	static const struct kind sums = { PROFBUF_GCC_ARCS, PROFBUF_RULE_SUM };
+	static const struct kind bit_sets = { PROFBUF_GCC_CONDITIONS, PROFBUF_RULE_OR };
+	struct gcov_table *table = &walker->table;
+	uint64_t order = field(walker, 1), words, bits, check;
+	struct range counters, fields;
+	const char *path;
+
+	walker->at += 3; /* whether it is retained, and padding */
+	words = field(walker, 4);
+	bits = pointer(walker);
+	counters = read_range(walker);
+	fields = read_range(walker);
+	check = pointer(walker);
+	path = find_text(walker, walker->at);
+	walker->bad |= order != 0 && order != 2 && order != 3;
+	if (walker->bad)
+		return;
+
+	table->width = 1U << order;
+	add_constant(walker, check, walker->elf->target.word);
+	add_constant(walker, walker->address, walker->at + strlen(path) + 1 - walker->address);
+	put_plugin_layout(walker, path, counters.size >> order, fields);
+	add_counters(walker, sums, counters.address, counters.size >> order);
+	/* The first range is that of the narrow counters, even if the linker has left none. */
+	if (!table->counters.count)
+		*append(table->counters) = (struct range){};
+	add_counters(walker, bit_sets, bits, words);
+	table->earlier_bits = (struct range){ bits + words * COUNTER_SIZE, words * COUNTER_SIZE };
 }
 
 static void table_free(struct gcov_table *table)
 {
+	free(table->path);
 	buffer_free(&table->layout);
 	free(table->constants.items);
 	free(table->counters.items);
@@ -241,15 +285,15 @@ static bool add_table(struct gcov_tables *tables, struct walker *walker, uint64_
 			file, walker->address);
 		return false;
 	}
-	if (!walker->bad && version != PROFBUF_DIRECT_TABLE && !profbuf_gcc_release(version)) {
+	if (!walker->bad && version != PROFBUF_PLUGIN_TABLE && !profbuf_gcc_release(version)) {
 		diag_error(
 			"%s: the object at 0x%" PRIx64
 			" is from %s, which this profbuf does not know; build with a supported one",
 			file, walker->address, compiler_name(PROFBUF_COMPILER_GCC, version).text);
 		return false;
 	}
-	if (!walker->bad && version == PROFBUF_DIRECT_TABLE)
-		read_direct_table(walker);
+	if (!walker->bad && version == PROFBUF_PLUGIN_TABLE)
+		read_plugin_table(walker);
 	else if (!walker->bad)
 		read_table(walker, version);
 	if (!walker->bad) {

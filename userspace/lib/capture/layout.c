@@ -35,10 +35,17 @@ bool layout_next_run(const struct layout *layout, struct counter_run *run)
 {
 	run->entry = run->steps / layout->kind_count;
 	run->position = run->steps++ % layout->kind_count;
-	if (!run->position && !run->cursor.left)
-		return false;
-	if (!run->position)
+	if (layout_is_direct(layout)) {
+		if (run->entry)
+			return false;
+		run->present = true;
+		run->counts[0] = layout->edge_counters;
+		run->counts[1] = layout->bit_words;
+	} else if (!run->position) {
+		if (!run->cursor.left)
+			return false;
 		read_function(layout, run);
+	}
 	run->kind = layout->kinds[run->position];
 	run->count = run->counts[run->position];
 	run->first = run->end;
@@ -70,6 +77,8 @@ bool layout_parse(const struct record *record, struct layout *layout)
 	*layout = (struct layout){ .path = cursor_string(&cursor) };
 	layout->shape = (struct span){ cursor.at, cursor.left };
 	layout->compiler = cursor_uint32(&cursor);
+	if (layout_is_direct(layout))
+		return plugin_layout_parse(&cursor, layout);
 	layout->version = cursor_u32(&cursor);
 	layout->stamp = cursor_u32(&cursor);
 	layout->checksum = cursor_u32(&cursor);
@@ -84,14 +93,7 @@ bool layout_parse(const struct record *record, struct layout *layout)
 		layout->counter_count += run.count;
 		layout->value_count = run.end;
 		layout->entry_count = run.entry + 1;
-		/* The plugin's one entry stands for all functions, and gives their number. */
-		if (!run.position)
-			layout->function_count +=
-				layout_is_direct(layout) ? run.id.ident : run.present;
-		if (!run.entry) {
-			layout->edge_counters = run.counts[0];
-			layout->bit_words = run.counts[1];
-		}
+		layout->function_count += !run.position && run.present;
 	}
 	return true;
 }

@@ -112,7 +112,12 @@ struct layout {
 	uint32_t entry_count; /* functions, present or not */
 	uint32_t counter_count; /* of every kind */
 	uint32_t value_count; /* in a COUNTS record */
-	uint32_t edge_counters, bit_words; /* the first entry's counters of the first two kinds */
+
+	/* Only with the plugin, whose object is one entry with these two kinds: */
+	uint32_t edge_counters, bit_words;
+	uint32_t compiled_counters; /* the edge counters, with those that were not linked */
+	struct span pieces; /* which of those the target has */
+	struct span elf_key; /* unless it is empty, the ELF file has the rest of the layout */
 };
 
 /* The counters of one kind in one function, as for_each_counter_run() finds them. */
@@ -175,6 +180,34 @@ bool counts_saturated(const struct record *counts, const struct layout *layout);
 
 /* Combines a record that fits into @values, each kind by its rule. */
 void counts_combine(const struct record *counts, const struct layout *layout, uint64_t *values);
+
+/* plugin_layout.c */
+
+/* A range of an object's compiled counters that belongs to one function. */
+struct counter_piece {
+	uint32_t first, count;
+};
+
+/* The part of layout_parse() that follows the compiler. */
+bool plugin_layout_parse(struct cursor *cursor, struct layout *layout);
+
+/* Fills in a layout that has an @elf_key. Returns false if @elf has nothing that fits it. */
+bool layout_complete(struct layout *layout, const struct elf_file *elf);
+
+/* Appends the payload of a LAYOUT record for a layout that is complete. */
+void plugin_layout_write(struct buffer *payload, const struct layout *layout);
+
+/* Whether the linker has discarded some of the object's counters. */
+static inline bool layout_has_gaps(const struct layout *layout)
+{
+	return layout->edge_counters < layout->compiled_counters;
+}
+
+/* The values of a COUNTS record, with zeros in those gaps. The caller frees the result. */
+uint64_t *layout_spread(const struct layout *layout, const uint64_t *values);
+
+/* Makes @layout describe such values. Returns whether each counter was linked, to be freed. */
+bool *layout_fill_gaps(struct layout *layout);
 
 /* frame.c */
 

@@ -55,6 +55,7 @@ struct elf_file {
 	bool id_in_note; /* in a section of its own, where other tools find it too */
 	bool id_bracketed; /* by the symbols of profbuf.ld, so the firmware is sure to send it */
 	bool id_hidden; /* it is, but in a section whose contents the file lacks */
+	struct span own_tables; /* the contents of PROFBUF_ELF_TABLES; may be empty */
 	ARRAY(struct elf_section) sections; /* by address */
 	struct elf_symbols symbols; /* defined and named, in the file's order */
 	struct elf_symbols functions; /* by address, one name each, and none of size 0 */

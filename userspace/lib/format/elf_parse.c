@@ -4,6 +4,7 @@
  * symbols it derives a list of functions that do not overlap.
  */
 #include <gelf.h>
+#include <profbuf/format.h>
 #include <zlib.h>
 
 #include <profbuf/ram.h>
@@ -113,6 +114,8 @@ static void read_details(struct elf_file *elf, const struct elf_section *section
 		elf->has_dwarf = true;
 	else if (streq(name, ".gnu_debuglink") && memchr(data, 0, section->size))
 		elf->debug_link = data;
+	else if (streq(name, PROFBUF_ELF_TABLES))
+		elf->own_tables = (struct span){ data, section->size };
 	else if (streq(name, ".modinfo"))
 		elf->permanent =
 			!memmem(data, section->size, " mod_unload ", strlen(" mod_unload "));

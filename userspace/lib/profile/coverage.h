@@ -30,6 +30,7 @@ struct object {
 	struct records proven; /* VALUES, and the COUNTS that gcov may see; one may be cumulative */
 	struct records latest; /* VALUES, the latest COUNTS whether proven or not, and HELD */
 	struct object_sums *sums; /* may be NULL */
+	bool *linked; /* for each edge counter, whether any image has it; NULL if all are linked */
 };
 
 NAMED_ARRAY(objects, struct object);
@@ -42,7 +43,10 @@ void objects_free(struct objects *objects);
 /* Decodes and combines either list of records. The caller frees the result; NULL means zeros. */
 uint64_t *object_values(const struct object *object, struct records records);
 
-/* object_sums.c: afterwards @object points into no capture, but only into @object->sums. */
+/*
+ * object_sums.c: afterwards @object points into no capture, but only into @object->sums. It also has
+ * all the counters that were compiled, so that it combines with copies from other links.
+ */
 void object_add_up(struct object *object);
 
 /* Takes NULL too. */
@@ -105,6 +109,9 @@ bool object_gcda(struct gcda *gcda, const struct object *object, struct gcno_fin
  */
 bool object_gcda_for_compiler(struct gcda *gcda, const struct object *object,
 			      struct gcno_finder *finder);
+
+/* For each function of the object's @gcno, whether the linker left none of it. May be NULL. */
+bool *object_unlinked(const struct object *object, const struct gcno *gcno);
 
 /* After either, leaves the object's .gcno in @finder, or returns false with a diagnostic. */
 bool object_find_gcno(const struct object *object, struct gcno_finder *finder);

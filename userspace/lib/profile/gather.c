@@ -10,6 +10,7 @@ struct adding {
 	struct gathering *gathering;
 	struct source key; /* what its files have in common */
 	const struct gcno *gcno;
+	const bool *unlinked; /* for each of its functions; may be NULL */
 	const char *last_name; /* the source that it named last, as @gcno has it */
 	struct source *last;
 };
@@ -74,6 +75,8 @@ static void add_counts(struct adding *adding, const struct line_counts *counts)
 				       .last_line = function->last_line,
 				       .name = lasting(adding->gathering, function->name) };
 
+		point.unlinked = adding->unlinked &&
+				 adding->unlinked[function - adding->gcno->functions.items];
 		add_point(adding, function->source, point, flow->blocks.items[ENTRY_BLOCK].count);
 	}
 	for_each(line, counts->lines) {
@@ -150,6 +153,7 @@ static bool add_object(struct gathering *gathering, const struct object *object,
 				   .of_kernel = !is_firmware(object->build) } };
 	struct gcno_finder *finder = &gathering->finder;
 	CLEANUP(gcda_free) struct gcda gcda = {};
+	AUTO_FREE bool *unlinked = NULL;
 	const char *problem;
 
 	if (!object_gcda(&gcda, object, finder))
@@ -160,6 +164,7 @@ static bool add_object(struct gathering *gathering, const struct object *object,
 	if (!claim_gcno(gathering, adding.gcno, origin))
 		return true;
 	gcda_sort(&gcda);
+	adding.unlinked = unlinked = object_unlinked(object, adding.gcno);
 	problem = add_lines(&adding, finder->path, &gcda);
 	if (problem)
 		diag_error("cannot use %s for %s: %s", finder->path, object->path, problem);

@@ -96,10 +96,31 @@ static void add_plugin_functions(struct gcda *gcda, const struct object *object,
 
 static bool sums_fit(const struct gcno *gcno, const struct layout *layout)
 {
-	return gcno->direct && layout->entry_count == 1 && layout->kind_count == 2 &&
-	       layout->edge_counters == gcno->sums.counters &&
-	       layout->bit_words == gcno->sums.bit_words &&
-	       layout->value_count == layout->counter_count;
+	return gcno->direct && layout->edge_counters == gcno->sums.counters &&
+	       layout->bit_words == gcno->sums.bit_words;
+}
+
+/* If every counter that was linked had counted, only such functions would have no count. */
+bool *object_unlinked(const struct object *object, const struct gcno *gcno)
+{
+	AUTO_FREE uint64_t *values = NULL;
+	AUTO_FREE uint64_t *counts = NULL;
+	const uint64_t *count;
+	bool *unlinked;
+
+	if (!object->linked)
+		return NULL;
+	values = xcalloc(object->layout.edge_counters, sizeof(*values));
+	for (uint32_t i = 0; i < object->layout.edge_counters; i++)
+		values[i] = object->linked[i];
+	count = counts = gcno_count_edges(gcno, values, true);
+	unlinked = xcalloc(gcno->functions.count, sizeof(*unlinked));
+	for (size_t i = 0; i < gcno->functions.count; i++) {
+		unlinked[i] = true;
+		for (size_t left = gcno->functions.items[i].counter_count; left; left--)
+			unlinked[i] &= !*count++;
+	}
+	return unlinked;
 }
 
 static bool require_gcno(const struct object *object, struct gcno_finder *finder)

@@ -49,8 +49,14 @@ static struct records sum_records(struct object_sums *sums, const struct object 
 	struct records result = {};
 
 	if (values) {
+		const struct layout *layout = &object->layout;
+		AUTO_FREE uint64_t *all = layout_has_gaps(layout) ? layout_spread(layout, values) :
+								    NULL;
+
 		buffer_uint(&payload, 0); /* no path */
-		counts_write(&payload, values, object->layout.value_count);
+		counts_write(&payload, all ?: values,
+			     all ? layout->compiled_counters + layout->bit_words :
+				   layout->value_count);
 		*append(result) = keep(sums, PROFBUF_RECORD_COUNTS, buffer_span(&payload));
 	}
 	if (reader.count) {
@@ -84,7 +90,8 @@ static void copy_layout(struct object_sums *sums, struct layout *layout)
 
 	layout->path.data = copy->payload.data;
 	layout->shape.data = copy->payload.data + (layout->shape.data - old);
-	layout->functions.data = copy->payload.data + (layout->functions.data - old);
+	if (!layout_is_direct(layout))
+		layout->functions.data = copy->payload.data + (layout->functions.data - old);
 }
 
 void object_add_up(struct object *object)
@@ -99,6 +106,8 @@ void object_add_up(struct object *object)
 		for_each_value(record, proven)
 			*append(latest) = record;
 	}
+	if (layout_has_gaps(&object->layout))
+		object->linked = layout_fill_gaps(&object->layout);
 	copy_layout(sums, &object->layout);
 	free(object->proven.items);
 	free(object->latest.items);

@@ -39,6 +39,7 @@ static void object_free(struct object *object)
 	free(object->name);
 	free(object->proven.items);
 	free(object->latest.items);
+	free(object->linked);
 	object_sums_free(object->sums);
 }
 
@@ -123,6 +124,7 @@ static bool take_counts(struct gatherer *gatherer, struct copy *copy, const stru
 static void add_copy(struct gatherer *gatherer, const struct record *head, struct records records)
 {
 	struct copy copy = { .instance = selection_instance(gatherer->selection, &head->key) };
+	const struct build *build = copy.instance->build;
 	struct object *object = &copy.object;
 
 	if (head->key.type != PROFBUF_RECORD_LAYOUT) {
@@ -130,11 +132,17 @@ static void add_copy(struct gatherer *gatherer, const struct record *head, struc
 	} else if (!layout_parse(head, &object->layout)) {
 		report(gatherer, DIAG_ERROR, head,
 		       "its layout is malformed, or past the limits of the format");
+	} else if (object->layout.elf_key.size && !build->elf) {
+		diag_error("%s keeps its tables in its ELF file; give that file with --elf",
+			   build->name);
+	} else if (object->layout.elf_key.size && !layout_complete(&object->layout, build->elf)) {
+		diag_error("%s lacks some tables of %s; give the file as the linker wrote it",
+			   build->elf->path, build->name);
 	} else {
 		copy.is_new = true;
 		object->path = path_remap(object->layout.path, gatherer->remaps);
 		object->name = path_confine(object->path);
-		object->build = copy.instance->build;
+		object->build = build;
 		object->runs = take_counts(gatherer, &copy, head, records);
 		*append(gatherer->copies) = copy;
 	}
@@ -233,6 +241,12 @@ static void absorb(struct object *object, const struct object *other)
 		*append(object->latest) = record;
 	object->doubted |= other->doubted;
 	object->training |= other->training;
+	if (!other->linked) {
+		free(object->linked);
+		object->linked = NULL;
+	}
+	for (uint32_t i = 0; object->linked && i < object->layout.edge_counters; i++)
+		object->linked[i] |= other->linked[i];
 }
 
 /* Leaves one copy for each shape of each object. Which shape wins is known only at the end. */
@@ -241,9 +255,17 @@ static void merge_copies(struct gatherer *gatherer, bool spooled)
 	size_t kept = 0;
 
 	for_each_run(sum, end, gatherer->copies, by_name_and_shape) {
-		for (struct copy *copy = sum + 1; copy < end; copy++)
+		bool must_add = spooled && (sum->is_new || end > sum + 1);
+
+		for (struct copy *copy = sum; copy < end; copy++) {
+			if (layout_has_gaps(&copy->object.layout))
+				object_add_up(&copy->object);
+			if (copy == sum)
+				continue;
 			absorb(&sum->object, &copy->object);
-		if (spooled && (sum->is_new || end > sum + 1))
+			must_add |= !!copy->object.sums; /* which are about to be freed */
+		}
+		if (must_add)
 			object_add_up(&sum->object);
 		for (struct copy *copy = sum + 1; copy < end; copy++)
 			object_free(&copy->object);
@@ -289,11 +311,15 @@ static bool is_within_limits(const struct gatherer *gatherer)
 	size_t objects = 0;
 
 	for_each(copy, gatherer->copies) {
-		if (!copy->object.runs || (last && !by_name_and_shape(last, copy)))
+		bool is_repeat = last && !by_name_and_shape(last, copy);
+
+		/* Each copy that has gaps is decoded by itself. */
+		if (!layout_has_gaps(&copy->object.layout) && (!copy->object.runs || is_repeat))
 			continue;
 		last = copy;
-		objects++;
-		counters += copy->object.layout.counter_count;
+		objects += !is_repeat;
+		counters += MAX(copy->object.layout.counter_count,
+				copy->object.layout.compiled_counters);
 	}
 	if (objects > MAX_OBJECTS)
 		diag_error("%zu objects are past the limit of %lu; choose with --image", objects,

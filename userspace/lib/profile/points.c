@@ -33,6 +33,7 @@ static void add_count(void *kept, void *other)
 	struct point *sum = kept, *point = other;
 
 	sum->count = add_saturating(sum->count, point->count);
+	sum->unlinked &= point->unlinked;
 }
 
 void source_merge_points(struct source *source)

@@ -47,6 +47,7 @@ struct point {
 			index; /* of a branch or condition in its line, or a counter in its object */
 		uint32_t last_line; /* of a function; 0 if the compiler does not say */
 	};
+	bool unlinked; /* it is a function that the linker discarded from every image */
 	const char *name; /* of a function */
 	uint64_t count; /* over all the objects that have it */
 };

@@ -178,10 +178,7 @@ static uint64_t subtract_counter(struct subtraction *job, uint64_t later, uint64
 /* The plugin's bit sets are followed by those of the earlier intervals. */
 static size_t earlier_words(const struct record *record, const struct layout *layout)
 {
-	if (!record_is_cumulative(record) || !layout_is_direct(layout) ||
-	    layout->entry_count != 1 || layout->kind_count != 2)
-		return 0;
-	return layout->bit_words;
+	return record_is_cumulative(record) ? layout->bit_words : 0;
 }
 
 static uint64_t *read_counts(const struct record *record, const struct layout *layout)

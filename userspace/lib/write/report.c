@@ -127,7 +127,8 @@ static void add_unrun(struct document *document, const struct sources *sources, 
 
 			if (function->count || count++ >= limit)
 				continue;
-			place = xasprintf("%s:%u", file->name, function->line);
+			place = xasprintf("%s:%u%s", file->name, function->line,
+					  function->unlinked ? ", not linked" : "");
 			table_add_row(table, demangled(function->name), place);
 		}
 	}

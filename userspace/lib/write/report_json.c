@@ -47,14 +47,17 @@ static void add_hits(json_t *parent, const struct hits *hits)
 
 static void add_misses(json_t *json, const struct source *source)
 {
-	json_t *lines = json_add_array(json, "lines"),
-	       *functions = json_add_array(json, "functions");
+	json_t *lines = json_add_array(json, "lines");
+	json_t *functions = json_add_array(json, "functions");
+	json_t *unlinked = json_add_array(json, "not_linked");
 
 	for_each(point, source->points) {
 		if (!point->count && point->kind == POINT_LINE)
 			json_add_count(lines, NULL, point->line);
 		if (!point->count && point->kind == POINT_FUNCTION)
 			json_add_text(functions, NULL, point->name);
+		if (point->unlinked)
+			json_add_text(unlinked, NULL, point->name);
 	}
 }
 

@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Dumps from a fault handler. The code that faulted may hold the lock of a UART, and will never
+ * release it, so this goes round the lock.
+ */
+#include "export.h"
+
+int profbuf_dump_in_fault(const struct profbuf_sink *sink)
+{
+	/* A fault handler may have little stack left. */
+	static struct profbuf_sink unlocked;
+	static struct profbuf_uart uart;
+
+	unlocked = profbuf_uart_sink(&uart, sink->form);
+	if (sink->write == unlocked.write) {
+		uart.put = ((const struct profbuf_uart *)sink->context)->put;
+		sink = &unlocked;
+	}
+	return profbuf_export_in_fault(sink);
+}
