@@ -244,6 +244,15 @@ test_names_clones_and_leaves_out_libraries() {
 	expect_match graph '1/1 +<unknown>'
 }
 
+# linked_bytes KIND...: what the linker's map says that the library's sections of those kinds take
+linked_bytes() {
+	local IFS='|'
+
+	echo $(($(sed '1,/^Linker script and memory map/d' "$shared/arm/map" | awk -v kinds="^[.]($*)" '
+		$1 ~ /^[.]/ { section = $1 }
+		$NF ~ /libprofbuf[.]a[(]/ && section ~ kinds { printf "%s + ", $(NF - 1) }') 0))
+}
+
 test_prints_the_cost() {
 	local elf=$shared/arm/firmware.elf counters text data bss size
 
@@ -252,12 +261,9 @@ test_prints_the_cost() {
 	expect_equal "the counters" "$(jq .bytes.counters.ram cost)" "$counters"
 	read -r text data bss _ < <(arm-none-eabi-size "$elf" | tail -n 1)
 	expect_equal "the whole" "$(jq -c '[.bytes.whole[]]' cost)" "[$((data + bss)),$((text + data))]"
-	readelf -sW "$elf" | awk '$4 == "FILE" { sub(/c$/, "o", $8); print $8 }' >linked
-	read -r text bss < <(arm-none-eabi-size "$shared/arm/profbuf/libprofbuf.a" | grep -wFf linked |
-		awk '{ text += $1; bss += $3 } END { print text, bss }')
-	jq -e ".bytes.library | .ram == $bss and .flash <= $text and .flash > $text * 0.9" cost
+	text=$(linked_bytes text rodata) bss=$(linked_bytes bss)
+	jq -e ".bytes.library | .ram == $bss and .flash <= $text and .flash > $text * 0.98" cost
 
-	arm-none-eabi-objcopy --strip-symbol=profbuf_hooks "$elf" firmware.elf # only the counters
 	size=$(profbuf merge --text --elf firmware.elf --memory "$shared/ram.bin@$ram" | wc -c)
 	jq -e ".dump.text | .idle_bytes < $size and $size < .busy_bytes" cost
 	jq -e '.dump.text | .busy_seconds * 960 - .busy_bytes | fabs < 0.01' cost
