@@ -71,7 +71,7 @@ bool profbuf_gcc_table_open(struct profbuf_object *object, const void *table)
 }
 
 const struct profbuf_counters *profbuf_gcc_table_next(const struct profbuf_object *object,
-						   struct profbuf_cursor *cursor)
+						      struct profbuf_cursor *cursor)
 {
 	for (; cursor->function < object->nr_functions; cursor->function++) {
 		const struct profbuf_function *function =
@@ -120,7 +120,7 @@ static bool put_function(struct profbuf_encoder *enc, const struct profbuf_objec
 
 /* Here cursor->kind is 0 before the head, and then one more than the next kind to list. */
 bool profbuf_gcc_table_layout(struct profbuf_encoder *enc, const struct profbuf_object *object,
-			struct profbuf_cursor *cursor)
+			      struct profbuf_cursor *cursor)
 {
 	unsigned int kind = cursor->kind - 1U;
 

@@ -67,10 +67,9 @@ static enum phase next_phase(struct profbuf_table_source *self, struct profbuf_e
 			ex->index += width;
 			return BETWEEN_RECORDS;
 		}
-		profbuf_export_record(
-			ex, record_type(self),
-			ex->position +
-				(ex->index * PARTS >> (PROFBUF_HASH_BITS - self->table.shift)));
+		profbuf_export_record(ex, record_type(self),
+				      ex->position + (ex->index * PARTS >>
+						      (PROFBUF_HASH_BITS - self->table.shift)));
 		return RECORD_HEAD;
 	case RECORD_HEAD:
 		if (self->timed)

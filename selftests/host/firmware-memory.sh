@@ -76,7 +76,7 @@ test_tables_can_stay_in_the_elf_file() {
 	profbuf extract --strict --split -o expected log
 	ln -s "$(command -v ld.lld)" .
 	for flags in "-B. -fuse-ld=lld" ""; do
-		run few EXTRA=-fplugin-arg-profbuf-tables=elf PROFBUF_EXCLUDE=x LDFLAGS="$flags"
+		run few PROFBUF_TABLES_IN_ELF=y LDFLAGS="$flags"
 		profbuf extract --strict --elf firmware.elf --split -o out log
 		diff -r -x '*.elf' expected out
 		expect_equal "what is not linked" "$(not_linked --elf firmware.elf log)" "first large"
@@ -94,7 +94,7 @@ test_tables_can_stay_in_the_elf_file() {
 test_counts_outlive_a_warm_reset() {
 	local choose=(profbuf extract --strict --elf firmware.elf --recording)
 
-	run resets EXTRA=-fplugin-arg-profbuf-retain PROFBUF_CALLS=y
+	run resets PROFBUF_RETAIN=y PROFBUF_CALLS=y
 	expect_equal "the recordings" "$(profbuf inspect --json log | jq -r '[.recordings[].id[-1:]] | add')" 145
 	"${choose[@]}" 0000000000000001 -o out log
 	expect_equal "steps" "$(hits parts '/* step */')" 11135

@@ -131,8 +131,8 @@ static void emit_pieces(void)
 	close_section();
 	for (size_t i = 0; i < pieces.size(); i++) {
 		std::string name = piece_name(i);
-		unsigned int count = (i + 1 < pieces.size() ? pieces[i + 1] : gcno.counters.size()) -
-				     pieces[i];
+		unsigned int count =
+			(i + 1 < pieces.size() ? pieces[i + 1] : gcno.counters.size()) - pieces[i];
 
 		open_counters(i + 1, name);
 		put_zeros(name, alignment, (unsigned long)count * counter_width());
@@ -204,7 +204,8 @@ void table_emit(unsigned int stamp)
 
 	open_section(flag_pic ? ".data.rel.ro" : ".rodata");
 	fprintf(asm_out_file, "\t.balign %d\n", POINTER_SIZE / BITS_PER_UNIT);
-	fprintf(asm_out_file, ".Lprofbuf_plugin_table: .long %#x\n\t.byte %d, %d, 0, 0\n\t.long %u\n",
+	fprintf(asm_out_file,
+		".Lprofbuf_plugin_table: .long %#x\n\t.byte %d, %d, 0, 0\n\t.long %u\n",
 		PROFBUF_PLUGIN_TABLE, exact_log2(counter_width()), retain_counters, gcno.bit_words);
 	put_pointer(gcno.bit_words ? "__profbuf_bits" : "0");
 	put_pointer("__profbuf_counters");

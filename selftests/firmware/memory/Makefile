@@ -18,7 +18,7 @@ firmware.elf: $(objects) $(PROFBUF_LIB) FORCE
 		-o $@ $(objects) $(PROFBUF_LIB)
 
 $(objects): %.o: %.c $(PROFBUF_CHOICE)
-	$(CC) $(CFLAGS) $(PROFBUF_FLAGS) $(if $(filter parts.o,$@),$(EXTRA)) -c -o $@ $<
+	$(CC) $(CFLAGS) $(PROFBUF_FLAGS) -c -o $@ $<
 
 # At each reset, QEMU would zero the RAM that an ELF file describes.
 run: firmware.elf

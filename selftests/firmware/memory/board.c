@@ -44,7 +44,8 @@ static void reset(void)
 {
 	const char *from = data_image;
 
-	for (volatile char *to = data_start; !BOOTS && (uintptr_t)to < (uintptr_t)stack_top - STACK_SIZE; to++)
+	for (volatile char *to = data_start;
+	     !BOOTS && (uintptr_t)to < (uintptr_t)stack_top - STACK_SIZE; to++)
 		*to = 0xa5;
 	for (volatile char *to = data_start; to != data_end; to++)
 		*to = *from++;

@@ -5,7 +5,7 @@ MEMORY {
 }
 SECTIONS {
 	.text : { KEEP(*(.vectors)) *(.text*) } > FLASH
-	.rodata : { *(.rodata*) INCLUDE profbuf.ld } > FLASH
+	.rodata : { *(.rodata*) } > FLASH
 	.data : ALIGN(4) { data_start = .; *(.data*) data_end = .; } > RAM AT > FLASH
 	data_image = LOADADDR(.data);
 	.bss (NOLOAD) : { bss_start = .; *(.bss*) bss_end = .; } > RAM AT > RAM

@@ -50,8 +50,8 @@ static struct records sum_records(struct object_sums *sums, const struct object 
 
 	if (values) {
 		const struct layout *layout = &object->layout;
-		AUTO_FREE uint64_t *all = layout_has_gaps(layout) ? layout_spread(layout, values) :
-								    NULL;
+		AUTO_FREE uint64_t *all =
+			layout_has_gaps(layout) ? layout_spread(layout, values) : NULL;
 
 		buffer_uint(&payload, 0); /* no path */
 		counts_write(&payload, all ?: values,
