@@ -21,6 +21,7 @@ tidy-files += selftests/programs/export/timed.c $(debug-sources)
 # Firmware is analysed as its own machine's code.
 riscv-files := $(filter module/ports/riscv/%.c %/firmware/os/virt.c %/load/harts.c,$(c-files))
 cortex-m-files := $(filter-out $(riscv-files),$(filter %.c,$(filter module/ports/cortex-m/% \
+	module/firmware/freertos/% \
 	Documentation/samples/firmware/% Documentation/samples/bare-metal/% selftests/firmware/% \
 	%/programs/cortex-m.c,$(c-files))))
 cortex-ar-files := $(filter module/ports/cortex-ar/%.c,$(c-files)) module/core/bare_atomic.c
@@ -32,6 +33,8 @@ $(riscv-files:%=$(lint-out)/%.tidy): tidy-cflags = \
 	--target=riscv32-none-elf $(bare-cflags) -Imodule/ports/riscv
 $(cortex-m-files:%=$(lint-out)/%.tidy): tidy-cflags = \
 	--target=thumbv7m-none-eabi $(bare-cflags) -Imodule/ports/cortex-m
+$(lint-out)/module/firmware/freertos/freertos.c.tidy: bare-cflags += \
+	-Iselftests/firmware/freertos -DPROFBUF_CALLBACKS -DPROFBUF_WITH_TIMING
 $(cortex-ar-files:%=$(lint-out)/%.tidy): tidy-cflags = \
 	--target=armv7a-none-eabi $(bare-cflags) -Imodule/ports/cortex-ar
 $(aarch64-files:%=$(lint-out)/%.tidy): tidy-cflags = \
@@ -75,6 +78,7 @@ $(lint-out)/module/linux/exports.c.checkpatch: checkpatch-flags = \
 $(lint-out)/module/core/rtt.c.checkpatch: checkpatch-flags = --ignore WEAK_DECLARATION
 
 # These read device registers, and stand in for READ_ONCE().
+$(lint-out)/module/firmware/freertos/freertos.c.checkpatch \
 $(lint-out)/module/ports/cortex-m/profbuf_port.h.checkpatch \
 $(lint-out)/module/ports/cortex-m/itm.c.checkpatch \
 $(lint-out)/module/core/port.h.checkpatch: checkpatch-flags = --ignore VOLATILE

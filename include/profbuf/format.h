@@ -85,6 +85,7 @@ enum profbuf_record_type {
 #define PROFBUF_SEAL_PREEMPTIBLE 0x4
 #define PROFBUF_SEAL_PANIC 0x8
 #define PROFBUF_SEAL_CLANG 0x10
+#define PROFBUF_SEAL_PERIODIC 0x20
 
 #define PROFBUF_HELD_TRAINING 0x1
 

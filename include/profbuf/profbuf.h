@@ -127,10 +127,16 @@ void profbuf_forget(void);
  */
 #define PROFBUF_QUIESCENT 0x1
 
+/*
+ * The dump is one of an endless series, so a log may well end in the middle of it. The host then
+ * uses what has arrived, and the dump before for the rest, and gives no warning.
+ */
+#define PROFBUF_PERIODIC 0x10
+
 /**
  * profbuf_dump() - write one snapshot
  * @sink: where to; it is offered its bytes until it has taken them all
- * @flags: PROFBUF_QUIESCENT or 0
+ * @flags: PROFBUF_QUIESCENT, PROFBUF_PERIODIC or 0
  *
  * Return: 0, or a negative enum profbuf_error.
  */
@@ -150,7 +156,7 @@ int profbuf_dump_in_fault(const struct profbuf_sink *sink);
 /**
  * profbuf_dump_begin() - start a snapshot that profbuf_pull() will write
  * @sink: where to; it must stay valid until the export ends
- * @flags: PROFBUF_QUIESCENT or 0
+ * @flags: as for profbuf_dump()
  *
  * This and profbuf_mark_begin() refuse a program that has counters from Clang.
  *
@@ -403,6 +409,8 @@ void profbuf_task_switch(uintptr_t task, const char *name);
 /**
  * profbuf_task_ended() - free the stack of a task that was deleted in a timed function
  * @task: its handle. Threads need no such call.
+ *
+ * With profbuf_task_switch(), its calls in progress end here. Otherwise they are a loss.
  */
 void profbuf_task_ended(uintptr_t task);
 

@@ -13,18 +13,16 @@
  */
 bool profbuf_clock_start(struct profbuf_clock *clock)
 {
-	uint32_t first;
+	uint32_t first, reads = MAX_READS;
 
 	if (!clock->read)
 		profbuf_port_clock_start(&clock->rate);
 	if (clock->read || !clock->rate)
 		return clock->rate;
 	first = profbuf_clock_read(clock);
-	for (unsigned int reads = 0; reads < MAX_READS; reads++) {
-		if ((uint32_t)profbuf_clock_read(clock) != first)
-			return true;
-	}
-	return false;
+	while (reads && (uint32_t)profbuf_clock_read(clock) == first)
+		reads--;
+	return reads;
 }
 
 PROFBUF_HOOK uint64_t profbuf_clock_read(struct profbuf_clock *clock)

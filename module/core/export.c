@@ -413,12 +413,16 @@ void profbuf_init(const char *image, uint64_t recording)
 		profbuf_retain_resume(&state);
 }
 
+_Static_assert(PROFBUF_QUIESCENT << 1 == PROFBUF_SEAL_CONSISTENT &&
+		       PROFBUF_PERIODIC << 1 == PROFBUF_SEAL_PERIODIC,
+	       "a shift turns a caller's flags into a seal's");
+
 static int begin(const struct profbuf_sink *sink, unsigned int flags)
 {
 	struct profbuf_export *ex = &state;
 	struct profbuf_encoder *enc = &ex->enc;
 
-	if (!ex->image || flags & ~PROFBUF_QUIESCENT)
+	if (!ex->image || flags & ~(PROFBUF_QUIESCENT | PROFBUF_PERIODIC))
 		return PROFBUF_ERR_INVALID;
 	if (ex->step != IDLE)
 		return PROFBUF_ERR_BUSY;
@@ -430,7 +434,7 @@ static int begin(const struct profbuf_sink *sink, unsigned int flags)
 	enc->failed = false;
 	ex->label = NULL;
 	ex->index = 0;
-	enc->seal = flags & PROFBUF_QUIESCENT ? PROFBUF_SEAL_CONSISTENT : 0;
+	enc->seal = flags << 1;
 	ex->step = TARGET;
 	return 0;
 }

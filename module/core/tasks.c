@@ -9,6 +9,7 @@
 #ifdef PROFBUF_BARE_H
 
 #pragma weak profbuf_timing_switch
+#pragma weak profbuf_stacks_exit
 
 struct row {
 	uint64_t switches;
@@ -147,6 +148,17 @@ PROFBUF_HOOK void profbuf_task_sampled(void)
 		profbuf_port_add(&core->row->samples, 1);
 		charge(core, NULL);
 	}
+}
+
+/* Only the task's own clock says how long its calls ran. The last exit frees the stack. */
+PROFBUF_HOOK bool profbuf_task_end_calls(struct profbuf_stacks *stacks, struct profbuf_stack *stack)
+{
+	if (!tasks || stack->busy || !stack->depth)
+		return false;
+	stack->skipped = 0;
+	for (uint32_t depth = stack->depth; depth--;)
+		profbuf_stacks_exit(stacks, stack->owner, &stack->frames[depth].entry);
+	return true;
 }
 
 /* A step for each field of a TASKS record. */

@@ -7,6 +7,7 @@
 #include "timing.h"
 
 #pragma weak profbuf_task_running
+#pragma weak profbuf_task_end_calls
 
 /* The application's memory for stacks begins with this. */
 struct profbuf_timing_state {
@@ -127,8 +128,13 @@ void profbuf_task_ended(uintptr_t task)
 	struct profbuf_stack *stack;
 
 	stack = timing ? profbuf_stack_of(&timing->stacks, FIRST_TASK + task) : NULL;
-	if (stack)
-		profbuf_stack_abandon(&timing->stacks, stack);
+	if (!stack)
+		return;
+#ifdef PROFBUF_BARE_H
+	if (profbuf_task_end_calls && profbuf_task_end_calls(&timing->stacks, stack))
+		return;
+#endif
+	profbuf_stack_abandon(&timing->stacks, stack);
 }
 
 static bool step_loss(struct profbuf_source *source, struct profbuf_export *ex)

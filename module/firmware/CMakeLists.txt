@@ -17,6 +17,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${top}/module/fl
 include(cmake/flags.cmake)
 include(cmake/targets.cmake)
 include(cmake/library.cmake)
+include(freertos/freertos.cmake)
 
 add_library(profbuf STATIC)
 add_library(profbuf::profbuf ALIAS profbuf)
@@ -25,7 +26,8 @@ cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL profbuf_finish)
 # Sets the arg_ variables, has_counters, and modes, which has all the options but the globs.
 macro(profbuf_parse_arguments)
 	set(counter_modes COVERAGE HITS TABLES_IN_ELF RETAIN CONDITIONS PATHS PGO_GENERATE)
-	cmake_parse_arguments(arg "${counter_modes};CALLS;SCOPES;TIMING" PGO_USE "INCLUDE;EXCLUDE" ${arguments})
+	cmake_parse_arguments(arg "${counter_modes};CALLS;SCOPES;TIMING;FREERTOS" PGO_USE "INCLUDE;EXCLUDE"
+			      ${arguments})
 	set(modes ${arg_PGO_USE})
 	set(has_counters FALSE)
 	foreach(mode IN LISTS counter_modes ITEMS CALLS SCOPES TIMING)
@@ -39,10 +41,12 @@ macro(profbuf_parse_arguments)
 endmacro()
 
 # profbuf_instrument(TARGET [COVERAGE] [HITS] [TABLES_IN_ELF] [RETAIN] [CONDITIONS] [PATHS] [CALLS]
-#		     [SCOPES] [TIMING] [PGO_GENERATE] [PGO_USE FOLDER] [INCLUDE GLOB...] [EXCLUDE GLOB...])
+#		     [SCOPES] [TIMING] [PGO_GENERATE] [PGO_USE FOLDER] [FREERTOS]
+#		     [INCLUDE GLOB...] [EXCLUDE GLOB...])
 #
 # Links TARGET with profbuf, and instruments its C and C++ sources and those of the libraries that
-# it links. Each option means what the variable PROFBUF_OPTION does in profbuf.mk.
+# it links. Each option means what the variable PROFBUF_OPTION does in profbuf.mk, and
+# FREERTOS what freertos/freertos.mk does.
 function(profbuf_instrument target)
 	set(arguments ${ARGN})
 	profbuf_parse_arguments()
@@ -137,6 +141,9 @@ function(profbuf_apply root_target arguments)
 	profbuf_library_for(library ${root_target})
 	get_property(port TARGET ${library} PROPERTY PROFBUF_PORT_FOLDER)
 	profbuf_link(${root_target})
+	if(arg_FREERTOS)
+		profbuf_add_freertos(${root_target})
+	endif()
 
 	if(arg_PGO_GENERATE)
 		profbuf_find_plugin(profbuf-plugin-file "value profiles are left out")

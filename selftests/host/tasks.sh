@@ -38,6 +38,11 @@ test_figures_are_exact_by_name_core_and_interval() {
 	expect_match page.html '&#60;b&#62;.*far too lon'
 }
 
+test_a_stored_capture_still_opens() {
+	report --strict --label first "$root/selftests/captures/v1-tasks.log"
+	expect_tasks ne=5/5/1 net=4/4/1 $'<b>\033[2J and far too lon=2/2/1'
+}
+
 # switched_out_time_is_left_out BOARD
 switched_out_time_is_left_out() {
 	local name alone

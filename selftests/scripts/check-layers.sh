@@ -12,6 +12,7 @@ cd "${1-$(dirname "$0")/../..}"
 layers=(
 	'include/*'
 	'module/@(clang.h|instrumented.h|kbuild/*|ports/bare.h)'
+	'module/firmware/freertos/*'
 	'module/*/profbuf_port.h'
 	'module/core/*'
 	'module/ports/*'

@@ -27,7 +27,7 @@ static void idle_task(void)
 
 	for (uint32_t turn = 0; profbuf_pull() > 0 || os_tasks_left() > 1; turn++) {
 		if (turn % TURNS_BETWEEN_DUMPS == 0)
-			profbuf_dump_begin(&sink, 0);
+			profbuf_dump_begin(&sink, PROFBUF_PERIODIC);
 	}
 
 	board_stop_interrupts();

@@ -120,6 +120,13 @@ static void report(const struct group *group, uint64_t recording)
 		diag_error("%s: its end is cut off or damaged; take the capture again", name);
 }
 
+/* Firmware that sends snapshots for ever says so at the start of each, and is always cut off. */
+static bool is_expected(enum verdict verdict, struct groups groups)
+{
+	return verdict == VERDICT_UNFINISHED && !groups.items->interval &&
+	       groups.items->seal.flags & PROFBUF_SEAL_PERIODIC;
+}
+
 /* Linux flags its intervals as details of the totals. Firmware's intervals are the totals. */
 static bool is_sealed_by_firmware(const struct group *group)
 {
@@ -163,8 +170,9 @@ static enum verdict judge_range(struct groups groups, uint32_t needed, uint64_t 
 	if (!missing)
 		return VERDICT_COMPLETE;
 	if (missing == 1 && awaited && !begun) {
-		report(&(struct group){ .interval = last, .verdict = VERDICT_UNFINISHED },
-		       recording);
+		if (!is_expected(VERDICT_UNFINISHED, groups))
+			report(&(struct group){ .interval = last, .verdict = VERDICT_UNFINISHED },
+			       recording);
 		return VERDICT_UNFINISHED;
 	}
 	diag_error("recording %016" PRIx64 " lacks %" PRIu64
@@ -261,7 +269,8 @@ enum verdict groups_judge(struct groups *groups, struct records records, bool to
 	worst = judge_range(*groups, needed, recording);
 	for_each(group, *groups) {
 		if (!group->interval || group->interval >= needed) {
-			report(group, recording);
+			if (!is_expected(group->verdict, *groups))
+				report(group, recording);
 			worst = MAX(worst, group->verdict);
 		}
 		if (group->follows_gap) {
