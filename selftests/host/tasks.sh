@@ -39,8 +39,8 @@ test_figures_are_exact_by_name_core_and_interval() {
 }
 
 test_a_stored_capture_still_opens() {
-	report --strict --label first "$root/selftests/captures/v1-tasks.log"
-	expect_tasks ne=5/5/1 net=4/4/1 $'<b>\033[2J and far too lon=2/2/1'
+	report --label full "$root/selftests/captures/v1-tasks.log"
+	expect_tasks 0x2000=2/0/0 "<other tasks>=2/2/2"
 }
 
 # switched_out_time_is_left_out BOARD

@@ -93,15 +93,13 @@ void ram_read_scopes(struct ram_reader *reader, uint64_t state)
 				(struct range){ symbol->address, symbol->size };
 }
 
-static void read_task(struct ram_reader *reader, uint64_t row, uint64_t rate, bool is_rest)
+static void read_task(struct ram_reader *reader, uint64_t row, uint64_t rate)
 {
 	struct ram_record *record = ram_add_record(reader, PROFBUF_RECORD_TASKS);
 	struct range name = { row + ram_fact(reader, "task_name"),
 			      ram_fact(reader, "task_name_size") };
 	AUTO_FREE char *text = xcalloc(name.size + 1, 1);
 
-	if (is_rest)
-		record->part = 0;
 	ram_dumps_fetch(reader->dumps, name, (uint8_t *)text);
 	buffer_uint(&record->payload, rate);
 	buffer_bytes(&record->payload, span_of(text));
@@ -127,6 +125,6 @@ void ram_read_tasks(struct ram_reader *reader, uint64_t state)
 	/* The first row is for the tasks that found no room. */
 	unnamed = ram_u64(reader, rows, "task_switches");
 	for (uint32_t i = !unnamed; i < used; i++)
-		read_task(reader, rows + i * size, rate, !i);
+		read_task(reader, rows + i * size, rate);
 	ram_add_loss(reader, PROFBUF_LOSS_TASKS, unnamed);
 }

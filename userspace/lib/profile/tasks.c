@@ -5,11 +5,11 @@
  */
 #include "lib/profile/profile.h"
 
-static char *task_name(const struct record *record, struct span name, uint64_t handle)
+static char *task_name(struct span name, uint64_t handle)
 {
-	if (!record->key.part)
-		return xstrdup("<other tasks>");
-	return name.size ? span_text(name) : xasprintf("0x%" PRIx64, handle);
+	if (name.size)
+		return span_text(name);
+	return handle ? xasprintf("0x%" PRIx64, handle) : xstrdup("<other tasks>");
 }
 
 static void add_task(struct tasks *tasks, const struct build *build, const struct record *record)
@@ -31,7 +31,7 @@ static void add_task(struct tasks *tasks, const struct build *build, const struc
 	if (!task.switches && !ticks && !task.samples)
 		return;
 	task.time = clock_nanoseconds(&clock, ticks);
-	task.name = task_name(record, name, handle);
+	task.name = task_name(name, handle);
 	*append(*tasks) = task;
 }
 
