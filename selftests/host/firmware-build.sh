@@ -29,7 +29,9 @@ expect_boot() {
 	expect_exit 0 profbuf extract --strict --elf firmware.elf -o out log
 	expect_no_match stderr 'warning|build id'
 	id=$(od -An -v -tx1 -j $((16#$(address_of profbuf_build_id_start) + 16)) -N 8 flash | tr -d ' ')
-	expect_match <(profbuf inspect --json log) "\"build_id\": ?\"$id"
+	# With --elf, the file's own id would match. Without it, tables that are only there give status 3.
+	profbuf inspect --json log >inspected || [ $? = 3 ]
+	expect_match inspected "\"build_id\": ?\"$id"
 	[ "$id" != 0000000000000000 ] || fail "the build id is empty"
 }
 
@@ -60,6 +62,14 @@ test_unedited_scripts_boot_with_gnu_ld() {
 test_unedited_scripts_boot_with_lld() {
 	every_script_boots FIRST='-fuse-ld=lld -Wl,--gc-sections'
 	expect_match <("${cross}readelf" -p .comment firmware.elf) LLD
+}
+
+test_unedited_scripts_boot_with_retained_counters_and_no_tables() {
+	every_script_boots FIRST=-Wl,--gc-sections PROFBUF_RETAIN=y PROFBUF_TABLES_IN_ELF=y
+	expect_match <("${cross}readelf" -SW step.o) '\.noinit\.profbuf\.'
+	expect_match <("${cross}readelf" -SW firmware.elf) '\.profbuf\.tables'
+	build FIRST='-fuse-ld=lld -Wl,--gc-sections' PROFBUF_RETAIN=y PROFBUF_TABLES_IN_ELF=y
+	expect_coverage
 }
 
 test_every_way_to_name_a_script_works() {
