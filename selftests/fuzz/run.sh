@@ -17,7 +17,7 @@ export ASAN_OPTIONS=malloc_context_size=2:quarantine_size_mb=32
 fuzz() {
 	local length=8192
 
-	[ "$1" != dump ] || length=32768 # room for a program with the library
+	[ "$1" != dump ] || length=131072 # room for a program with the library
 	mkdir -p "corpus/$1"
 	/usr/bin/time -f 'cpu: %U %S' "./$1-fuzzer" -max_total_time="$seconds" -max_len=$length -entropic=0 \
 		-timeout=20 -malloc_limit_mb=256 -rss_limit_mb=1024 -print_final_stats=1 \

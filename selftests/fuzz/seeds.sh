@@ -108,7 +108,7 @@ dump_seeds() {
 	done
 }
 
-# The library's own tables, as they are at the end of a run.
+# The library's own tables, as they are at the end of a run. The second thread's is not in the dump.
 table_seeds() {
 	echo 'void work(int times) { PROFBUF_FUNCTION(); if (times) work(times - 1); }' |
 		gcc -Os -finstrument-functions -DPROFBUF_SCOPES -include profbuf/scope.h \
@@ -116,7 +116,7 @@ table_seeds() {
 	gcc -Os -no-pie -pthread -Wl,--gc-sections,--strip-debug,-z,noseparate-code,-Tdata=0x20000000 \
 		-Wl,-u,data_start "${includes[@]}" -o tables work.o "$programs"/{debugged,dump_memory}.c core.a
 	TIMED=1 ./tables >/dev/null
-	accepted inspect --elf tables --memory ram.bin@0x20000000
+	accepted merge --missing --elf tables --memory ram.bin@0x20000000
 	pair tables ram.bin >"$seeds/dump/tables"
 }
 

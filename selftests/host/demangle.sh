@@ -97,6 +97,12 @@ test_symbols_that_demangle_alike() {
 	expect_equal "distinct names" "$(grep -oE 'same\(\)[^ ]*' text | sort -u | wc -l)" 2
 }
 
+test_abi_tag_need_not_be_typed() {
+	report_renamed _ZN4ring4pushEPc=_Z4nameB5cxx11v
+	profbuf report --function name --elf program "$shared/capture" >text
+	expect_match text ' name\[abi:cxx11\]\(\)$'
+}
+
 # Each type is a function that takes two of the type before, so the last holds 2^36 of the first.
 test_hostile_symbols() {
 	local digit type=FvPiS_E

@@ -129,6 +129,16 @@ static char *demangle(const char *name, int options)
 			 suffix);
 }
 
+/* GCC adds a tag such as "[abi:cxx11]" that the source does not have. @name may be NULL. */
+static char *drop_abi_tags(char *name)
+{
+	char *tag = name, *end;
+
+	while (tag && (tag = strstr(tag, "[abi:")) && (end = strchr(tag, ']')))
+		memmove(tag, end + 1, strlen(end + 1) + 1);
+	return name;
+}
+
 static struct forms forms_of(const char *name)
 {
 	size_t index;
@@ -138,9 +148,9 @@ static struct forms forms_of(const char *name)
 	index = set_intern(&known.names, span_of(name))->index;
 	if (index == known.forms.count) {
 		char *full = demangle(name, DMGL_PARAMS | DMGL_ANSI);
+		char *bare = full ? demangle(name, DMGL_ANSI) : NULL;
 
-		*append(known.forms) =
-			(struct forms){ full, full ? demangle(name, DMGL_ANSI) : NULL };
+		*append(known.forms) = (struct forms){ full, drop_abi_tags(bare) };
 	}
 	return known.forms.items[index];
 }
