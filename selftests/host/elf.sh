@@ -264,7 +264,8 @@ test_prints_the_cost() {
 	text=$(linked_bytes text rodata) bss=$(linked_bytes bss)
 	jq -e ".bytes.library | .ram == $bss and .flash <= $text and .flash > $text * 0.98" cost
 
-	size=$(profbuf merge --text --elf "$elf" --memory "$shared/ram.bin@$ram" | wc -c)
+	arm-none-eabi-objcopy --strip-symbol=profbuf_hooks "$elf" firmware.elf # only the counters
+	size=$(profbuf merge --text --elf firmware.elf --memory "$shared/ram.bin@$ram" | wc -c)
 	jq -e ".dump.text | .idle_bytes < $size and $size < .busy_bytes" cost
 	jq -e '.dump.text | .busy_seconds * 960 - .busy_bytes | fabs < 0.01' cost
 	profbuf inspect --elf "$elf" >report

@@ -301,7 +301,7 @@ static bool add_table(struct gcov_tables *tables, struct walker *walker, uint64_
 		return true;
 	}
 	diag_error("%s: the table of %s at 0x%" PRIx64
-		   " is malformed or past the limits; link again, with profbuf.ld",
+		   " is malformed or past the limits; link again, with PROFBUF_LDFLAGS",
 		   file, table->path ?: "an object", walker->address);
 	table_free(table);
 	return false;
@@ -320,7 +320,7 @@ void gcov_tables_read(struct gcov_tables *tables, const struct elf_file *elf)
 
 	*tables = (struct gcov_tables){};
 	if (pointers.size && !elf_file_bytes(elf, pointers.address, pointers.size)) {
-		diag_error("%s does not hold its list of objects; link again, with profbuf.ld",
+		diag_error("%s does not hold its list of objects; link again, with PROFBUF_LDFLAGS",
 			   elf->path);
 		return;
 	}

@@ -75,7 +75,7 @@ static void attach_by_elimination(struct selection *selection, const struct elf_
 			elf->path, guess->name);
 	else
 		diag_warning(
-			"%s has no build id, so nothing shows that %s is the same build; link with --build-id and profbuf.ld",
+			"%s has no build id, so nothing shows that %s is the same build; link with PROFBUF_LDFLAGS",
 			guess->name, elf->path);
 }
 
