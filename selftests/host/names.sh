@@ -44,13 +44,13 @@ sources() {
 		}
 	EOF
 	cat >lib/add.c <<-'EOF'
-		static int twice(int n)
+		void spend(int nanoseconds); static int twice(int n)
 		{
 			return 2 * n;
 		}
 		int add(int n)
 		{
-			return twice(n) + 1;
+			spend(1); return twice(n) + 1;
 		}
 	EOF
 }

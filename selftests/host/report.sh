@@ -91,7 +91,7 @@ test_functions_and_timers_are_exact() {
 }
 
 test_losses_are_shown() {
-	echo 'void job(int n) { if (n) job(n - 1); }' >deep.c
+	echo 'void spend(int); void job(int n) { spend(1); if (n) job(n - 1); }' >deep.c
 	program deep.c
 	./program app 19 >deep.pbuf
 	expect_exit 0 profbuf report --json deep.pbuf
