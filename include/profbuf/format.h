@@ -92,8 +92,8 @@ enum profbuf_record_type {
 /* Clang's objects have this, "Clng", in the place of a GCC table's version word. */
 #define PROFBUF_CLANG_TABLE 0x436c6e67
 
-/* And those of profbuf's GCC plugin have this, "pbuf". */
-#define PROFBUF_PLUGIN_TABLE 0x70627566
+/* And those of profbuf's GCC plugin have this, "pppp", which a Thumb instruction can hold. */
+#define PROFBUF_PLUGIN_TABLE 0x70707070
 
 /* The section in which a firmware's ELF file keeps the layouts that the firmware itself lacks. */
 #define PROFBUF_ELF_TABLES ".profbuf.tables"

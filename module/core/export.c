@@ -7,9 +7,6 @@
  */
 #include "export.h"
 
-#pragma weak profbuf_retain_resume
-#pragma weak profbuf_retain_export
-
 /*
  * A mark leaves out the fixed records once they have gone out twice, in case a line was
  * lost. It sends them again this often, for a host that came late.
@@ -50,6 +47,17 @@ enum step {
 };
 
 static struct profbuf_export state;
+
+/* retain.c replaces these. A call of an empty function takes less flash than a test for one. */
+__attribute__((weak)) void profbuf_retain_resume(struct profbuf_export *ex)
+{
+	(void)ex;
+}
+
+__attribute__((weak)) void profbuf_retain_export(struct profbuf_export *ex)
+{
+	(void)ex;
+}
 
 PROFBUF_HOOK void profbuf_source_add(struct profbuf_source *source)
 {
@@ -129,18 +137,12 @@ static enum step begin_seal(struct profbuf_export *ex, uint32_t interval, enum s
 	return SEAL_DIGEST;
 }
 
-static PROFBUF_OUT_OF_LINE void retain(struct profbuf_export *ex)
-{
-	if (profbuf_retain_export)
-		profbuf_retain_export(ex);
-}
-
 static enum step begin_source(struct profbuf_export *ex, struct profbuf_source *source)
 {
 	ex->source = source;
 	ex->index = 0;
 	ex->phase = 0;
-	retain(ex);
+	profbuf_retain_export(ex);
 	return source ? SOURCE : begin_seal(ex, ex->interval, LAST_FLUSH);
 }
 
@@ -223,7 +225,7 @@ static enum step step_fixed_flush(struct profbuf_export *ex)
 		return LAST_FLUSH;
 	}
 	ex->source = NULL;
-	retain(ex);
+	profbuf_retain_export(ex);
 	return COUNTS_OPEN;
 }
 
@@ -409,8 +411,7 @@ void profbuf_init(const char *image, uint64_t recording)
 	state.image = image;
 	state.interval = 1;
 	state.fixed_records = 0;
-	if (profbuf_retain_resume)
-		profbuf_retain_resume(&state);
+	profbuf_retain_resume(&state);
 }
 
 _Static_assert(PROFBUF_QUIESCENT << 1 == PROFBUF_SEAL_CONSISTENT &&

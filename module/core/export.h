@@ -104,11 +104,10 @@ void profbuf_export_string(struct profbuf_export *ex, const char *text);
 /*
  * retain.c, which is linked only if counters are retained. _resume() turns a new recording into
  * that of the last boot, if it can. _export() comes before any count is sent, and again
- * before each source. _table() tells whether @memory still holds the last boot's table.
+ * before each source.
  */
 void profbuf_retain_resume(struct profbuf_export *ex);
 void profbuf_retain_export(struct profbuf_export *ex);
-bool profbuf_retain_table(uint64_t *memory, size_t size, uint32_t rate);
 
 /* Abandons any export in progress, and writes a snapshot. */
 int profbuf_export_in_fault(const struct profbuf_sink *sink);

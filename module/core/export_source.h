@@ -68,6 +68,9 @@ struct profbuf_table_source {
 /* Returns NULL if @size is too small. The caller passes the result to profbuf_source_add(). */
 struct profbuf_table_source *profbuf_table_init(uint64_t *memory, size_t size, uint32_t rate);
 
+/* The same, but with retain.c it gives the last boot's table, if @memory still holds that. */
+struct profbuf_table_source *profbuf_retain_table(uint64_t *memory, size_t size, uint32_t rate);
+
 /* Starts a feature that has one table, which its hook then finds in @home. */
 int profbuf_table_start(uint64_t *memory, size_t size, uint32_t rate, struct profbuf_table **home);
 

@@ -5,16 +5,20 @@
  */
 #include "export.h"
 
-int profbuf_dump_in_fault(const struct profbuf_sink *sink)
+/* A fault handler may have little stack left, so the copies are static. */
+static PROFBUF_OUT_OF_LINE const struct profbuf_sink *without_lock(const struct profbuf_sink *sink)
 {
-	/* A fault handler may have little stack left. */
 	static struct profbuf_sink unlocked;
 	static struct profbuf_uart uart;
 
 	unlocked = profbuf_uart_sink(&uart, sink->form);
-	if (sink->write == unlocked.write) {
-		uart.put = ((const struct profbuf_uart *)sink->context)->put;
-		sink = &unlocked;
-	}
-	return profbuf_export_in_fault(sink);
+	if (sink->write != unlocked.write)
+		return sink;
+	uart.put = ((const struct profbuf_uart *)sink->context)->put;
+	return &unlocked;
+}
+
+int profbuf_dump_in_fault(const struct profbuf_sink *sink)
+{
+	return profbuf_export_in_fault(without_lock(sink));
 }

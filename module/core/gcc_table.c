@@ -97,8 +97,8 @@ static void put_head(struct profbuf_encoder *enc, const struct profbuf_object *o
 	const struct table_head *head = object->table;
 
 	profbuf_put_layout_head(enc, PROFBUF_COMPILER_GCC, head->version, head->stamp,
-				release_of(head)->has_checksum ? head->checksum : 0, object->width,
-				object->nr_kinds);
+				release_of(head)->has_checksum ? head->checksum : 0,
+				sizeof(uint64_t), object->nr_kinds);
 }
 
 /* Writes the fields of one kind. Returns false after the function's last. */

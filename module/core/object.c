@@ -22,7 +22,9 @@ bool profbuf_object_open(struct profbuf_object *object, const void *table)
 	object->table = table;
 	if (profbuf_is_from_plugin(table))
 		return profbuf_plugin_table_open(object, table);
-	return HAS_GCC_READER && profbuf_gcc_table_open(object, table);
+	if (!HAS_GCC_READER)
+		return false;
+	return profbuf_gcc_table_open(object, table);
 }
 
 const struct profbuf_counters *profbuf_object_next(const struct profbuf_object *object,

@@ -50,6 +50,15 @@ PROFBUF_INLINE void profbuf_put_image_state(struct profbuf_encoder *enc, uint8_t
 	profbuf_put_word(enc, loads);
 }
 
+/* Two calls share this, to save flash. */
+static PROFBUF_OUT_OF_LINE __attribute__((__unused__)) void
+profbuf_put_three(struct profbuf_encoder *enc, uint32_t first, uint32_t second, uint32_t third)
+{
+	profbuf_put_u32(enc, first);
+	profbuf_put_u32(enc, second);
+	profbuf_put_u32(enc, third);
+}
+
 /* LAYOUT, after the path. Each kind and each function follow. */
 PROFBUF_INLINE void profbuf_put_layout_head(struct profbuf_encoder *enc,
 					    enum profbuf_compiler compiler, uint32_t version,
@@ -57,9 +66,7 @@ PROFBUF_INLINE void profbuf_put_layout_head(struct profbuf_encoder *enc,
 					    uint8_t nr_kinds)
 {
 	profbuf_put_byte(enc, compiler);
-	profbuf_put_u32(enc, version);
-	profbuf_put_u32(enc, stamp);
-	profbuf_put_u32(enc, checksum);
+	profbuf_put_three(enc, version, stamp, checksum);
 	profbuf_put_byte(enc, width);
 	profbuf_put_byte(enc, nr_kinds);
 }
@@ -74,9 +81,7 @@ PROFBUF_INLINE void profbuf_put_layout_kind(struct profbuf_encoder *enc, unsigne
 PROFBUF_INLINE void profbuf_put_function_id(struct profbuf_encoder *enc, uint32_t ident,
 					    uint32_t line_checksum, uint32_t graph_checksum)
 {
-	profbuf_put_u32(enc, ident);
-	profbuf_put_u32(enc, line_checksum);
-	profbuf_put_u32(enc, graph_checksum);
+	profbuf_put_three(enc, ident, line_checksum, graph_checksum);
 }
 
 /* An address in the record's own image, in SYMBOLS, ARCS, SAMPLES and TIMES. */

@@ -68,11 +68,11 @@ static const struct progress *find_saved(void)
 	return NULL;
 }
 
-/* It is a loop of its own, because there may be no memcpy(). */
-static void copy(volatile void *to, const void *from, size_t size)
+/* There may be no memcpy(), and the bytes must be stored in their order. */
+static void copy(void *to, const void *from, size_t size)
 {
 	for (size_t i = 0; i < size; i++)
-		((volatile uint8_t *)to)[i] = ((const uint8_t *)from)[i];
+		PROFBUF_ONCE(((uint8_t *)to)[i]) = ((const uint8_t *)from)[i];
 }
 
 /* Before profbuf_init(), the last boot's progress has yet to be read. */
@@ -105,8 +105,8 @@ static void clear_counters(void)
 
 		if (!is_retained(table))
 			continue;
-		for (volatile uint8_t *byte = table->counters; byte < table->counters_end; byte++)
-			*byte = 0;
+		for (uint8_t *byte = table->counters; byte < table->counters_end; byte++)
+			PROFBUF_ONCE(*byte) = 0;
 		profbuf_zero(table->bits.values, 2 * (size_t)table->bits.count);
 	}
 }
@@ -174,7 +174,7 @@ void profbuf_retain_export(struct profbuf_export *ex)
 }
 
 /* The start-up code has cleared a table that is not PROFBUF_RETAINED. */
-bool profbuf_retain_table(uint64_t *memory, size_t size, uint32_t rate)
+struct profbuf_table_source *profbuf_retain_table(uint64_t *memory, size_t size, uint32_t rate)
 {
 	struct profbuf_table_source *source = (struct profbuf_table_source *)memory;
 	struct table *table = &next.tables[rate != 0];
@@ -182,9 +182,9 @@ bool profbuf_retain_table(uint64_t *memory, size_t size, uint32_t rate)
 	if (source && table->source == source && source->table.shift && source->rate == rate &&
 	    size >= sizeof(uint64_t) * PROFBUF_TABLE_WORDS(profbuf_table_slots(&source->table))) {
 		source->source.next = NULL;
-		return true;
+		return source;
 	}
 	*table = (struct table){ source, NO_PART };
 	save();
-	return false;
+	return profbuf_table_init(memory, size, rate);
 }

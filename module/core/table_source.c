@@ -4,8 +4,6 @@
  */
 #include "export_source.h"
 
-#pragma weak profbuf_retain_table
-
 #define MIN_SLOTS PROFBUF_SOURCE_PARTS
 #define MAX_SLOTS (1UL << 20)
 
@@ -151,14 +149,21 @@ PROFBUF_HOOK struct profbuf_table_source *profbuf_table_init(uint64_t *memory, s
 	return self;
 }
 
+/* retain.c replaces this. */
+__attribute__((weak)) struct profbuf_table_source *profbuf_retain_table(uint64_t *memory,
+									size_t size, uint32_t rate)
+{
+	return profbuf_table_init(memory, size, rate);
+}
+
 int profbuf_table_start(uint64_t *memory, size_t size, uint32_t rate, struct profbuf_table **home)
 {
-	struct profbuf_table_source *self = (struct profbuf_table_source *)memory;
+	struct profbuf_table_source *self;
 
 	if (*home)
 		return PROFBUF_ERR_BUSY;
-	if (!(profbuf_retain_table && profbuf_retain_table(memory, size, rate)) &&
-	    !profbuf_table_init(memory, size, rate))
+	self = profbuf_retain_table(memory, size, rate);
+	if (!self)
 		return PROFBUF_ERR_INVALID;
 	profbuf_source_add(&self->source);
 	profbuf_hooks_start(home, &self->table);

@@ -132,7 +132,7 @@ void profbuf_stack_interrupted(struct profbuf_stack *stack, uint64_t ticks);
 void profbuf_stack_pause(struct profbuf_stack *stack);
 void profbuf_stack_resume(struct profbuf_stack *stack);
 
-/* tasks.c: ends a deleted task's calls as if they had returned, or returns false if it cannot. */
+/* task_table.c: ends a deleted task's calls as if they had returned, or returns false if it cannot. */
 bool profbuf_task_end_calls(struct profbuf_stacks *stacks, struct profbuf_stack *stack);
 
 /* Frees the stack of a context that will never run again. */

@@ -76,7 +76,7 @@ features=(
 	"the semihosting sinks: $(defined | grep _semihosting_ | xargs)"
 	"the ITM sink: $(defined | grep _itm_ | xargs)"
 	"fault dumps: profbuf_dump_in_fault"
-	"retained counts: profbuf_retain_resume profbuf_forget"
+	"retained counts: profbuf_forget"
 )
 
 # link_features NAME FEATURE...

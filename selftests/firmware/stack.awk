@@ -34,6 +34,9 @@ function pointer_targets(caller,    pattern, title, list) {
 }
 
 function depth(title,    list, count, i, below, most, rest) {
+	# A weak function has its file in its title, and the one that replaces it has not.
+	if (short(title) ~ /^profbuf_/ && short(title) in frame)
+		title = short(title)
 	if (title in total)
 		return total[title]
 	if (!(title in frame))

@@ -246,11 +246,12 @@ test_names_clones_and_leaves_out_libraries() {
 
 # linked_bytes KIND...: what the linker's map says that the library's sections of those kinds take
 linked_bytes() {
-	local IFS='|'
+	local IFS='|' sum
 
-	echo $(($(sed '1,/^Linker script and memory map/d' "$shared/arm/map" | awk -v kinds="^[.]($*)" '
+	sum=$(sed '1,/^Linker script and memory map/d' "$shared/arm/map" | awk -v kinds="^[.]($*)" '
 		$1 ~ /^[.]/ { section = $1 }
-		$NF ~ /libprofbuf[.]a[(]/ && section ~ kinds { printf "%s + ", $(NF - 1) }') 0))
+		$NF ~ /libprofbuf[.]a[(]/ && section ~ kinds { printf "%s + ", $(NF - 1) }')
+	echo $((${sum}0))
 }
 
 test_prints_the_cost() {

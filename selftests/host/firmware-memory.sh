@@ -38,8 +38,8 @@ test_a_discarded_function_costs_nothing() {
 	expect_equal "shared code" "$(hits parts '/* shared */')" 1
 	expect_equal "a discarded line" "$(hits parts '/* first */')" 0
 	expect_equal "what is not linked" "$(not_linked log)" "first large"
-	profbuf report log >report
-	expect_match report 'large .*parts\.c:[0-9]+, not linked\)$'
+	profbuf report log >shown
+	expect_match shown 'large .*parts\.c:[0-9]+, not linked\)$'
 	profbuf extract --strict --label five -o five log
 	expect_equal "steps in an interval" "$(hits parts '/* step */' five)" 5
 }

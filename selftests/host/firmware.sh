@@ -275,7 +275,7 @@ test_size_is_within_limits_and_unused_features_cost_nothing() {
 	"$root/selftests/firmware/size.sh" .
 	"${cross}nm" everything.elf >everything
 	"${cross}nm" coverage.elf >coverage
-	for name in profbuf_{mark,table_init,table_probe,sample,call} close_counter profbuf_{gcc_table_next,retain_resume} __gnu_mcount_nc write_memory; do
+	for name in profbuf_{mark,table_init,table_probe,sample,call} close_counter profbuf_gcc_table_next __gnu_mcount_nc write_memory; do
 		expect_match everything " $name$"
 		expect_exit 1 grep " $name$" coverage
 	done

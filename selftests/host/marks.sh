@@ -72,9 +72,11 @@ intervals_are_their_own() {
 }
 
 ram_has_the_totals() {
-	profbuf extract -o streamed capture
-	profbuf extract --strict --elf marks -o dumped \
+	profbuf extract -o streamed capture 2>streamed.log
+	expect_exit 0 profbuf extract --elf marks -o dumped \
 		--memory "ram.bin@0x$(nm marks | awk '$3 == "data_start" { print $1 }')"
+	expect_equal "the warnings" "$(grep warning stderr | grep -v 'value profiles are not read')" \
+		"$(grep warning streamed.log)"
 	diff -r streamed/gcda dumped/gcda
 }
 

@@ -183,10 +183,10 @@ static void emit_for_firmware(const std::string &path, unsigned int stamp)
 	put_pointer(".Lprofbuf_counters_end + " + std::to_string(stamp & 0xfffff));
 	close_section();
 
-	/* The library refers to these weakly, so it is the object that takes them from the archive. */
+	/* Nothing in the library needs the files that define these, so the object takes them in. */
 	fputs("\t.globl profbuf_plugin_table_open\n", asm_out_file);
 	if (retain_counters)
-		fputs("\t.globl profbuf_retain_resume\n", asm_out_file);
+		fputs("\t.globl profbuf_forget\n", asm_out_file);
 }
 
 void table_emit(unsigned int stamp)

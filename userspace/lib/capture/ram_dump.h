@@ -23,9 +23,8 @@ NAMED_ARRAY(ranges, struct range);
 struct gcov_table {
 	char *path; /* of the .gcda */
 	struct buffer layout; /* the payload of its LAYOUT record */
-	ARRAY(struct range)
-		constants; /* the table's own bytes; the first range depends on the build */
-	ARRAY(struct range) counters; /* in the order of a COUNTS record */
+	struct ranges constants; /* the table's own bytes; the first depend on the build */
+	struct ranges counters; /* in the order of a COUNTS record */
 	struct range earlier_bits; /* where marks move the plugin's bit sets; may be empty */
 	unsigned int width; /* of each counter in the first of @counters; others have 8 bytes */
 	uint64_t unsent; /* bytes of counters that a COUNTS record leaves out */

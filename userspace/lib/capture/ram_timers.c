@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Reads a firmware's scopes and tasks from dumps of its memory. This is the host's counterpart
- * of the export's steps in module/core/scopes.c and tasks.c.
+ * of the export's steps in module/core/scopes.c and task_table.c.
  */
 #include <stddef.h>
 

@@ -164,7 +164,8 @@ static bool add_object(struct gathering *gathering, const struct object *object,
 	if (!claim_gcno(gathering, adding.gcno, origin))
 		return true;
 	gcda_sort(&gcda);
-	adding.unlinked = unlinked = object_unlinked(object, adding.gcno);
+	unlinked = object_unlinked(object, adding.gcno);
+	adding.unlinked = unlinked;
 	problem = add_lines(&adding, finder->path, &gcda);
 	if (problem)
 		diag_error("cannot use %s for %s: %s", finder->path, object->path, problem);

@@ -113,7 +113,8 @@ bool *object_unlinked(const struct object *object, const struct gcno *gcno)
 	values = xcalloc(object->layout.edge_counters, sizeof(*values));
 	for (uint32_t i = 0; i < object->layout.edge_counters; i++)
 		values[i] = object->linked[i];
-	count = counts = gcno_count_edges(gcno, values, true);
+	counts = gcno_count_edges(gcno, values, true);
+	count = counts;
 	unlinked = xcalloc(gcno->functions.count, sizeof(*unlinked));
 	for (size_t i = 0; i < gcno->functions.count; i++) {
 		unlinked[i] = true;
