@@ -59,6 +59,11 @@ test_gdb_loads_its_command() {
 	expect_match help 'Usage: profbuf-dump FILE'
 }
 
+test_it_has_the_zephyr_module() {
+	diff -r "$root/module/firmware/zephyr" "$shared/moved/share/profbuf/module/firmware/zephyr"
+	cmp "$root/include/profbuf/zephyr.h" "$shared/moved/share/profbuf/include/profbuf/zephyr.h"
+}
+
 test_everybody_can_read_it() {
 	expect_equal "private files" "$(find "$shared/moved" ! -perm -o=r)" ""
 }

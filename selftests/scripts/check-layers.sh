@@ -16,6 +16,7 @@ layers=(
 	'module/*/profbuf_port.h'
 	'module/core/*'
 	'module/ports/*'
+	'module/firmware/zephyr/*'
 	'module/linux/compat/*'
 	'module/linux/!(main.c|*/*)'
 	'module/linux/callers/*'
