@@ -74,6 +74,7 @@ enum profbuf_record_type {
 	PROFBUF_RECORD_TIMES = 12,
 	PROFBUF_RECORD_HELD = 13,
 	PROFBUF_RECORD_HOOKS = 14,
+	PROFBUF_RECORD_STACKS = 15,
 	PROFBUF_RECORD_TASKS = 16,
 };
 
@@ -125,6 +126,24 @@ enum profbuf_section {
 enum profbuf_caller {
 	PROFBUF_CALLER_UNKNOWN = 0,
 	PROFBUF_CALLER_INTERRUPT = 1,
+};
+
+/* What the values of a STACKS record measure */
+enum profbuf_measure {
+	PROFBUF_MEASURE_SAMPLED = 0,
+	PROFBUF_MEASURE_BLOCKED = 1,
+	PROFBUF_MEASURE_RUNNABLE = 2,
+	PROFBUF_MEASURE_TIMED = 3,
+	PROFBUF_MEASURES
+};
+
+#define PROFBUF_MAX_STACK_DEPTH 256
+
+enum profbuf_context {
+	PROFBUF_CONTEXT_TASK = 0,
+	PROFBUF_CONTEXT_SOFTIRQ = 1,
+	PROFBUF_CONTEXT_INTERRUPT = 2,
+	PROFBUF_CONTEXTS
 };
 
 enum profbuf_loss {

@@ -26,6 +26,7 @@ static const struct cli_option options[] = {
 	{ "--elf FILE", take_elf, .repeats = true,
 	  .help = "add files, lines and inlined functions from a firmware's or program's ELF file, or a module's .ko; repeat it for each" },
 	{ .more = filter_options },
+	{ .more = actor_options },
 	{ .help = "\nFor coverage:" },
 	{ .more = source_options },
 	{ .more = tree_options },

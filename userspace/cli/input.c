@@ -126,6 +126,25 @@ const struct cli_option filter_options[] = {
 	{},
 };
 
+static void take_context(const struct cli_option *option, char *value)
+{
+	for (int context = 0; context < PROFBUF_CONTEXTS; context++) {
+		if (streq(value, context_names[context])) {
+			input.filter.contexts |= 1U << context;
+			return;
+		}
+	}
+	usage_error("--context takes task, softirq or interrupt, not '%s'", value);
+}
+
+const struct cli_option actor_options[] = {
+	{ "--task PATTERN", take_word, &input.filter.tasks,
+	  "only what the tasks of this name ran; can be repeated", .repeats = true },
+	{ "--context KIND", take_context, .repeats = true,
+	  .help = "only what ran in a task, a softirq or an interrupt; can be repeated" },
+	{},
+};
+
 const struct cli_option input_options[] = {
 	{ .more = tree_options },
 	{ "--elf FILE", take_elf, .repeats = true,

@@ -25,6 +25,9 @@ extern struct input input;
 /* --build-dir and --remap; --memory and --strict; those two with the filter's; and --elf too. */
 extern const struct cli_option tree_options[], memory_options[], filter_options[], input_options[];
 
+/* --task and --context. */
+extern const struct cli_option actor_options[];
+
 /* Which source files count, and where they are. */
 extern const struct cli_option source_options[];
 

@@ -37,6 +37,7 @@ static const struct cli_option options[] = {
 	{ .more = source_options },
 	{ .help = "\nWhat to read:" },
 	{ .more = input_options },
+	{ .more = actor_options },
 	{},
 };
 

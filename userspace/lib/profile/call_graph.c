@@ -1,18 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Adds up the arcs, timed arcs and samples of a selection into one call graph. They are read with
+ * Adds up the arcs, samples and stacks of a selection into one call graph. They are read with
  * bare addresses, batch by batch, and given to functions once all the symbols are known.
  */
-#include "lib/profile/profile.h"
+#include "lib/profile/graph_builder.h"
 
-/* Until resolve(), the graph's arcs and samples hold indexes into @references. */
-struct builder {
-	struct call_graph *graph;
-	const struct selection *selection;
-	struct symbols *recorded; /* the capture's symbols, for each build */
-	struct set names; /* theirs, once their batch is gone */
-	struct references references;
-};
+/* A stack repeats the names of its callers, and real ones have some tens of them. */
+#define STACK_NAME_SHARE 16
 
 void figures_add(struct figures *sum, const struct figures *part)
 {
@@ -63,9 +57,9 @@ static bool is_outside(struct location location)
 	return location.build->elf && !elf_file_is_code(location.build->elf, location.offset);
 }
 
-/* A function that ends in a call returns to the first byte of the next, so step back. */
-static struct location read_caller(struct cursor *cursor, const struct selection *selection,
-				   uint64_t recording)
+/* The address is moved @back bytes. */
+static struct location read_anywhere(struct cursor *cursor, const struct selection *selection,
+				     uint64_t recording, unsigned int back)
 {
 	struct key key = { .recording = recording, .image = cursor_uint32(cursor) };
 	const struct build *build = key.image ? selection_build(selection, &key) : NULL;
@@ -74,7 +68,7 @@ static struct location read_caller(struct cursor *cursor, const struct selection
 	if (build) {
 		struct location location = read_location(cursor, build);
 
-		location.offset -= location.offset > 0;
+		location.offset = sub_saturating(location.offset, back);
 		return is_outside(location) ? nowhere : location;
 	}
 	if (cursor_uint(cursor) == PROFBUF_CALLER_INTERRUPT && !key.image)
@@ -83,7 +77,13 @@ static struct location read_caller(struct cursor *cursor, const struct selection
 	return nowhere;
 }
 
-static size_t refer(struct builder *builder, struct location location, bool entry)
+struct location location_read_anywhere(struct cursor *cursor, const struct selection *selection,
+				       uint64_t recording)
+{
+	return read_anywhere(cursor, selection, recording, 0);
+}
+
+size_t graph_refer(struct graph_builder *builder, struct location location, bool entry)
 {
 	*append(builder->references) = (struct reference){ location, entry };
 	return builder->references.count - 1;
@@ -100,15 +100,17 @@ void symbols_read(struct symbols *symbols, const struct build *build, struct cur
 	}
 }
 
-static void read_arcs(struct builder *builder, const struct build *build, struct cursor *cursor,
-		      const struct key *key)
+static void read_arcs(struct graph_builder *builder, const struct build *build,
+		      struct cursor *cursor, const struct key *key)
 {
 	bool timed = key->type == PROFBUF_RECORD_TIMES;
 	struct clock clock = timed ? clock_parse(cursor) : (struct clock){};
 
 	builder->graph->timing_cost = MAX(builder->graph->timing_cost, clock.cost);
 	while (cursor->left) {
-		struct location caller = read_caller(cursor, builder->selection, key->recording);
+		/* A function that ends in a call returns to the first byte of the next. */
+		struct location caller =
+			read_anywhere(cursor, builder->selection, key->recording, 1);
 		struct location callee = read_location(cursor, build);
 		struct arc arc = { .site = caller.offset, .figures.calls = cursor_uint(cursor) };
 
@@ -119,8 +121,8 @@ static void read_arcs(struct builder *builder, const struct build *build, struct
 		}
 		if (!arc.figures.calls && !arc.figures.self && !arc.figures.total)
 			continue;
-		arc.caller = refer(builder, caller, false);
-		arc.callee = refer(builder, callee, true);
+		arc.caller = graph_refer(builder, caller, false);
+		arc.callee = graph_refer(builder, callee, true);
 		*append(builder->graph->arcs) = arc;
 	}
 }
@@ -139,7 +141,8 @@ static uint64_t rescale(uint64_t count, uint32_t from, uint32_t to, uint64_t *ca
 	return add_saturating(count / from * to, rest / from);
 }
 
-static void read_samples(struct builder *builder, const struct build *build, struct cursor *cursor)
+static void read_samples(struct graph_builder *builder, const struct build *build,
+			 struct cursor *cursor)
 {
 	struct call_graph *graph = builder->graph;
 	uint32_t rate = cursor_uint32(cursor);
@@ -152,12 +155,12 @@ static void read_samples(struct builder *builder, const struct build *build, str
 		if (is_outside(at))
 			graph->outside = add_saturating(graph->outside, count);
 		else if (count)
-			*append(graph->samples) =
-				(struct sample){ refer(builder, at, false), at.offset, count };
+			*append(graph->samples) = (struct sample){ graph_refer(builder, at, false),
+								   at.offset, count };
 	}
 }
 
-static void read_record(struct builder *builder, const struct build *build,
+static void read_record(struct graph_builder *builder, const struct build *build,
 			const struct record *record)
 {
 	struct symbols *symbols = &builder->recorded[build - builder->selection->builds.items];
@@ -165,17 +168,20 @@ static void read_record(struct builder *builder, const struct build *build,
 	struct cursor cursor = cursor_of(record->payload);
 	const struct call_graph before = *builder->graph;
 	uint32_t type = record->key.type;
+	bool whole = build->profiled && !filter_has_actors(&builder->selection->filter);
 	const char *what = "calls";
 
 	if (type == PROFBUF_RECORD_SYMBOLS) {
 		what = "function names";
 		symbols_read(symbols, build, &cursor);
-	} else if ((type == PROFBUF_RECORD_ARCS || type == PROFBUF_RECORD_TIMES) &&
-		   build->profiled) {
+	} else if ((type == PROFBUF_RECORD_ARCS || type == PROFBUF_RECORD_TIMES) && whole) {
 		read_arcs(builder, build, &cursor, &record->key);
-	} else if (type == PROFBUF_RECORD_SAMPLES && build->profiled) {
+	} else if (type == PROFBUF_RECORD_SAMPLES && whole) {
 		what = "samples";
 		read_samples(builder, build, &cursor);
+	} else if (type == PROFBUF_RECORD_STACKS) {
+		what = "stacks";
+		stacks_read(builder, &cursor, record->key.recording);
 	}
 	if (!cursor.bad)
 		return;
@@ -261,12 +267,14 @@ static void renumber(struct call_graph *graph, const struct reference *reference
 	}
 	for_each(sample, graph->samples)
 		sample->function = references[sample->function].index;
+	for_each(frame, graph->frames)
+		frame->function = references[frame->function].index;
 	array_merge(graph->arcs, arc_compare, add_arc);
 	array_merge(graph->samples, sample_compare, add_sample);
 }
 
 /* Drops repeats, and leaves nothing that points into the batch. */
-static void end_batch(struct builder *builder)
+static void end_batch(struct graph_builder *builder)
 {
 	AUTO_FREE struct references old = builder->references;
 
@@ -291,7 +299,8 @@ static void drop_doubled_arcs(struct call_graph *graph)
 }
 
 /* Adds a build's symbols from its ELF file and from the capture, and frees the latter. */
-static void add_symbols(struct builder *builder, struct symbols *symbols, const struct build *build)
+static void add_symbols(struct graph_builder *builder, struct symbols *symbols,
+			const struct build *build)
 {
 	AUTO_FREE struct symbols recorded =
 		builder->recorded[build - builder->selection->builds.items];
@@ -311,7 +320,22 @@ static void add_symbols(struct builder *builder, struct symbols *symbols, const 
 		module_place(build, recorded, symbols, &builder->graph->placements);
 }
 
-static void resolve(struct builder *builder)
+/* SAMPLES records do not say who was running, so for a choice of actors the stacks stand in. */
+static void take_samples_from_stacks(struct graph_builder *builder)
+{
+	struct call_graph *graph = builder->graph;
+
+	for_each(frame, graph->frames) {
+		uint64_t count = frame->costs.count[PROFBUF_MEASURE_SAMPLED];
+
+		if (count &&
+		    is_profiled_code(builder->references.items[frame->function].location.build))
+			*append(graph->samples) =
+				(struct sample){ frame->function, frame->offset, count };
+	}
+}
+
+static void resolve(struct graph_builder *builder)
 {
 	struct call_graph *graph = builder->graph;
 	AUTO_FREE struct symbols symbols = {};
@@ -323,12 +347,14 @@ static void resolve(struct builder *builder)
 	renumber(graph, builder->references.items);
 	drop_doubled_arcs(graph);
 
-	/* The graph's machine is that of the last build that has a callee or a sample. */
+	/* The graph's machine is that of the last build that has a callee, a sample or a frame. */
 	for_each(arc, graph->arcs)
 		last = MAX(last, arc->callee);
 	for_each(sample, graph->samples)
 		last = MAX(last, sample->function);
-	if (graph->functions.count)
+	for_each(frame, graph->frames)
+		last = MAX(last, frame->function);
+	if (graph->functions.count && graph->functions.items[last].start.build)
 		graph->target = graph->functions.items[last].start.build->target;
 }
 
@@ -350,13 +376,17 @@ static bool names_fit(const struct call_graph *graph, uint64_t allowed)
 	for_each(sample, graph->samples)
 		if (size <= allowed)
 			size += name_size(graph, sample->function);
+	for_each(frame, graph->frames)
+		if (size <= allowed && frame_has_costs(frame))
+			for_each_caller(caller, graph, frame) size +=
+				name_size(graph, caller->function) / STACK_NAME_SHARE + 1;
 	return size <= allowed;
 }
 
 void call_graph_init(struct call_graph *graph, const struct selection *selection)
 {
 	AUTO_FREE struct symbols *recorded = xcalloc(selection->builds.count, sizeof(*recorded));
-	struct builder builder = { graph, selection, recorded };
+	struct graph_builder builder = { graph, selection, recorded };
 
 	*graph = (struct call_graph){ .rate = choose_rate(selection) };
 	for_each_batch(batch, selection) {
@@ -369,6 +399,10 @@ void call_graph_init(struct call_graph *graph, const struct selection *selection
 	if (graph->outside)
 		diag_note("samples outside the ELF file's code, which are left out: %" PRIu64,
 			  graph->outside);
+	graph->rate = graph->rate ?: builder.stack_rate;
+	if (filter_has_actors(&selection->filter))
+		take_samples_from_stacks(&builder);
+	actors_check_choice(&builder);
 	check_clock(graph);
 	resolve(&builder);
 	if (!names_fit(graph, allowed_names(selection->bytes))) {
@@ -379,6 +413,9 @@ void call_graph_init(struct call_graph *graph, const struct selection *selection
 	}
 	free(builder.references.items);
 	set_free(&builder.names);
+	set_free(&builder.frames);
+	set_free(&builder.actors);
+	set_free(&builder.matched_tasks);
 }
 
 void call_graph_free(struct call_graph *graph)
@@ -391,6 +428,10 @@ void call_graph_free(struct call_graph *graph)
 	free(graph->functions.items);
 	free(graph->arcs.items);
 	free(graph->samples.items);
+	for_each(actor, graph->actors)
+		free(actor->name);
+	free(graph->frames.items);
+	free(graph->actors.items);
 	free(graph->placements.items);
 	*graph = (struct call_graph){};
 }

@@ -108,17 +108,21 @@ static void check_clocks(const struct profile *profile)
 void profile_init(struct profile *profile, const struct selection *selection,
 		  const struct source_choice *choice)
 {
+	bool whole = !filter_has_actors(&selection->filter);
+
 	*profile = (struct profile){ .selection = selection };
-	if (choice)
+	if (choice && whole)
 		sources_init(&profile->sources, selection, choice);
 	call_graph_init(&profile->graph, selection);
 	call_graph_suggest_elf(&profile->graph);
-	scopes_init(&profile->scopes, selection);
+	if (whole)
+		scopes_init(&profile->scopes, selection);
 	tasks_init(&profile->tasks, selection);
 	add_figures(profile);
+	stacks_add_figures(profile);
 	rank(profile);
 	check_clocks(profile);
-	if (choice)
+	if (choice && whole)
 		call_coverage_init(&profile->call_coverage, &profile->graph, selection);
 }
 

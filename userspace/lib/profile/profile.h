@@ -26,6 +26,31 @@ struct figures {
 	bool timed;
 };
 
+/* What stacks have measured, by enum profbuf_measure. Times are in nanoseconds. */
+struct costs {
+	uint64_t count[PROFBUF_MEASURES], time[PROFBUF_MEASURES];
+};
+
+/* Sets of measures. */
+enum {
+	SAMPLED = 1 << PROFBUF_MEASURE_SAMPLED,
+	BLOCKED = 1 << PROFBUF_MEASURE_BLOCKED,
+	RUNNABLE = 1 << PROFBUF_MEASURE_RUNNABLE,
+	TIMED = 1 << PROFBUF_MEASURE_TIMED,
+	WAITING = BLOCKED | RUNNABLE,
+	ALL_MEASURES = SAMPLED | WAITING | TIMED,
+};
+
+static inline uint64_t costs_time(const struct costs *costs, unsigned int measures)
+{
+	uint64_t time = 0;
+
+	for (int measure = 0; measure < PROFBUF_MEASURES; measure++)
+		if (measures >> measure & 1)
+			time = add_saturating(time, costs->time[measure]);
+	return time;
+}
+
 /* All the arcs from one function to another, whatever their call sites. */
 struct call {
 	struct function *caller, *callee;
@@ -42,6 +67,8 @@ struct function {
 
 	/* Set by profile_init(): */
 	struct figures figures;
+	struct costs innermost; /* of the stacks that end in it */
+	struct costs inclusive; /* of those that it is anywhere on */
 	size_t rank; /* 0 for the hottest */
 	struct call_list callers, callees; /* the heaviest first */
 };
@@ -121,6 +148,28 @@ struct sample {
 	uint64_t count; /* at the graph's rate */
 };
 
+/* Who ran some code: all the tasks that have one name, or a kind of interrupt. */
+struct actor {
+	enum profbuf_context context;
+	char *name; /* such as "<softirq>" outside tasks; may hold control characters */
+	struct costs costs; /* set by profile_init() */
+};
+
+#define NO_FRAME SIZE_MAX
+
+/* A place in a function, as one actor reached it by one chain of call sites. */
+struct frame {
+	size_t parent; /* the caller's frame, which comes earlier; or NO_FRAME */
+	size_t actor, function; /* they index the graph's lists */
+	uint64_t offset; /* within the instruction that was running, or that made the call */
+	struct costs costs; /* of the stacks that end here */
+};
+
+/* Loops from @first to the outermost frame of its stack. */
+#define for_each_caller(name, graph, first)                \
+	for (const struct frame *(name) = (first); (name); \
+	     (name) = (name)->parent == NO_FRAME ? NULL : &(graph)->frames.items[(name)->parent])
+
 /* With no functions, the selection has no arcs or samples. */
 struct call_graph {
 	struct target target;
@@ -129,6 +178,8 @@ struct call_graph {
 	struct functions functions; /* those that arcs and samples refer to, by address */
 	ARRAY(struct arc) arcs; /* by caller, site and callee */
 	ARRAY(struct sample) samples; /* by function and offset */
+	ARRAY(struct frame) frames;
+	ARRAY(struct actor) actors;
 	uint64_t outside; /* samples that an ELF file has no code for, which are left out */
 	struct placements placements; /* of the sections of the builds' modules */
 	bool partial; /* records were left out, with a diagnostic */
@@ -148,6 +199,57 @@ void figures_add(struct figures *sum, const struct figures *part);
 
 /* Adds the entries of a SYMBOLS or HOOKS record. Their names point into it. */
 void symbols_read(struct symbols *symbols, const struct build *build, struct cursor *cursor);
+
+/* actors.c: such as "softirq". */
+extern const char *const context_names[PROFBUF_CONTEXTS];
+
+/* stacks.c */
+
+struct profile;
+
+void costs_add(struct costs *sum, const struct costs *part);
+bool frame_has_costs(const struct frame *frame);
+
+/* A step of profile_init(): gives the frames' costs to the functions and the actors. */
+void stacks_add_figures(struct profile *profile);
+
+/* paths.c */
+
+#define NO_PATH SIZE_MAX
+
+/* A chain of functions, whatever their call sites. */
+struct path {
+	size_t parent; /* the chain without its last function, which comes earlier; or NO_PATH */
+	const struct function *function; /* the last; NULL for an actor's root */
+	const struct actor *actor; /* only for such a root */
+	struct costs innermost; /* of the stacks that are exactly this chain */
+	struct costs inclusive; /* of those that begin with it */
+};
+
+NAMED_ARRAY(paths, struct path);
+NAMED_ARRAY(path_list, const struct path *);
+
+enum path_form {
+	/* Each actor has a root of its own. */
+	PATHS_BY_ACTOR = 0x1,
+	/* A path begins in the user's code. Of other code, it has only what the user's calls. */
+	PATHS_BRIEF = 0x2,
+};
+
+/* The caller frees the result of each of these but path_name(). */
+struct paths paths_find(const struct call_graph *graph, unsigned int form);
+
+/* The paths that have innermost time of any of @measures, with the most first. */
+struct path_list paths_rank(struct paths paths, unsigned int measures);
+
+/* From the root to @path itself. */
+struct path_list path_steps(struct paths paths, const struct path *path);
+
+/* That of its last function, or of its actor. */
+const char *path_name(const struct path *path);
+
+/* Such as "... > read > lookup", with the last @limit names. */
+char *path_text(struct paths paths, const struct path *path, size_t limit);
 
 /* call_coverage.c: which functions were called, in the modules that have no counters. */
 
@@ -230,6 +332,7 @@ struct profile {
 	struct call_coverage call_coverage;
 	ARRAY(struct call) calls; /* in the order of call_compare() */
 	struct figures sum; /* of all functions; its total is its self time */
+	struct costs stack_costs; /* of all stacks */
 	enum heat heat;
 	ARRAY(struct function *) ranked; /* the hottest first */
 	uint64_t timed_calls;
@@ -244,6 +347,12 @@ void profile_init(struct profile *profile, const struct selection *selection,
 void profile_free(struct profile *profile);
 
 bool profile_is_empty(const struct profile *profile);
+
+/* The measure by which the stacks best show running time: TIMED if they have it, or SAMPLED. */
+static inline unsigned int profile_running_measure(const struct profile *profile)
+{
+	return costs_time(&profile->stack_costs, TIMED) ? TIMED : SAMPLED;
+}
 
 /* The time that so many samples stand for. */
 uint64_t profile_sampled_time(const struct profile *profile, uint64_t samples);

@@ -16,11 +16,19 @@ struct filter {
 	struct words builds; /* leading hex digits of build ids */
 	struct words recordings; /* leading hex digits of 16-digit recording ids */
 	struct words labels; /* with any, intervals take the place of the totals */
+	struct words tasks; /* globs of names */
+	unsigned int contexts; /* a bit for each enum profbuf_context */
 	bool intervals; /* they do so without labels too */
 	bool quiescent; /* the user says that no instrumented function was in progress */
 	struct elf_files programs; /* linked ones; their builds count as the newest */
 	struct elf_files modules; /* each names the functions of its build */
 };
+
+/* If so, only the figures that say who ran the code are used. */
+static inline bool filter_has_actors(const struct filter *filter)
+{
+	return filter->tasks.count || filter->contexts;
+}
 
 /* One build of one image, across the selected recordings. */
 struct build {
@@ -46,6 +54,12 @@ struct build {
 static inline bool is_firmware(const struct build *build)
 {
 	return build->flags & PROFBUF_IMAGE_ELF_ADDRESSES;
+}
+
+/* Whether the code is the user's own, and not only code that calls it or that it calls. */
+static inline bool is_profiled_code(const struct build *build)
+{
+	return build && build->profiled && build->has_figures;
 }
 
 struct recording {

@@ -47,6 +47,10 @@ static void add_headlines(struct document *document, const struct profile *profi
 	add_headline(document, count_cell(profile->sum.calls), "calls");
 	add_headline(document, time_cell((double)profile->sum.self), "in timed functions");
 	add_headline(document, count_cell(profile->sum.samples), "samples");
+	add_headline(document, time_cell((double)costs_time(&profile->stack_costs, SAMPLED)),
+		     "on a CPU");
+	add_headline(document, time_cell((double)costs_time(&profile->stack_costs, WAITING)),
+		     "waiting");
 	add_headline(document, count_cell(profile->scopes.count), "timers");
 }
 
@@ -194,6 +198,11 @@ static char *cost_note(const struct profile *profile)
 	return NULL;
 }
 
+static bool is_only_on_stacks(const struct function *function)
+{
+	return !function->figures.samples && !function->callers.count && !function->callees.count;
+}
+
 static void add_functions(struct document *document, const struct profile *profile,
 			  const struct report_limits *limits)
 {
@@ -209,7 +218,8 @@ static void add_functions(struct document *document, const struct profile *profi
 		const char *image = function_image(function);
 		const char *aside = profile->selection->builds.count > 1 ? image : NULL;
 
-		if (!words_mean_function(limits->functions, function->name, image) ||
+		if (is_only_on_stacks(function) ||
+		    !words_mean_function(limits->functions, function->name, image) ||
 		    count++ >= limits->rows)
 			continue;
 		table_add_row(table, demangled(function->name), aside)->function =
@@ -308,7 +318,8 @@ void document_add_profile(struct document *document, const struct profile *profi
 		document_add_call_coverage(document, &profile->call_coverage, limits->rows);
 	if (profile->tasks.count && !limits->functions.count)
 		document_add_tasks(document, profile, limits->rows);
-	if (profile->ranked.count)
+	document_add_stacks(document, profile, limits);
+	if (profile->graph.arcs.count || profile->graph.samples.count)
 		add_functions(document, profile, limits);
 	if (profile->scopes.count)
 		add_timers(document, profile, limits);

@@ -108,6 +108,10 @@ static void add_function(json_t *list, const struct profile *profile,
 	json_t *json = add_named(list, function->name, function_image(function));
 
 	add_figures(json, profile, &function->figures);
+	if (profile->graph.frames.count) {
+		json_add_costs(json_add_object(json, "inclusive"), &function->inclusive);
+		json_add_costs(json_add_object(json, "innermost"), &function->innermost);
+	}
 	list = json_add_array(json, "callers");
 	for_each_value(call, function->callers)
 		add_calls(add_named(list, call->caller->name, function_image(call->caller)),
@@ -181,6 +185,7 @@ json_t *profile_json(const struct profile *profile)
 	list = json_add_array(root, "timers");
 	for_each_value(scope, profile->timers)
 		add_timer(list, scope);
+	json_add_stacks(root, profile);
 	json_add_tasks(root, &profile->tasks);
 	json_add_losses(root, profile->selection);
 	json_add_diagnostics(root);

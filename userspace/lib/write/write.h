@@ -39,6 +39,12 @@ void json_add_call_coverage(json_t *root, const struct call_coverage *coverage);
 void document_add_tasks(struct document *document, const struct profile *profile, size_t limit);
 void json_add_tasks(json_t *root, const struct tasks *tasks);
 
+/* report_stacks.c */
+void document_add_stacks(struct document *document, const struct profile *profile,
+			 const struct report_limits *limits);
+void json_add_costs(json_t *json, const struct costs *costs);
+void json_add_stacks(json_t *root, const struct profile *profile);
+
 /* point_rows.c: @points are of one file, in its order. At most @limit rows list them. */
 void table_add_points(struct table *table, struct point_list points, const char *relation,
 		      size_t limit);

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the files that read records into a call graph share, while they do so.
+ */
+#ifndef PROFBUF_PROFILE_GRAPH_BUILDER_H
+#define PROFBUF_PROFILE_GRAPH_BUILDER_H
+
+#include "lib/profile/profile.h"
+
+/* Until the functions are known, the graph refers to them by indexes into @references. */
+struct graph_builder {
+	struct call_graph *graph;
+	const struct selection *selection;
+	struct symbols *recorded; /* the capture's symbols, for each build */
+	struct set names; /* theirs, once their batch is gone */
+	struct references references;
+	struct set frames, actors; /* each numbers the graph's list of that name */
+	struct set matched_tasks; /* the filter's words that have matched */
+	uint32_t stack_rate; /* the highest of any sampled stacks */
+};
+
+/* call_graph.c: returns what stands for the function at @location. */
+size_t graph_refer(struct graph_builder *builder, struct location location, bool entry);
+
+/* Reads an image's number and an address in it. Code in no known image has no build. */
+struct location location_read_anywhere(struct cursor *cursor, const struct selection *selection,
+				       uint64_t recording);
+
+/* actors.c: reads a context and a task's name. Returns NO_ACTOR if the user chose others. */
+#define NO_ACTOR SIZE_MAX
+size_t actor_read(struct graph_builder *builder, struct cursor *cursor);
+
+/* Once all records are read, names any word of that choice that has matched nothing. */
+void actors_check_choice(const struct graph_builder *builder);
+
+/* stacks.c: adds a STACKS record, unless it leaves @cursor bad. */
+void stacks_read(struct graph_builder *builder, struct cursor *cursor, uint64_t recording);
+
+#endif
