@@ -66,7 +66,7 @@ static enum phase begin_record(struct value_source *values, struct profbuf_expor
 	if (__start_profbuf_objects + ex->index == __stop_profbuf_objects)
 		return LOSS;
 	if (!profbuf_object_open(&values->object, __start_profbuf_objects[ex->index++]) ||
-	    !(values->object.kinds >> PROFBUF_GCC_TIME_PROFILE & 1))
+	    !profbuf_object_has_values(&values->object))
 		return BETWEEN_RECORDS;
 	values->cursor.function = 0;
 	profbuf_export_record(ex, PROFBUF_RECORD_VALUES, ex->index - 1);

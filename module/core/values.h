@@ -54,9 +54,15 @@ PROFBUF_INLINE struct profbuf_node *profbuf_node_at(const uintptr_t *link)
 /* With no @pool, a value that is new counts among the others. */
 void profbuf_topn_count(struct profbuf_topn *site, struct profbuf_pool *pool, uint64_t value);
 
+/* Every object of a training build has a time profile, and no other object has. */
+static inline bool profbuf_object_has_values(const struct profbuf_object *object)
+{
+	return object->kinds >> PROFBUF_GCC_TIME_PROFILE & 1;
+}
+
 /*
- * The counters of the next site or time order that belongs in a VALUES record, or
- * NULL at the end. @index starts at 0. The kind is then one less than @cursor's.
+ * For such an object: the counters of the next site or time order that belongs in a VALUES
+ * record, or NULL at the end. @index starts at 0. The kind is then one less than @cursor's.
  */
 uint64_t *profbuf_values_next(const struct profbuf_object *object, struct profbuf_cursor *cursor,
 			      uint32_t *index);

@@ -146,7 +146,8 @@ static struct sizes scan(const struct module *mod, struct profile *profile)
 			       nr_targets * sizeof(*profile->targets));
 		sizes.targets += nr_targets;
 
-		while ((counters = profbuf_values_next(&object, &cursor, &index))) {
+		while (profbuf_object_has_values(&object) &&
+		       (counters = profbuf_values_next(&object, &cursor, &index))) {
 			struct entry *entry = profile ? &profile->entries[sizes.entries] : NULL;
 			bool is_site = cursor.kind - 1 != PROFBUF_GCC_TIME_PROFILE;
 
