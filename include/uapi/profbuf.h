@@ -11,7 +11,7 @@
  *
  * write() takes lines of text. Words are separated by blanks:
  *
- *	start [--calls] [--samples] [--rate HZ] [--functions GLOB]... [IMAGE]...
+ *	start [--calls] [--samples] [--waits] [--rate HZ] [--functions GLOB]... [IMAGE]...
  *	stop
  *	reset
  *	mark [LABEL]		the label is the rest of the line
@@ -31,7 +31,7 @@
 #include <linux/types.h>
 
 #define PROFBUF_DEVICE "/dev/profbuf"
-#define PROFBUF_ABI_VERSION 1
+#define PROFBUF_ABI_VERSION 2
 
 #define PROFBUF_NAME_SIZE 128 /* an image's name or a glob, with its NUL */
 #define PROFBUF_LABEL_SIZE 256
@@ -43,9 +43,10 @@
 #define PROFBUF_DEFAULT_RATE 1000
 #define PROFBUF_MAX_RATE 20000
 
-/* What is recorded */
+/* The flags that say what is recorded */
 #define PROFBUF_CALLS 0x1
 #define PROFBUF_SAMPLES 0x2
+#define PROFBUF_WAITS 0x4
 
 /**
  * struct profbuf_name - something to record
@@ -63,7 +64,7 @@ struct profbuf_name {
 
 /**
  * struct profbuf_start - argument of PROFBUF_IOC_START
- * @what: PROFBUF_CALLS, PROFBUF_SAMPLES or both; 0 means both
+ * @what: the flags of what to record; 0 means PROFBUF_CALLS and PROFBUF_SAMPLES
  * @rate: samples a second on each CPU; 0 keeps the recording's rate, which is
  *	PROFBUF_DEFAULT_RATE at first. It cannot change once samples were taken.
  * @names: address of an array of struct profbuf_name
@@ -87,7 +88,7 @@ struct profbuf_start {
  * struct profbuf_image_status - one line of the status
  * @name: the image's name, or the glob
  * @state: an enum profbuf_image_state
- * @what: PROFBUF_CALLS and PROFBUF_SAMPLES, where they are on
+ * @what: the flags of what is being recorded
  * @loads: how often this build was loaded in this recording
  * @objects: objects with coverage counters
  * @refused: instrumented objects that could not be covered
@@ -125,7 +126,7 @@ enum profbuf_image_state {
  * @images: in: address of an array of struct profbuf_image_status
  * @nr_images: in: its length. out: the length needed; no more than fit are written.
  * @flags: PROFBUF_STATUS_CONSISTENT, PROFBUF_STATUS_CLANG or neither
- * @features: PROFBUF_CALLS and PROFBUF_SAMPLES, where this kernel allows them
+ * @features: the flags of what this kernel allows to be recorded
  * @rate: samples a second on each CPU
  * @recording: the recording's id
  * @dropped_calls: calls that found no room
@@ -170,7 +171,7 @@ struct profbuf_mark {
 #define PROFBUF_IOC_VERSION _IO(PROFBUF_IOC_MAGIC, 0)
 #define PROFBUF_IOC_STATUS _IOWR(PROFBUF_IOC_MAGIC, 1, struct profbuf_status)
 #define PROFBUF_IOC_START _IOWR(PROFBUF_IOC_MAGIC, 2, struct profbuf_start)
-/* Stops all calls and samples, and keeps what they recorded. The argument must be zero. */
+/* Stops all that was started, and keeps what it recorded. The argument must be zero. */
 #define PROFBUF_IOC_STOP _IO(PROFBUF_IOC_MAGIC, 3)
 /* Starts a new recording from zero; what is on stays on. The argument must be zero. */
 #define PROFBUF_IOC_RESET _IO(PROFBUF_IOC_MAGIC, 4)

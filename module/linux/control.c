@@ -7,12 +7,10 @@
 
 #include "kind.h"
 
-#define ALL_FLAGS (PROFBUF_CALLS | PROFBUF_SAMPLES)
+#define DEFAULT_FLAGS (PROFBUF_CALLS | PROFBUF_SAMPLES)
 
 #define TOO_MANY_NAMES "at most " __stringify(PROFBUF_MAX_NAMES) " images and globs can be on"
 #define BAD_LENGTH "a name takes from 1 to less than " __stringify(PROFBUF_NAME_SIZE) " bytes"
-#define NO_FTRACE "this kernel lacks CONFIG_DYNAMIC_FTRACE, which calls need"
-#define NO_KALLSYMS "this kernel lacks CONFIG_KALLSYMS, which calls and samples need"
 
 /* Words the request's error as "@reason: @subject", or without @subject if NULL. Returns @err. */
 int profbuf_refuse(struct profbuf_request *request, int err, const char *reason,
@@ -131,19 +129,30 @@ static int check_selector(struct profbuf_request *request, struct profbuf_select
 	return 0;
 }
 
+/* Says why this kernel does not allow the flags that are @missing. */
+static const char *why_missing(u32 missing)
+{
+	if (!IS_ENABLED(CONFIG_KALLSYMS))
+		return "this kernel lacks CONFIG_KALLSYMS, which calls and samples need";
+	if (missing & PROFBUF_WAITS)
+		return "this kernel lacks CONFIG_TRACEPOINTS, which waits need";
+	return "this kernel lacks CONFIG_DYNAMIC_FTRACE, which calls need";
+}
+
 static int check(struct profbuf_request *request)
 {
+	u32 missing;
 	int err;
 
-	if (request->what & ~ALL_FLAGS)
+	if (request->what & ~PROFBUF_ALL_FLAGS)
 		return profbuf_refuse(request, -EINVAL, "unknown flags", NULL);
 	if (!request->selection.count)
 		return profbuf_refuse(request, -EINVAL, "start needs a module or --functions GLOB",
 				      NULL);
-	request->what = request->what ?: ALL_FLAGS;
-	if (request->what & ~features())
-		return profbuf_refuse(request, -EOPNOTSUPP, features() ? NO_FTRACE : NO_KALLSYMS,
-				      NULL);
+	request->what = request->what ?: DEFAULT_FLAGS;
+	missing = request->what & ~features();
+	if (missing)
+		return profbuf_refuse(request, -EOPNOTSUPP, why_missing(missing), NULL);
 	if (security_locked_down(LOCKDOWN_PERF))
 		return profbuf_refuse(request, -EPERM, "kernel lockdown forbids profiling", NULL);
 

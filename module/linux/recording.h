@@ -28,6 +28,7 @@
 #include "compat/unexported.h"
 
 #define PROFBUF_KERNEL_NAME "vmlinux"
+#define PROFBUF_ALL_FLAGS (PROFBUF_CALLS | PROFBUF_SAMPLES | PROFBUF_WAITS)
 #define PROFBUF_NR_SECTIONS (PROFBUF_SECTION_INIT + 1)
 #define PROFBUF_NR_LOSSES (PROFBUF_LOSS_UNHOOKED + 1)
 
@@ -96,7 +97,7 @@ struct profbuf_selection {
 		bool glob;
 		/* It was on, and could not be started again when another request was undone. */
 		bool unstarted;
-		/* PROFBUF_CALLS, PROFBUF_SAMPLES or both. */
+		/* Some of PROFBUF_ALL_FLAGS. */
 		u32 what;
 	} list[PROFBUF_MAX_NAMES];
 	unsigned int count;

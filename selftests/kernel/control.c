@@ -109,7 +109,7 @@ TEST_F(control, changes_need_a_file_open_for_writing)
 
 TEST_F(control, invalid_start_is_refused)
 {
-	EXPECT_START_REFUSED(start.what = BOTH + 1);
+	EXPECT_START_REFUSED(start.what = BOTH | 1U << 31);
 	EXPECT_START_REFUSED(start.rate = PROFBUF_MAX_RATE + 1);
 	EXPECT_START_REFUSED(start.reserved = 1);
 	EXPECT_START_REFUSED(start.nr_names = 0);

@@ -7,7 +7,7 @@
 
 static struct profbuf_name names[PROFBUF_MAX_NAMES];
 static struct profbuf_start start;
-static bool calls, samples;
+static bool calls, samples, waits;
 static uint64_t rate;
 
 static void add_name(const char *text, __u32 flags)
@@ -38,8 +38,8 @@ static void take_glob(const struct cli_option *option, char *word)
 
 static const struct cli_option options[] = {
 	{ "--calls", take_flag, &calls, "count each caller's calls of each function" },
-	{ "--samples", take_flag, &samples,
-	  "sample the program counter; with neither option, do both" },
+	{ "--samples", take_flag, &samples, "sample the stacks that pass through the images" },
+	{ "--waits", take_flag, &waits, "measure how long tasks are blocked or runnable in them" },
 	{ "--rate HZ", take_number, &rate,
 	  "samples a second on each CPU (at first 1000, at most 20000)", .max = PROFBUF_MAX_RATE },
 	{ "--functions GLOB", take_glob, NULL, "count calls of the built-in functions that match",
@@ -56,9 +56,11 @@ static int run(struct words images)
 		add_name(image_name(word), 0);
 	if (!start.nr_names)
 		usage_error("name a module, vmlinux, or built-in functions with --functions");
-	if (rate && calls && !samples)
+	start.what |= calls ? PROFBUF_CALLS : 0;
+	start.what |= samples ? PROFBUF_SAMPLES : 0;
+	start.what |= waits ? PROFBUF_WAITS : 0;
+	if (rate && start.what && !samples)
 		usage_error("--rate is the rate of samples; add --samples");
-	start.what = (calls ? PROFBUF_CALLS : 0) | (samples ? PROFBUF_SAMPLES : 0);
 	start.rate = rate;
 	start.names = (uintptr_t)names;
 
@@ -72,13 +74,13 @@ static int run(struct words images)
 
 const struct command start_command = {
 	.name = "start",
-	.summary = "record calls and samples, with no rebuild",
-	.usage =
-		"usage: profbuf start [--calls] [--samples] [--rate HZ] [--functions GLOB]... [IMAGE]...\n"
-		"\n"
-		"Adds to what is being recorded. An IMAGE is a module's name or file, or vmlinux\n"
-		"for built-in code. A module that is not loaded is awaited: it is recorded from\n"
-		"the moment it loads, its init function included.\n",
+	.summary = "record calls, samples and waits, with no rebuild",
+	.usage = "usage: profbuf start [OPTION...] [IMAGE...]\n"
+		 "\n"
+		 "Adds to what is being recorded. An IMAGE is a module's name or file, or vmlinux\n"
+		 "for built-in code. A module that is not loaded is awaited: it is recorded from\n"
+		 "the moment it loads, its init function included. Unless an option says what to\n"
+		 "record, that is calls and samples.\n",
 	.options = options,
 	.notes = "Coverage needs no start: a module from 'profbuf build --coverage' counts from\n"
 		 "the moment it loads.\n",

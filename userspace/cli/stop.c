@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * profbuf stop: has profbuf.ko stop recording calls and samples.
+ * profbuf stop: has profbuf.ko stop all that was started.
  */
 #include "cli/cli.h"
 #include "lib/target/target.h"
@@ -13,10 +13,10 @@ static int run(struct words operands)
 
 const struct command stop_command = {
 	.name = "stop",
-	.summary = "stop recording calls and samples",
+	.summary = "stop recording calls, samples and waits",
 	.usage = "usage: profbuf stop\n"
 		 "\n"
-		 "Stops all calls and samples, and keeps what they recorded. Coverage is\n"
+		 "Stops all that was started, and keeps what it recorded. Coverage is\n"
 		 "compiled in, so it goes on counting.\n",
 	.run = run,
 };

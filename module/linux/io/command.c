@@ -23,6 +23,8 @@ static int parse_start(struct profbuf_request *request, char *line)
 			request->what |= PROFBUF_CALLS;
 		} else if (!strcmp(word, "--samples")) {
 			request->what |= PROFBUF_SAMPLES;
+		} else if (!strcmp(word, "--waits")) {
+			request->what |= PROFBUF_WAITS;
 		} else if (!strcmp(word, "--rate")) {
 			if (kstrtou32(next_word(&line), 10, &request->rate) || !request->rate)
 				err = profbuf_refuse(request, -EINVAL, "--rate takes a number",

@@ -21,11 +21,28 @@ static const char *state_name(__u32 state)
 	return state < ARRAY_SIZE(names) ? names[state] : "unknown";
 }
 
-static const char *what_name(__u32 what)
+static const struct {
+	__u32 flag;
+	const char *name;
+} kinds[] = {
+	{ PROFBUF_CALLS, "calls" },
+	{ PROFBUF_SAMPLES, "samples" },
+	{ PROFBUF_WAITS, "waits" },
+};
+
+/* The names of the flags in @what, each with @separator before it. */
+static char *what_text(__u32 what, const char *separator)
 {
-	if (what & PROFBUF_CALLS)
-		return what & PROFBUF_SAMPLES ? "calls,samples" : "calls";
-	return what & PROFBUF_SAMPLES ? "samples" : "-";
+	char *text = xstrdup("");
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		if (what & kinds[i].flag) {
+			AUTO_FREE char *before = text;
+
+			text = xasprintf("%s%s%s", before, separator, kinds[i].name);
+		}
+	}
+	return text;
 }
 
 static char *build_id_text(const struct profbuf_image_status *image)
@@ -37,18 +54,23 @@ static char *build_id_text(const struct profbuf_image_status *image)
 
 static void print_images(const struct module_status *status)
 {
-	int width = (int)strlen("IMAGE");
+	int width = (int)strlen("IMAGE"), on_width = (int)strlen("calls,samples");
 
-	for_each(image, status->images)
+	for_each(image, status->images) {
+		AUTO_FREE char *on = what_text(image->what, ",");
+
 		width = MAX(width, (int)strlen(image->name));
-	printf("%-*s  %-8s  %-8s  %-13s %5s %7s %9s %7s %9s\n", width, "IMAGE", "BUILD", "STATE",
-	       "ON", "LOADS", "OBJECTS", "COUNTERS", "ARCS", "SAMPLES");
+		on_width = MAX(on_width, (int)strlen(on) - 1);
+	}
+	printf("%-*s  %-8s  %-8s  %-*s %5s %7s %9s %7s %9s\n", width, "IMAGE", "BUILD", "STATE",
+	       on_width, "ON", "LOADS", "OBJECTS", "COUNTERS", "ARCS", "SAMPLES");
 	for_each(image, status->images) {
 		AUTO_FREE char *id = build_id_text(image);
+		AUTO_FREE char *on = what_text(image->what, ",");
 
-		print_line(stdout, "%-*s  %-8.8s  %-8s  %-13s %5u %7u %9llu %7llu %9llu", width,
-			   image->name, *id ? id : "-", state_name(image->state),
-			   what_name(image->what), image->loads, image->objects, image->counters,
+		print_line(stdout, "%-*s  %-8.8s  %-8s  %-*s %5u %7u %9llu %7llu %9llu", width,
+			   image->name, *id ? id : "-", state_name(image->state), on_width,
+			   *on ? on + 1 : "-", image->loads, image->objects, image->counters,
 			   image->arcs, image->samples);
 	}
 	for_each(image, status->images) {
@@ -73,10 +95,10 @@ static const char *consistency(uint32_t flags)
 void status_print(const struct module_status *status)
 {
 	const struct profbuf_status *now = &status->recording;
+	AUTO_FREE char *available = what_text(now->features, ", ");
 
 	printf("recording  %016llx\n", now->recording);
-	printf("available  coverage%s%s\n", now->features & PROFBUF_CALLS ? ", calls" : "",
-	       now->features & PROFBUF_SAMPLES ? ", samples" : "");
+	printf("available  coverage%s\n", available);
 	printf("rate       %u samples a second on each CPU\n", now->rate);
 	printf("snapshots  %s\n", consistency(now->flags));
 	printf("intervals  %u closed", now->intervals);
@@ -108,8 +130,8 @@ void status_warn(const struct module_status *status)
 
 static void add_what(json_t *json, __u32 what)
 {
-	json_add_bool(json, "calls", what & PROFBUF_CALLS);
-	json_add_bool(json, "samples", what & PROFBUF_SAMPLES);
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		json_add_bool(json, kinds[i].name, what & kinds[i].flag);
 }
 
 static void add_image(json_t *json, const struct profbuf_image_status *image)
