@@ -4,6 +4,7 @@
  * the list of loads, tells the kinds of data of each change, and finds the load that holds an
  * address. Hooks count bare addresses, so they are drained before any text is freed.
  */
+#include <linux/anon_inodes.h>
 #include <linux/delay.h>
 
 #include "kind.h"
@@ -191,6 +192,20 @@ static void module_live(struct profbuf_load *load)
 }
 
 /*
+ * "modprobe -r" goes on to remove whatever the module needed, unless something else uses that, and
+ * the module's counts would go with profbuf. So it gets a file that keeps profbuf in use until it
+ * exits. The name is all that tells it from an rmmod that has been asked to remove both.
+ */
+static void outlast_modprobe(void)
+{
+	static const struct file_operations fops = { .owner = THIS_MODULE };
+
+	if (!IS_BUILTIN(CONFIG_PROFBUF) && !strcmp(current->comm, "modprobe") &&
+	    anon_inode_getfd("[profbuf]", &fops, NULL, O_RDONLY | O_CLOEXEC) < 0)
+		pr_warn("modprobe may now remove profbuf too, with the counts\n");
+}
+
+/*
  * This comes after the exit function, and also when loading or init has failed. A parameter's
  * get() and free() can still run later, and the kernel reads the anchors' ops even after it has
  * dropped the module's reference to profbuf. So an instrumented module is tracked until it is gone.
@@ -204,10 +219,12 @@ static void module_going(struct profbuf_load *load)
 	unlist_load(load);
 	if (load->image)
 		profbuf_notify(PROFBUF_CMD_UNLOAD, load->mod->name);
-	if (is_instrumented(load->mod))
+	if (is_instrumented(load->mod)) {
 		list_add(&load->departure, &profbuf.departed);
-	else
+		outlast_modprobe();
+	} else {
 		free_load(load);
+	}
 }
 
 static int module_changed(struct notifier_block *block, unsigned long state, void *mod)

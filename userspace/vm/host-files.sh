@@ -83,10 +83,6 @@ module_index() {
 	index=$cache/depmod/$release-$(describe_modules | sha256sum | cut -c 1-16)
 	if [ ! -d "$index" ]; then
 		link_modules "$tree" "$guest/lib/modules"
-		# "modprobe -r" also removes what a module depends on, and the counts would go with
-		# profbuf.ko. So depmod sees a file without symbols, on which nothing can depend.
-		rm -f "$tree/profbuf/profbuf.ko"
-		[ ! "${module_files[profbuf]-}" ] || echo 'no symbols' >"$tree/profbuf/profbuf.ko"
 		echo 'search profbuf updates extra built-in' >"$scratch/depmod.conf"
 		depmod -b "$scratch/depmod" -C "$scratch/depmod.conf" "$release" 2>"$scratch/depmod.log" ||
 			die "depmod failed on $kernel_modules: $(cat "$scratch/depmod.log")"
