@@ -3,9 +3,6 @@
  * Checks a machine that builds modules and reads their counters: the kernel's headers,
  * the compiler that built the kernel, its gcov, and profbuf's plugin for it.
  */
-#include <spawn.h>
-#include <sys/wait.h>
-
 #include "cli/doctor/doctor.h"
 
 #define OLDEST_KERNEL "5.10"
@@ -14,21 +11,12 @@
 /* The first line that a program prints, or NULL. */
 static char *first_line(char **words, bool *succeeded)
 {
-	posix_spawn_file_actions_t actions;
-	FILE *output = must(tmpfile());
-	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", fileno(output));
-	char *answer;
-	int status;
-	pid_t child;
+	AUTO_FREE struct buffer output = {};
+	struct span text, line;
 
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, fileno(output), STDOUT_FILENO);
-	*succeeded = !posix_spawnp(&child, *words, &actions, NULL, words, environ) &&
-		     waitpid(child, &status, 0) == child && !status;
-	answer = line_after(path, "");
-	posix_spawn_file_actions_destroy(&actions);
-	fclose(output);
-	return answer;
+	*succeeded = !program_run((const char *const *)words, (struct span){}, &output);
+	text = buffer_span(&output);
+	return span_next_line(&text, &line) ? span_text(line) : NULL;
 }
 
 /* The same, or NULL if the program fails. */

@@ -173,10 +173,7 @@ static bool is_newer(const char *path, const char *other)
 {
 	struct stat a, b;
 
-	if (stat(path, &a) || stat(other, &b))
-		return false;
-	return (cmp_int(a.st_mtim.tv_sec, b.st_mtim.tv_sec) ?:
-			cmp_int(a.st_mtim.tv_nsec, b.st_mtim.tv_nsec)) > 0;
+	return !stat(path, &a) && !stat(other, &b) && is_earlier(b.st_mtim, a.st_mtim);
 }
 
 /* False comes with an error. Without coverage there is no checksum, so the time must do. */

@@ -107,6 +107,11 @@ char *find_ending(const char *folder, const char *path,
 /* The nearest folder above the absolute @path that has an entry @name, or NULL. Likewise freed. */
 char *find_above(const char *path, const char *name);
 
+static inline bool is_earlier(struct timespec a, struct timespec b)
+{
+	return a.tv_sec != b.tv_sec ? a.tv_sec < b.tv_sec : a.tv_nsec < b.tv_nsec;
+}
+
 /* program.c: runs a program from PATH, and replaces @output. Returns NULL, or why it failed. */
 const char *program_run(const char *const *words, struct span input, struct buffer *output);
 

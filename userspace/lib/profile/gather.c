@@ -15,11 +15,6 @@ struct adding {
 	struct source *last;
 };
 
-static bool is_earlier(struct timespec a, struct timespec b)
-{
-	return a.tv_sec != b.tv_sec ? a.tv_sec < b.tv_sec : a.tv_nsec < b.tv_nsec;
-}
-
 struct source *gather_file(struct gathering *gathering, struct source key)
 {
 	AUTO_FREE char *text = xasprintf("%d %x %zu %s%s", key.origin, key.checksum,

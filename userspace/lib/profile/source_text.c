@@ -20,9 +20,7 @@ static bool is_newer(const char *path, struct timespec time)
 {
 	struct stat status;
 
-	if (stat(path, &status) || status.st_mtim.tv_sec > time.tv_sec)
-		return true;
-	return status.st_mtim.tv_sec == time.tv_sec && status.st_mtim.tv_nsec > time.tv_nsec;
+	return stat(path, &status) || is_earlier(time, status.st_mtim);
 }
 
 static bool is_current(const char *path, void *context)
