@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # The top-level targets, which "make help" lists. Each part's rules are in its own build.mk.
-VERSION := 0.1.0
+VERSION := 0.2.0
 
 define help
 make            the tool, and profbuf.ko for KDIR (the running kernel's headers)
