@@ -81,8 +81,9 @@ test_runs_among_the_files_of_the_host() {
 		echo changed | dd of=/dev/vdb conv=fsync
 		busybox mkdosfs /dev/vda
 		mount -t vfat /dev/vda /mnt
-		modprobe -r loop
-		modprobe loop
+		modprobe -r loop pbtest
+		[[ $(</sys/module/profbuf/refcnt) == 0 ]]
+		modprobe -a loop pbtest
 		cp /proc/modules /sys/module/loop/parameters/max_{loop,part} /sys/block/vda/size out/
 		../suite/run_kselftest.sh >out/kselftest
 		exit 42
@@ -102,10 +103,10 @@ test_runs_among_the_files_of_the_host() {
 	profbuf extract --strict --split -o split run/capture.pbuf
 	expect_equal "the labels" "$(cat split/drivers*/label | grep -o 'drivers/pb:[a-z]*\.sh' | xargs)" \
 		"drivers/pb:nested.sh drivers/pb:reload.sh"
-	# The module left once in reload.sh, and once more before the last snapshot.
+	# The module left in test.sh, in reload.sh, and once more before the last snapshot.
 	profbuf extract --strict -o all run/capture.pbuf
 	annotate pbtest all >all.gcov
-	expect_match all.gcov '^function pbtest_exit called 2 '
+	expect_match all.gcov '^function pbtest_exit called 3 '
 	annotate pbtest split/drivers_pb_reload_sh >reload.gcov
 	expect_match reload.gcov '^function pbtest_exit called 1 '
 }

@@ -8,15 +8,15 @@
 # shellcheck source=selftests/compilers.sh
 . "$root/selftests/compilers.sh"
 
-solver=(alloc array bytes check_object compiler diagnostics files flow gcda gcno gcov_file line_counts
-	line_loops message paths progress set)
+solver=(base/{alloc,array,bytes,diagnostics,files,message,paths,progress,set} analysis/check_object
+	format/{compiler,flow,gcda,gcno,gcov_file,line_counts,line_loops})
 
 # printer CC FLAG...: ./print, with the solver compiled by CC. The solver is its own sample.
 printer() {
 	local sources=("$root/selftests/programs/print_coverage.c") name
 
 	for name in "${solver[@]}"; do
-		sources+=("$root"/userspace/lib/*/"$name.c")
+		sources+=("$root/userspace/lib/$name.c")
 	done
 	"$@" -f{function,data}-sections -D_GNU_SOURCE -I"$root"/{include,module,userspace} -c "${sources[@]}"
 	"$@" -Wl,--gc-sections -o print ./*.o
