@@ -32,7 +32,7 @@ FLAGS = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND",
 ]
-KEY_CODES = {"Enter": 13, "Escape": 27}
+KEY_CODES = {"Enter": 13, "Escape": 27, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40}
 
 
 class Page:
@@ -129,14 +129,22 @@ class Page:
             return one.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
         }})({self.shown(selector)}[0])"""))
 
+    def hover(self, selector: str, text: str = "") -> None:
+        self.point(selector, text, "mouseMoved")
+
     def click(self, selector: str, text: str = "") -> None:
+        self.point(selector, text, "mousePressed", "mouseReleased")
+
+    def point(self, selector: str, text: str, *events: str) -> None:
+        """Sends the mouse's events to the middle of the first match that holds the text."""
         x, y = self.value(f"""(one => {{
             one.scrollIntoView({{ block: "center" }});
             const [box] = one.getClientRects();
             return [box.x + box.width / 2, box.y + box.height / 2];
         }})({self.shown(selector)}.find(one => one.textContent.includes({json.dumps(text)})))""")
-        for kind in ("mousePressed", "mouseReleased"):
-            self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
+        for kind in events:
+            button = "none" if kind == "mouseMoved" else "left"
+            self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button=button, clickCount=1)
         self.settle()
 
     def press(self, *keys: str) -> None:

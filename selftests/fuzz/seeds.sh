@@ -56,6 +56,11 @@ stream_seeds() {
 	for name in distance edges modules paths; do
 		./greedy "$name" >"$seeds/stream/$name"
 	done
+	gcc -D_GNU_SOURCE -I"$root"/{include,module,userspace} -o stacks "$programs/stacks.c" \
+		"$build/userspace/lib.a" -lz
+	for name in hostile timed; do
+		./stacks "$name" >"$seeds/stream/stacks-$name"
+	done
 	for name in "$seeds"/stream/*; do
 		accepted inspect "$name"
 	done

@@ -106,7 +106,9 @@ struct file_change {
 struct change {
 	char *name;
 	const char *image;
+	bool own; /* it is in the user's code, and is not only called by that or a caller of it */
 	struct figures figures[SIDES];
+	struct costs inclusive[SIDES], innermost[SIDES];
 };
 
 NAMED_ARRAY(changes, struct change);
@@ -116,7 +118,11 @@ struct comparison {
 	ARRAY(struct file_change) files; /* those that changed, by image and path */
 	uint64_t gained[POINT_KINDS], lost[POINT_KINDS]; /* the sums of theirs */
 	struct changes functions, timers; /* by image, then name */
+	unsigned int measures; /* those of stacks that the two sides can be compared by */
 };
+
+/* The name by which a function is matched with one of another profile. The caller frees it. */
+char *function_plain_name(const struct function *function);
 
 /* Files that cannot be compared are left out, with a diagnostic. */
 void comparison_init(struct comparison *comparison, const struct profile *before,

@@ -158,34 +158,60 @@ static void compare_files(struct comparison *comparison)
 			skipped);
 }
 
-static void add_change(struct changes *changes, char *name, const char *image, enum side side,
-		       struct figures figures)
+/* A name ends in its image only where another image's function of that name ran too. */
+char *function_plain_name(const struct function *function)
+{
+	const char *at = strrchr(function->name, '@'), *image = function_image(function);
+
+	if (at && image && streq(at + 1, image))
+		return xstrndup(function->name, at - function->name);
+	return xstrdup(function->name);
+}
+
+static void add_function(struct changes *changes, const struct function *function, enum side side)
 {
 	struct change *change = append(*changes);
 
-	*change = (struct change){ .name = name, .image = image };
-	change->figures[side] = figures;
+	*change = (struct change){ function_plain_name(function), function_image(function),
+				   is_profiled_code(function->start.build) };
+	change->figures[side] = function->figures;
+	change->inclusive[side] = function->inclusive;
+	change->innermost[side] = function->innermost;
 }
 
-/* A name ends in its image only where another image's function of that name ran too. */
-static char *plain_name(const struct function *function)
+static void add_timer(struct changes *changes, const struct scope *scope, enum side side)
 {
-	const char *at = strrchr(function->name, '@');
+	struct change *change = append(*changes);
 
-	if (at && streq(at + 1, function_image(function)))
-		return xstrndup(function->name, at - function->name);
-	return xstrdup(function->name);
+	*change = (struct change){ xstrdup(scope->name), scope->build->name, true };
+	change->figures[side] = (struct figures){ .calls = scope->calls, .total = scope->total };
 }
 
 static void add_side(struct comparison *comparison, enum side side)
 {
 	for_each(function, comparison->sides[side]->graph.functions)
 		if (function_image(function))
-			add_change(&comparison->functions, plain_name(function),
-				   function_image(function), side, function->figures);
+			add_function(&comparison->functions, function, side);
 	for_each(scope, comparison->sides[side]->scopes)
-		add_change(&comparison->timers, xstrdup(scope->name), scope->build->name, side,
-			   (struct figures){ .calls = scope->calls, .total = scope->total });
+		add_timer(&comparison->timers, scope, side);
+}
+
+/*
+ * A capture that has other figures but none of @measures probably did not record them, and all of
+ * the other side's time would pass for a change. Two labels of one capture were recorded alike.
+ */
+static void compare_by(struct comparison *comparison, unsigned int measures, const char *what)
+{
+	const struct profile *before = comparison->sides[BEFORE], *after = comparison->sides[AFTER];
+	bool had = costs_time(&before->stack_costs, measures);
+	bool has = costs_time(&after->stack_costs, measures);
+
+	if (had == has || before->selection->capture == after->selection->capture ||
+	    !(had ? after : before)->ranked.count)
+		comparison->measures |= measures;
+	else
+		diag_note("only the %s capture has %s, so they are not compared",
+			  had ? "first" : "second", what);
 }
 
 static int by_name(const void *left, const void *right)
@@ -199,8 +225,12 @@ static void merge_change(void *kept, void *other)
 {
 	struct change *sum = kept, *change = other;
 
-	for (int side = 0; side < SIDES; side++)
+	for (int side = 0; side < SIDES; side++) {
 		figures_add(&sum->figures[side], &change->figures[side]);
+		costs_add(&sum->inclusive[side], &change->inclusive[side]);
+		costs_add(&sum->innermost[side], &change->innermost[side]);
+	}
+	sum->own |= change->own;
 	free(change->name);
 }
 
@@ -215,6 +245,9 @@ void comparison_init(struct comparison *comparison, const struct profile *before
 	add_side(comparison, AFTER);
 	array_merge(comparison->functions, by_name, merge_change);
 	array_merge(comparison->timers, by_name, merge_change);
+	compare_by(comparison, SAMPLED, "sampled stacks");
+	compare_by(comparison, WAITING, "waits");
+	compare_by(comparison, TIMED, "timed stacks");
 }
 
 void comparison_free(struct comparison *comparison)

@@ -56,6 +56,13 @@ struct headline {
 	const char *meaning;
 };
 
+/* The stacks that a page draws: those of one profile, or of the two sides of a comparison. */
+struct flame {
+	const struct profile *sides[2];
+	size_t count;
+	unsigned int measures;
+};
+
 /* Starts as all zeros. */
 struct document {
 	char *title;
@@ -63,6 +70,7 @@ struct document {
 	char *graph_svg; /* one element; NULL if there is nothing to draw, or that failed */
 	char *graph_note; /* what it shows, or why it is missing; NULL if there is nothing to draw */
 	ARRAY(struct table) tables;
+	struct flame flame;
 
 	/* Only a page uses these, which document_add_sources() sets. */
 	const struct sources *sources;
@@ -96,5 +104,12 @@ void document_add_sources(struct document *document, const struct sources *sourc
 
 /* html_sources.c: the data from which the page's scripts show that text. */
 void html_write_sources(const struct sources *sources, const struct patch *patch, FILE *out);
+
+/* Writes a JSON string that is safe within a script element. */
+void html_put_string(FILE *out, const char *text);
+
+/* html_flame.c: whether there is anything to draw, and the data from which the scripts draw it. */
+bool flame_has_time(const struct flame *flame);
+void html_write_flame(const struct flame *flame, FILE *out);
 
 #endif

@@ -11,13 +11,34 @@
 
 EMBED(page_style, "lib/write/html.css");
 EMBED(page_script, "lib/write/html.js");
+EMBED(shared_script, "lib/write/html_shared.js");
+EMBED(flame_style, "lib/write/html_flame.css");
+EMBED(flame_tree_script, "lib/write/html_flame_tree.js");
+EMBED(flame_text_script, "lib/write/html_flame_text.js");
+EMBED(flame_script, "lib/write/html_flame.js");
 EMBED(sources_style, "lib/write/html_sources.css");
 EMBED(files_script, "lib/write/html_files.js");
 EMBED(tree_script, "lib/write/html_tree.js");
 EMBED(listing_script, "lib/write/html_listing.js");
 EMBED(viewer_script, "lib/write/html_viewer.js");
-extern const char page_style[], page_script[], sources_style[], files_script[], tree_script[],
-	listing_script[], viewer_script[];
+extern const char page_style[], page_script[], shared_script[];
+extern const char flame_style[], flame_tree_script[], flame_text_script[], flame_script[];
+extern const char sources_style[], files_script[], tree_script[], listing_script[], viewer_script[];
+
+/* What html_flame.js fills in. */
+static const char flame_section[] =
+	"<section id=flame><h2>Where the time goes</h2>\n"
+	"<noscript><p>Showing the flame graph takes JavaScript.</p></noscript>\n"
+	"<div class=body hidden><div class=tools><div id=flame-views role=group></div>"
+	"<select id=flame-actors aria-label=Tasks autocomplete=off></select>"
+	"<label title='Also show the kernel functions that called your code'>"
+	"<input id=flame-callers type=checkbox autocomplete=off>Kernel callers</label>"
+	"<input id=flame-search type=search placeholder='Search functions' autocomplete=off "
+	"aria-label='Search functions'><output id=flame-found></output></div>\n"
+	"<div class=frame><div class=window tabindex=-1><div id=flame-graph role=tree tabindex=0 "
+	"aria-label='Flame graph: arrow keys move, Enter zooms in, and Esc zooms out' "
+	"aria-activedescendant=flame-chosen></div></div><div id=flame-details></div></div>\n"
+	"<div id=flame-legend></div></div></section>\n";
 
 /* What html_viewer.js fills in when the address names a file. */
 static const char viewer[] =
@@ -144,6 +165,8 @@ static void write_main(FILE *out, const struct document *document)
 	write_header(out, document);
 	while (table < document->tables_on_top)
 		write_table(out, &document->tables.items[table++]);
+	if (flame_has_time(&document->flame))
+		fputs(flame_section, out);
 	if (document->sources)
 		fputs("<section id=sources><h2>Sources</h2>\n"
 		      "<noscript><p>Showing the sources takes JavaScript.</p></noscript></section>\n",
@@ -165,6 +188,8 @@ void document_add_sources(struct document *document, const struct sources *sourc
 
 void document_write_html(const struct document *document, FILE *out)
 {
+	bool flame = flame_has_time(&document->flame);
+
 	fputs("<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n"
 	      "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n"
 	      "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; "
@@ -172,10 +197,18 @@ void document_write_html(const struct document *document, FILE *out)
 	      "<link rel=icon href=\"data:,\">\n",
 	      out);
 	put_element(out, "<title>", document->title, " - profbuf report</title>\n");
-	fprintf(out, "<style>\n%s%s</style>\n", page_style, document->sources ? sources_style : "");
+	fprintf(out, "<style>\n%s%s%s</style>\n", page_style, flame ? flame_style : "",
+		document->sources ? sources_style : "");
 	/* Laying out thousands of rows is slow, so wait until html.js has hidden most of them. */
 	fputs("<script>document.documentElement.className = 'loading';</script>\n", out);
 	write_main(out, document);
+	fprintf(out, "<script>\n%s</script>\n", shared_script);
+	if (flame) {
+		html_write_flame(&document->flame, out);
+		/* A module has names of its own, and runs last, when the page has its width. */
+		fprintf(out, "<script type=module>\n%s%s%s</script>\n", flame_tree_script,
+			flame_text_script, flame_script);
+	}
 	if (document->sources) {
 		fputs(viewer, out);
 		html_write_sources(document->sources, document->patch, out);

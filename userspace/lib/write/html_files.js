@@ -6,23 +6,12 @@
 // As in enum point_kind.
 const KINDS = ["lines", "functions", "branches", "conditions", "counters"];
 
-const readJson = id => JSON.parse(document.getElementById(id).textContent);
 const { files, tests, patch } = readJson("index");
 const filesByName = new Map(files.map(file => [file.name, file]));
 
 files.forEach((file, number) => { file.number = number; });
 for (const [number, ...lines] of patch)
 	files[number].patched = new Set(lines);
-
-// Strings among the children become text nodes. No script of the page ever parses markup.
-function make(tag, className, ...children) {
-	const element = document.createElement(tag);
-
-	if (className)
-		element.className = className;
-	element.append(...children);
-	return element;
-}
 
 function addressOf(file, line) {
 	return `#file=${encodeURIComponent(file.name).replaceAll("%2F", "/")}${line ? `&line=${line}` : ""}`;
@@ -32,8 +21,6 @@ function linkTo(file, line, className, ...children) {
 	return Object.assign(make("a", className, ...children), { href: addressOf(file, line) });
 }
 
-// A count too large for a number comes as a string.
-const countText = count => String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 const timesText = count => count === 1 ? "once" : `${countText(count)} times`;
 
 // As in cover_cell(), only all is 100%, and only none is 0%.

@@ -39,7 +39,7 @@ static void put_printable(FILE *out, const char *text)
 	}
 }
 
-static void put_string(FILE *out, const char *text)
+void html_put_string(FILE *out, const char *text)
 {
 	fputc('"', out);
 	put_printable(out, text);
@@ -133,7 +133,7 @@ static void put_points(FILE *out, const struct source *source, enum point_kind k
 		open_point(out, points, point);
 		if (kind == POINT_FUNCTION) {
 			fputc(',', out);
-			put_string(out, demangled(point->name));
+			html_put_string(out, demangled(point->name));
 		} else if (kind == POINT_CONDITION) {
 			fprintf(out, ",%u,%u,%u", CONDITION_DECISION(point->index),
 				CONDITION_TERM(point->index), CONDITION_IS_FALSE(point->index));
@@ -165,7 +165,7 @@ static const char *put_file(FILE *out, const struct source *source, size_t numbe
 static void put_entry(FILE *out, const struct source *source, const char *problem)
 {
 	fputs("{\"name\":", out);
-	put_string(out, source->name);
+	html_put_string(out, source->name);
 	if (problem)
 		fprintf(out, ",\"problem\":\"%s\"", problem);
 	fputs(",\"hits\":[", out);
@@ -207,7 +207,7 @@ void html_write_sources(const struct sources *sources, const struct patch *patch
 	fputs("],\n\"tests\":[", out);
 	for_each(test, sources->tests) {
 		fputs(test > sources->tests.items ? ",\n" : "", out);
-		put_string(out, test->label);
+		html_put_string(out, test->label);
 	}
 	fputs("],\n\"patch\":[", out);
 	if (patch)

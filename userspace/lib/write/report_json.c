@@ -248,8 +248,15 @@ static void add_changes(json_t *list, const struct comparison *comparison, bool 
 			if (timers) {
 				json_add_count(json, "calls", change->figures[side].calls);
 				json_add_count(json, "total_ns", change->figures[side].total);
-			} else {
-				add_figures(json, comparison->sides[side], &change->figures[side]);
+				continue;
+			}
+			add_figures(json, comparison->sides[side], &change->figures[side]);
+			if (comparison->sides[BEFORE]->graph.frames.count ||
+			    comparison->sides[AFTER]->graph.frames.count) {
+				json_add_costs(json_add_object(json, "inclusive"),
+					       &change->inclusive[side]);
+				json_add_costs(json_add_object(json, "innermost"),
+					       &change->innermost[side]);
 			}
 		}
 	}
@@ -265,6 +272,7 @@ json_t *comparison_json(const struct comparison *comparison)
 
 		add_hits(json_add_object(json, "coverage"), &profile->sources.hits);
 		add_figures(json_add_object(json, "totals"), profile, &profile->sum);
+		json_add_stacks(json, profile);
 		json_add_losses(json, profile->selection);
 	}
 	add_coverage_changes(json_add_object(root, "coverage"), comparison);

@@ -68,8 +68,7 @@ static void add_functions(struct document *document, const struct profile *profi
 
 		table_add_row(table, demangled(function->name),
 			      profile->selection->builds.count > 1 ? function_image(function) :
-								     NULL)
-			->function = function->rank + 1;
+								     NULL);
 		set_times(table, profile, &function->inclusive, measures);
 		if (measures != WAITING)
 			table_set(table, "self", measure_cell(&function->innermost, measures));
@@ -151,6 +150,7 @@ void document_add_stacks(struct document *document, const struct profile *profil
 	AUTO_FREE struct paths paths = paths_find(&profile->graph, PATHS_BRIEF);
 	const struct costs *sum = &profile->stack_costs;
 
+	document->flame = (struct flame){ { profile }, 1, ALL_MEASURES };
 	if (costs_time(sum, SAMPLED))
 		add_functions(document, profile, limits, SAMPLED);
 	if (costs_time(sum, SAMPLED | TIMED))
