@@ -14,6 +14,7 @@
 #include <linux/rbtree.h>
 #include <linux/sched.h>
 #include <net/genetlink.h>
+#include <trace/events/sched.h>
 
 #define PROBE(name, expression)                             \
 	enum {                                              \
@@ -33,6 +34,8 @@ PROBE(FTRACE_RECURSION_FLAG, FTRACE_OPS_FL_RECURSION); /* 5.11 */
 PROBE(FTRACE_REGS, BUILD_BUG_ON_ZERO(__same_type(ftrace_func_t, old_hook))); /* 5.11 */
 PROBE(TASK_KRETPROBES, MEMBER(task_struct, kretprobe_instances)); /* 5.11 */
 PROBE(RB_FIND, rb_find); /* 5.12 */
+PROBE(TASK_STATE, MEMBER(task_struct, __state)); /* 5.14 */
+PROBE(SWITCH_PREV_STATE, trace_sched_switch(false, NULL, NULL, 0)); /* 5.18 */
 PROBE(FTRACE_SET_FILTER_IPS, ftrace_set_filter_ips); /* 5.18 */
 PROBE(INTERRUPT_CONTEXT_LEVEL, interrupt_context_level); /* 5.16 */
 PROBE(PREEMPT_MODEL, preempt_model_none); /* 5.18 */
