@@ -52,6 +52,8 @@ test_widths_are_the_known_shares() {
 	in_flame <<-'END'
 		page.open("plain.html")
 		expect(page.texts("h2")[0], "Where the time goes")
+		# The call graph has only the functions of the arcs.
+		expect(page.value("document.querySelectorAll('svg .node').length"), 6)
 		expect(page.texts("#flame-views button"), ["CPU time", "Waiting"])
 		cpu = {"": 100, "drv_write": 56, "drv_write memcpy": 30, "drv_write drv_alloc": 18,
 		       "drv_write drv_alloc kmalloc": 8, "drv_write drv_alloc kmalloc memset": 8,

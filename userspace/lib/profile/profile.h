@@ -81,6 +81,12 @@ static inline const char *function_image(const struct function *function)
 	return function->start.build ? function->start.build->name : NULL;
 }
 
+/* Stacks pass through it, but it has no arc, and no sample of its own. */
+static inline bool is_only_on_stacks(const struct function *function)
+{
+	return !function->figures.samples && !function->callers.count && !function->callees.count;
+}
+
 /* functions.c */
 
 struct symbol {

@@ -41,7 +41,8 @@ static struct drawn choose_nodes(const struct profile *profile, struct words wor
 	for_each_value(hot, profile->ranked) {
 		const struct function *function = hot;
 
-		if (!words_mean_function(words, hot->name, function_image(hot)))
+		if (is_only_on_stacks(hot) ||
+		    !words_mean_function(words, hot->name, function_image(hot)))
 			continue;
 		while (nodes.count < MAX_NODES && function && function_image(function) &&
 		       !is_drawn(nodes, function)) {
@@ -142,6 +143,7 @@ void document_add_graph(struct document *document, const struct profile *profile
 	AUTO_FREE struct buffer graph = {};
 	AUTO_FREE struct buffer svg = {};
 	const char *problem, *start;
+	size_t count = 0;
 	FILE *out;
 
 	if (!profile->calls.count || !nodes.count)
@@ -159,8 +161,10 @@ void document_add_graph(struct document *document, const struct profile *profile
 		document->graph_note = xasprintf("Cannot be drawn with dot: %s.", problem);
 		return;
 	}
+	for_each_value(function, profile->ranked)
+		count += !is_only_on_stacks(function);
 	document->graph_svg = xstrdup(start);
 	document->graph_note = xasprintf(
 		"%zu of %zu functions: the hottest, and the paths to them. A box shows the function's own share, and an arrow its calls.",
-		nodes.count, profile->ranked.count);
+		nodes.count, count);
 }

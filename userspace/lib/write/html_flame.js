@@ -27,8 +27,10 @@ function makeFrame(frame, left, width) {
 	const element = place(make("div", classesOf(frame)), frame.depth, left, width);
 	const { own, image, name } = frame.subject, pixels = width * drawnWidth;
 
-	if (own)
+	if (own) {
 		element.style.setProperty("--image", hueOf(image));
+		element.style.setProperty("--shift", hueShiftOf(name));
+	}
 	if (pixels >= PIXELS_FOR_NAME)
 		element.append(make("bdi", "", name));
 	if (pixels >= PIXELS_FOR_FIGURES)
@@ -145,7 +147,7 @@ function showView(view) {
 	for (const actor of actors)
 		actorMenu.add(new Option(actor.name));
 	actorMenu.selectedIndex = choice.only ? 2 + actors.indexOf(choice.only) : Number(choice.byActor);
-	legend.replaceChildren(...makeLegend(view));
+	legend.replaceChildren(...makeLegend(view), make("span", "hint", "Click a frame to zoom in, and one above it to zoom out."));
 	rebuild();
 }
 

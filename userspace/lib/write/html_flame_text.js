@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // The words and colours of the flame graph: what a frame says, its details, and the legend.
 
-const HUES = [24, 46, 350, 150, 190, 300];
+const HUES = [22, 50, 345, 150, 190, 265];
 const COUNTED = { [SAMPLED]: "sample", [BLOCKED]: "sleep", [RUNNABLE]: "delay" };
 const MEANINGS = { blocked: "asleep, until something woke it", runnable: "ready to run, but with no CPU" };
 
@@ -11,6 +11,9 @@ const SHADES = [0.05, 0.25, 0.6];
 const functions = [...subjects.values()].filter(({ kind }) => kind === "function");
 const ownImages = [...new Set(functions.filter(({ own }) => own).map(({ image }) => image))];
 const hueOf = image => HUES[ownImages.indexOf(image) % HUES.length];
+
+// A function has the same shade wherever it is, and seldom that of its neighbours.
+const hueShiftOf = name => [...name].reduce((hash, letter) => (hash * 31 + letter.codePointAt(0)) % 251, 0) % 19 - 9;
 
 // As in time_cell().
 function timeText(time) {

@@ -198,11 +198,6 @@ static char *cost_note(const struct profile *profile)
 	return NULL;
 }
 
-static bool is_only_on_stacks(const struct function *function)
-{
-	return !function->figures.samples && !function->callers.count && !function->callees.count;
-}
-
 static void add_functions(struct document *document, const struct profile *profile,
 			  const struct report_limits *limits)
 {
