@@ -11,7 +11,7 @@
 #define HEIGHT_FOR_DETAILS 16
 #define HEIGHT_FOR_FRAME 6
 
-#define WIDTH_FOR_TABS 72
+#define WIDTH_FOR_TABS 80
 #define CONTROL_L 12
 
 /* Where the user is in each view. */
@@ -87,11 +87,12 @@ static const struct loss *worst_loss(void)
 
 static bool is_idle(void)
 {
-	const struct figures *sum = &latest.now->profile.sum;
+	const struct profile *now = &latest.now->profile;
+	const struct profile *before = latest.before ? &latest.before->profile : NULL;
 
-	return latest.before && (sum->calls || sum->samples) &&
-	       sum->calls == latest.before->profile.sum.calls &&
-	       sum->samples == latest.before->profile.sum.samples;
+	return before && (now->sum.calls || now->sum.samples) &&
+	       now->sum.calls == before->sum.calls && now->sum.samples == before->sum.samples &&
+	       !memcmp(&now->stack_costs, &before->stack_costs, sizeof(now->stack_costs));
 }
 
 /* There is room for one notice, so these are in order of importance. */

@@ -32,10 +32,10 @@ const struct command top_command = {
 	.usage = "usage: profbuf top [--interval T] [--totals]\n"
 		 "\n"
 		 "Shows what profbuf.ko is recording: functions with their callers and callees,\n"
-		 "scopes, counters hit in each image, and losses.\n",
+		 "scopes, counters hit in each image, losses, and the paths that take longest.\n",
 	.options = options,
 	.notes = "Keys:\n"
-		 "  Tab, 1 to 4                      choose the view\n"
+		 "  Tab, 1 to 5                      choose the view\n"
 		 "  s, Left, Right                   sort by another column\n"
 		 "  Up, Down, PgUp, PgDn, Home, End  select a row; also k, j, g and G\n"
 		 "  t                                switch between rates and totals\n"

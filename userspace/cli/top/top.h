@@ -16,6 +16,12 @@
 
 /* snapshots.c */
 
+/* What top knows of a path beyond the path itself. */
+struct path_row {
+	char *text; /* the innermost function first; NULL if no stack ends there */
+	const struct path *earlier; /* the same path in the snapshot before, or NULL */
+};
+
 struct snapshot {
 	double time; /* as seconds_now() gives it */
 	uint64_t recording;
@@ -23,6 +29,8 @@ struct snapshot {
 	struct selection selection;
 	struct profile profile;
 	struct totals totals;
+	struct paths paths;
+	struct path_row *path_rows; /* one for each path */
 };
 
 /* Two snapshots of one recording. With no @before, it runs from the recording's start. */
@@ -35,6 +43,8 @@ int delta_advance(struct delta *delta);
 
 /* Each takes an item of @delta->now, and gives what was added to it since @delta->before. */
 struct figures delta_function(const struct delta *delta, const struct function *function);
+struct costs delta_inclusive(const struct delta *delta, const struct function *function);
+struct costs delta_path(const struct delta *delta, const struct path *path, bool inclusive);
 struct figures delta_call(const struct delta *delta, const struct call *call);
 struct build_totals delta_build(const struct delta *delta, const struct build *build);
 uint64_t delta_loss(const struct delta *delta, const struct loss *loss);
@@ -63,7 +73,7 @@ int screen_wait(double deadline);
 
 /* grid.c */
 
-#define GRID_COLUMNS 6
+#define GRID_COLUMNS 8
 #define GRID_BY_NAME GRID_COLUMNS
 #define GRID_UNSORTED (-1)
 
@@ -111,7 +121,7 @@ struct view {
 	void (*draw_details)(const struct delta *delta, const void *item, struct area area);
 };
 
-#define VIEW_COUNT 4
+#define VIEW_COUNT 5
 extern const struct view views[VIEW_COUNT];
 
 /* dashboard.c: runs until the user quits. It starts with @totals, or else with rates. */

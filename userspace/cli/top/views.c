@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The four views of top: functions, scopes, images and losses. Each is a list, and most
- * also have details of the selected row.
+ * The five views of top: functions, scopes, images, losses and paths. Each is a list, and
+ * most also have details of the selected row.
  */
 #include "cli/top/top.h"
 
@@ -27,6 +27,24 @@ static double ratio(double part, uint64_t whole)
 	return whole || isnan(part) ? part / (double)whole : 0;
 }
 
+/* No figure unless the recording has time of those measures. */
+static double stack_time(const struct delta *delta, const struct costs *costs,
+			 unsigned int measures)
+{
+	return figure(costs_time(&delta->now->profile.stack_costs, measures),
+		      costs_time(costs, measures));
+}
+
+/* And is not only a caller of the user's code, or a callee. */
+static bool has_own_figures(const struct function *function)
+{
+	const struct figures *ever = &function->figures;
+
+	return ever->calls || ever->samples || ever->timed ||
+	       (is_profiled_code(function->start.build) &&
+		costs_time(&function->inclusive, ALL_MEASURES));
+}
+
 static struct grid list_functions(const struct delta *delta)
 {
 	enum {
@@ -34,28 +52,31 @@ static struct grid list_functions(const struct delta *delta)
 		SAMPLE_SHARE = 4
 	};
 	static const struct grid_column columns[GRID_COLUMNS] = {
-		{ "self", CELL_TIME, true },  { "%", CELL_SHARE, false },
-		{ "total", CELL_TIME, true }, { "samples", CELL_COUNT, true },
-		{ "%", CELL_SHARE, false },   { "calls", CELL_COUNT, true },
+		{ "self", CELL_TIME, true },	  { "%", CELL_SHARE, false },
+		{ "total", CELL_TIME, true },	  { "samples", CELL_COUNT, true },
+		{ "%", CELL_SHARE, false },	  { "calls", CELL_COUNT, true },
+		{ "inclusive", CELL_TIME, true }, { "waiting", CELL_TIME, true },
 	};
 	struct grid grid = new_grid(delta, columns, "function", "image");
 	const struct profile *profile = &delta->now->profile;
 	struct figures sum = {};
 
 	for_each(function, profile->graph.functions) {
-		const struct figures *ever = &function->figures;
+		struct costs inclusive = delta_inclusive(delta, function);
 		struct figures now = delta_function(delta, function);
 		double self = figure(now.timed, now.self);
 		double samples = figure(profile->sum.samples, now.samples);
 
-		if (!ever->calls && !ever->samples && !ever->timed)
-			continue; /* known only as a caller */
+		if (!has_own_figures(function))
+			continue;
 		*append(grid.rows) = (struct grid_row){
 			demangled(function->name),
 			function_image(function) ?: "",
 			function,
 			{ self, self, figure(now.timed, now.total), samples, samples,
-			  figure(ever->calls, now.calls) },
+			  figure(function->figures.calls, now.calls),
+			  stack_time(delta, &inclusive, SAMPLED),
+			  stack_time(delta, &inclusive, WAITING) },
 		};
 		sum.self += now.self;
 		sum.samples += now.samples;
@@ -232,6 +253,47 @@ static void draw_remedy(const struct delta *delta, const void *item, struct area
 	screen_put(area, 1, 0, A_NORMAL, "%s", loss_remedy(cause) ?: "nothing wanted was lost");
 }
 
+static const struct grid_column path_columns[GRID_COLUMNS] = {
+	{ "CPU", CELL_TIME, true },
+	{ "blocked", CELL_TIME, true },
+	{ "runnable", CELL_TIME, true },
+};
+
+static void add_path(struct grid *grid, const struct delta *delta, const struct path *path,
+		     const char *name, bool inclusive)
+{
+	struct costs now = delta_path(delta, path, inclusive);
+
+	*append(grid->rows) = (struct grid_row){
+		name,
+		"",
+		path,
+		{ stack_time(delta, &now, SAMPLED), stack_time(delta, &now, BLOCKED),
+		  stack_time(delta, &now, RUNNABLE) },
+	};
+}
+
+static struct grid list_paths(const struct delta *delta)
+{
+	struct grid grid = new_grid(delta, path_columns, "function < its callers", "");
+	const struct snapshot *now = delta->now;
+
+	for (size_t i = 0; i < now->paths.count; i++)
+		if (now->path_rows[i].text)
+			add_path(&grid, delta, &now->paths.items[i], now->path_rows[i].text, false);
+	return grid;
+}
+
+static void draw_steps(const struct delta *delta, const void *item, struct area area)
+{
+	AUTO_FREE struct path_list steps = path_steps(delta->now->paths, item);
+	struct grid grid = new_grid(delta, path_columns, "each step, with its callees", "");
+
+	for (size_t i = steps.count; i--;)
+		add_path(&grid, delta, steps.items[i], path_name(steps.items[i]), true);
+	draw_detail_grid(grid, area);
+}
+
 static const char *const no_functions[] = {
 	"No calls or samples have been recorded. Either:",
 	"  profbuf start --calls --samples MODULE    needs no rebuild",
@@ -254,9 +316,16 @@ static const char *const no_images[] = {
 
 static const char *const no_losses[] = { "Nothing has been lost.", NULL };
 
+static const char *const no_paths[] = {
+	"No stacks have been recorded. Use 'profbuf start --samples --waits MODULE',",
+	"and then make the module work.",
+	NULL,
+};
+
 const struct view views[VIEW_COUNT] = {
 	{ "functions", no_functions, list_functions, draw_neighbours },
 	{ "scopes", no_scopes, list_scopes, draw_histogram },
 	{ "images", no_images, list_images, NULL },
 	{ "losses", no_losses, list_losses, draw_remedy },
+	{ "paths", no_paths, list_paths, draw_steps },
 };
