@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "host.h"
+#include "lib/select/increment.h"
 
 /* Larger results take no other path, only more time. selftests/host/limits.sh has those. */
 #define FEW_COUNTERS 4096
@@ -68,6 +69,15 @@ static uint64_t encode_files(const struct selection *selection)
 	return counters;
 }
 
+static FILE *nowhere(void)
+{
+	static FILE *out;
+
+	if (!out)
+		out = must(fopen("/dev/null", "w"));
+	return out;
+}
+
 static void report_and_export(const struct selection *selection, const struct selection *other)
 {
 	const struct report_limits limits = { .rows = 4, .detailed = 2, .neighbours = 2 };
@@ -76,10 +86,8 @@ static void report_and_export(const struct selection *selection, const struct se
 	struct document document = {};
 	struct comparison comparison;
 	struct profile profile, before;
-	static FILE *out;
+	FILE *out = nowhere();
 
-	if (!out)
-		out = must(fopen("/dev/null", "w"));
 	profile_init(&profile, selection, &choice);
 	profile_init(&before, other, &choice);
 	comparison_init(&comparison, &before, &profile);
@@ -94,7 +102,9 @@ static void report_and_export(const struct selection *selection, const struct se
 	cobertura_write(&profile, &locator, out);
 	export_json_write(&profile, &locator, out);
 	if (profile.ranked.count || profile.scopes.count) {
-		pprof_write(&profile, &locator, out);
+		pprof_write(&profile, &locator, &(struct pprof_origin){}, out);
+		folded_write(&profile, &locator, false, out);
+		folded_write(&profile, &locator, true, out);
 		callgrind_write(&profile, &locator, out);
 	}
 	document_free(&document);
@@ -146,6 +156,46 @@ static void use_capture(struct capture *capture, const struct elf_file *elf)
 	selection_free(&whole);
 }
 
+/* Returns whether the increment has any figures. */
+static bool export_increment(struct increment *increment)
+{
+	const struct pprof_origin origin = { "host", increment->span };
+	struct selection selection;
+	struct profile profile;
+	bool any = false;
+
+	if (selection_init(&selection, &increment->gained,
+			   &(struct filter){ .every_build = true })) {
+		profile_init(&profile, &selection, NULL);
+		pprof_write(&profile, &(struct locator){}, &origin, nowhere());
+		any = profile.graph.functions.count || profile.scopes.count;
+		profile_free(&profile);
+	}
+	selection_free(&selection);
+	return any;
+}
+
+/* As "export --since" sees a capture grow. The last round has nothing new. */
+static void export_increments(const struct buffer *stream)
+{
+	const size_t sizes[] = { stream->size / 2, stream->size, stream->size, stream->size };
+	struct capture state = {};
+
+	for (size_t round = 0; round < ARRAY_SIZE(sizes); round++) {
+		struct increment increment = { .before = state, .now = round + 1 };
+		struct capture input = { .spool_at = stream->size % 2 };
+
+		capture_read_bytes(&input, (struct span){ stream->data, sizes[round] }, "input");
+		if (increment_find(&increment, &input) && export_increment(&increment))
+			assert(round + 1 < ARRAY_SIZE(sizes));
+		state = increment.after;
+		capture_free(&increment.before);
+		capture_free(&increment.gained);
+		capture_free(&input);
+	}
+	capture_free(&state);
+}
+
 void run_commands(const struct buffer *stream, const struct elf_file *elf)
 {
 	struct capture capture = { .spool_at = stream->size % 2 };
@@ -153,6 +203,8 @@ void run_commands(const struct buffer *stream, const struct elf_file *elf)
 	capture_read_bytes(&capture, buffer_span(stream), "input");
 	if (capture.arrivals)
 		use_capture(&capture, elf);
+	if (capture.arrivals && !elf)
+		export_increments(stream);
 	capture_free(&capture);
 	demangled_free();
 	diagnostics_clear();

@@ -103,7 +103,7 @@ test_names_stay_text() {
 
 test_json_holds_the_report() {
 	load arm/firmware.elf arm.log
-	jq 'del(.images, .arcs, .samples, .coverage.images[].files[].counts,
+	jq 'del(.images, .arcs, .samples, .frames, .coverage.images[].files[].counts,
 		.functions[]["section", "offset", "size", "source"])' as.json |
 		diff - <(jq . report.json)
 	jq -e '([.arcs[].calls] | add) == .totals.calls and

@@ -20,6 +20,7 @@ test_needs=(
 	clang:clang
 	cmake:cmake
 	cmark-gfm:cmark-gfm
+	curl:curl
 	diff-cover:diff-cover
 	dwz:dwz
 	flex:flex

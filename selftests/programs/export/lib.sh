@@ -16,21 +16,42 @@ pprof() {
 	go tool pprof -nodefraction=0 -edgefraction=0 "$@" as.pprof
 }
 
-# The next three print a line of "FIGURE NAME" for each figure that is not 0, sorted.
-
-# reported LIST FIELD: from ./report.json
-reported() {
-	jq -r --arg field "$2" ".$1"'[] | select(.[$field] > 0) | "\(.[$field]) \(.name)"' report.json |
-		sort
+# build_generator NAME: compiles a program that makes up captures, from selftests/programs
+# shellcheck disable=SC2154 # ktap.sh sets root and build
+build_generator() {
+	gcc -D_GNU_SOURCE -I"$root"/{include,module,userspace} -o "${1##*/}" \
+		"$root/selftests/programs/$1.c" "$build/userspace/lib.a" -lz
 }
 
-# pprof_flat TYPE
-pprof_flat() {
+# The next five print a line of "FIGURE NAME" for each figure that is not 0, sorted.
+
+# reported LIST FIELD: from ./report.json. Only the stacks have samples outside the chosen images.
+reported() {
+	jq -r --arg field "$2" ".$1"'[] |
+		.samples = ([.samples, .innermost.samples] | max) |
+		.sampled_ns = ([.sampled_ns, .innermost.cpu_ns] | max) |
+		(getpath($field | split(".")) // 0) as $figure |
+		select($figure > 0) | "\($figure) \(.name)"' report.json | sort
+}
+
+# pprof_column GROUP TYPE [OPTION...]: the group is 1 for "flat" and 3 for "cum"
+pprof_column() {
 	local unit=ns
 
-	[[ $1 == cpu || $1 == *time ]] || unit=minimum
-	pprof -top -noinlines -unit="$unit" -sample_index="$1" |
-		sed -nE 's/^ *([1-9][0-9]*)(ns)? +[^ ]+% +[^ ]+% +[^ ]+ +[^ ]+% +/\1 /p' | sort
+	[[ $2 == cpu || $2 == *time ]] || unit=minimum
+	pprof -top -noinlines -unit="$unit" -sample_index="$2" "${@:3}" |
+		sed -nE 's/^ *([0-9]+)(ns)? +[^ ]+% +[^ ]+% +([0-9]+)(ns)? +[^ ]+% +/\'"$1"' /p' |
+		sed '/^0 /d' | sort
+}
+
+# pprof_flat TYPE [OPTION...]
+pprof_flat() {
+	pprof_column 1 "$@"
+}
+
+# pprof_cumulative TYPE [OPTION...]
+pprof_cumulative() {
+	pprof_column 3 "$@"
 }
 
 # callgrind_flat EVENT [OPTION...]

@@ -35,22 +35,8 @@ static inline struct build_totals *totals_of(const struct totals *totals, const 
 void totals_init(struct totals *totals, const struct selection *selection);
 void totals_free(struct totals *totals);
 
-/* time_span.c: in nanoseconds by the target's clock. Both are 0 if that does not know the date. */
-struct time_span {
-	uint64_t start; /* since 1970 */
-	uint64_t duration; /* summed over recordings and intervals */
-};
-
+/* time_span.c: by the target's clock. Both fields are 0 if that does not know the date. */
 struct time_span selection_time_span(const struct selection *selection);
-
-/* inclusive_cost.c */
-
-struct inclusive_cost {
-	uint64_t samples, calls;
-};
-
-/* One for each of the graph's arcs. The caller frees the array. */
-struct inclusive_cost *inclusive_costs(const struct profile *profile);
 
 /* firmware_cost.c */
 

@@ -118,19 +118,28 @@ sigset_t hold_signals(void)
 	return before;
 }
 
+static int sync_file(const char *path)
+{
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	return fd < 0 || fsync(fd) ? -errno : 0;
+}
+
 /* Writes the new contents beside the file. The caller frees @draft, which may be NULL. */
 static int write_draft(const struct replacement *file, char **draft)
 {
 	int folder_length = (int)(path_base_name(file->path) - file->path);
 	struct stat status;
 	uint64_t unique;
+	int error;
 
 	if (!lstat(file->path, &status) && (is_protected(&status) || S_ISDIR(status.st_mode)))
 		return S_ISDIR(status.st_mode) ? -EISDIR : -EPROTECTED;
 	if (getentropy(&unique, sizeof(unique)))
 		return -errno;
 	*draft = xasprintf("%.*s.profbuf-%016" PRIx64, folder_length, file->path, unique);
-	return create_file(AT_FDCWD, *draft, file->contents.data, file->contents.size);
+	error = create_file(AT_FDCWD, *draft, file->contents.data, file->contents.size);
+	return !error && file->durable ? sync_file(*draft) : error;
 }
 
 int replace_files(const struct replacement *list, size_t count, const char **culprit)

@@ -77,6 +77,7 @@ const char *write_problem(int error);
 struct replacement {
 	char *path;
 	struct buffer contents;
+	bool durable; /* it is on disk before any file of the list takes its place */
 };
 
 /*

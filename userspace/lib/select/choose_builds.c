@@ -113,6 +113,11 @@ void builds_choose(struct selection *selection)
 	AUTO_FREE ARRAY(struct candidate) candidates = {};
 	bool firmware = false;
 
+	if (selection->filter.every_build) {
+		for_each(build, selection->builds)
+			build->chosen = build->profiled = build->accepted;
+		return;
+	}
 	for_each(build, selection->builds) {
 		*append(candidates) = (struct candidate){ build };
 		firmware |= is_firmware(build);

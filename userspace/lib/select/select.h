@@ -19,6 +19,7 @@ struct filter {
 	struct words tasks; /* globs of names */
 	unsigned int contexts; /* a bit for each enum profbuf_context */
 	bool intervals; /* they do so without labels too */
+	bool every_build; /* an image's older builds are used beside its newest */
 	bool quiescent; /* the user says that no instrumented function was in progress */
 	struct elf_files programs; /* linked ones; their builds count as the newest */
 	struct elf_files modules; /* each names the functions of its build */
@@ -88,6 +89,12 @@ struct instance {
 	uint64_t arrival;
 	struct image image;
 	struct build *build;
+};
+
+/* In nanoseconds. */
+struct time_span {
+	uint64_t start; /* since 1970 */
+	uint64_t duration; /* summed over recordings and intervals */
 };
 
 /* Events that the target could not record. */
@@ -201,6 +208,9 @@ struct subtraction {
 
 /* Returns false if either record is malformed. */
 bool subtract(struct subtraction *job);
+
+/* subtract_stacks.c: the same for two trees of stacks. @earlier may be empty. */
+void subtract_stacks(struct buffer *out, struct cursor *later, struct cursor *earlier);
 
 /* labels.c */
 

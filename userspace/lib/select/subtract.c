@@ -134,33 +134,6 @@ static void subtract_scope(struct pair *pair, bool totals)
 		subtract_uint(pair);
 }
 
-/* Firmware only ever appends to its tree of stacks, so an entry is known by its place. */
-static void subtract_stacks(struct pair *pair)
-{
-	bool has_ended = false;
-
-	copy_uint(pair); /* measure */
-	copy_uint(pair); /* rate */
-	while (pair->later.left) {
-		struct cursor ahead = pair->later;
-		bool is_actor = !cursor_uint(&ahead);
-
-		/* The earlier record may have ended, but not within an entry. */
-		has_ended |= !pair->earlier.left && !pair->earlier.bad;
-		copy_uint(pair); /* up */
-		copy_uint(pair); /* context, or image */
-		if (is_actor) {
-			copy_string(pair); /* task */
-			continue;
-		}
-		copy_uint(pair); /* section */
-		copy_uint(pair); /* offset */
-		subtract_uint(pair); /* count */
-		subtract_uint(pair); /* value */
-	}
-	pair->earlier.bad &= !has_ended;
-}
-
 static void subtract_task(struct pair *pair)
 {
 	copy_uint(pair); /* rate */
@@ -265,7 +238,9 @@ bool subtract(struct subtraction *job)
 		subtract_scope(&pair, job->totals);
 		break;
 	case PROFBUF_RECORD_STACKS:
-		subtract_stacks(&pair);
+		copy_uint(&pair); /* measure */
+		copy_uint(&pair); /* rate */
+		subtract_stacks(pair.out, &pair.later, &pair.earlier);
 		break;
 	case PROFBUF_RECORD_TASKS:
 		subtract_task(&pair);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * What "profbuf export --format json" writes: the report's JSON, with the address and the
- * source line of every function, call site and sample.
+ * source line of every function, call site, sample and frame.
  */
 #include "lib/write/write.h"
 
@@ -80,6 +80,23 @@ static void add_counts(json_t *images, const struct sources *sources)
 	}
 }
 
+static void add_frames(json_t *list, const struct call_graph *graph, const struct locator *locator)
+{
+	for_each(frame, graph->frames) {
+		const struct function *function = &graph->functions.items[frame->function];
+		const struct actor *actor = &graph->actors.items[frame->actor];
+		json_t *json = json_add_object(list, NULL);
+
+		json_add_optional(json, "parent", frame->parent != NO_FRAME, frame->parent);
+		json_add_text(json, "task", actor->name);
+		json_add_text(json, "context", context_names[actor->context]);
+		json_add_text(json, "function", function->name);
+		add_offset(json, function, frame->offset);
+		json_add_costs(json, &frame->costs);
+		add_source(json, locator_find(locator, function, frame->offset));
+	}
+}
+
 void export_json_write(const struct profile *profile, const struct locator *locator, FILE *out)
 {
 	const struct function *functions = profile->graph.functions.items;
@@ -117,5 +134,6 @@ void export_json_write(const struct profile *profile, const struct locator *loca
 		add_source(json,
 			   locator_find(locator, &functions[sample->function], sample->offset));
 	}
+	add_frames(json_add_array(root, "frames"), &profile->graph, locator);
 	json_print(root, out);
 }

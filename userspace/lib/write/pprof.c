@@ -5,6 +5,7 @@
  */
 #include <zlib.h>
 
+#include "lib/analysis/tallies.h"
 #include "lib/write/write.h"
 #include "pprof.pb-c.h"
 
@@ -13,36 +14,42 @@
 #define GZIP_WINDOW (MAX_WBITS + 16)
 
 /* Every file has them all, because pprof only combines files with equal types. */
-enum type {
-	CALLS,
-	SAMPLES,
-	CPU,
-	SELF_TIME,
-	TOTAL_TIME,
-	SCOPE_CALLS,
-	SCOPE_TIME,
-	TYPES
+static const char *const types[FIGURES][2] = {
+	[FIGURE_CALLS] = { "calls", "count" },
+	[FIGURE_SAMPLES] = { "samples", "count" },
+	[FIGURE_CPU] = { "cpu", "nanoseconds" },
+	[FIGURE_SELF] = { "self_time", "nanoseconds" },
+	[FIGURE_TOTAL] = { "total_time", "nanoseconds" },
+	[FIGURE_SCOPE_CALLS] = { "scope_calls", "count" },
+	[FIGURE_SCOPE_TIME] = { "scope_time", "nanoseconds" },
+	[FIGURE_BLOCKED] = { "blocked_time", "nanoseconds" },
+	[FIGURE_RUNNABLE] = { "runnable_time", "nanoseconds" },
 };
 
-static const char *const types[TYPES][2] = {
-	[CALLS] = { "calls", "count" },
-	[SAMPLES] = { "samples", "count" },
-	[CPU] = { "cpu", "nanoseconds" },
-	[SELF_TIME] = { "self_time", "nanoseconds" },
-	[TOTAL_TIME] = { "total_time", "nanoseconds" },
-	[SCOPE_CALLS] = { "scope_calls", "count" },
-	[SCOPE_TIME] = { "scope_time", "nanoseconds" },
+enum sample_label {
+	LABEL_TASK,
+	LABEL_CONTEXT,
+	LABEL_INTERVAL,
+	LABEL_HOST,
+	LABEL_IMAGE,
+	LABEL_BUILD,
+	LABELS
 };
+
+static const char *const label_keys[LABELS] = { "task", "context", "interval",
+						"host", "image",   "build" };
 
 /* All that @message points to is from the heap, so that protobuf-c can free it. */
 struct pprof {
 	const struct profile *profile;
 	const struct locator *locator;
 	const struct call_graph *graph;
+	const struct pprof_origin *origin;
 	Pprof__Profile *message;
-	struct set strings, functions;
+	struct set strings, functions, locations, samples;
 	Pprof__Mapping **mappings; /* of each of the graph's functions; NULL if it has no image */
-	uint64_t *heads; /* likewise, the location of its start */
+	struct set places;
+	ARRAY(uint64_t) place_locations; /* for each of those */
 };
 
 static void *new_message(const ProtobufCMessageDescriptor *descriptor)
@@ -97,12 +104,29 @@ static uint64_t function_id(struct pprof *writer, const struct source_line *line
 	return id;
 }
 
+/*
+ * A server drops the addresses, and limits the samples of a profile. So for a server, the
+ * instructions of one line share a location.
+ */
 static uint64_t add_location(struct pprof *writer, Pprof__Mapping *mapping, uint64_t offset,
 			     const struct inline_stack *stack)
 {
-	Pprof__Location *location = add(writer->message, locations, location);
+	AUTO_FREE struct buffer key = {};
+	Pprof__Location *location;
+	uint64_t id;
 
-	location->id = writer->message->n_locations;
+	buffer_uint(&key, mapping ? mapping->id : 0);
+	buffer_uint(&key, writer->origin->host ? 0 : offset);
+	for_each(source, *stack) {
+		buffer_uint(&key, function_id(writer, source));
+		buffer_uint(&key, source->line);
+	}
+	id = set_intern(&writer->locations, buffer_span(&key))->index + 1;
+	if (id <= writer->message->n_locations)
+		return id;
+
+	location = add(writer->message, locations, location);
+	location->id = id;
 	for_each(source, *stack) {
 		Pprof__Line *line = add(location, lines, line);
 
@@ -115,29 +139,128 @@ static uint64_t add_location(struct pprof *writer, Pprof__Mapping *mapping, uint
 		if (stack->items->file)
 			mapping->has_files = mapping->has_lines = mapping->has_inlined = true;
 	}
-	return location->id;
+	return id;
 }
 
-static uint64_t locate(struct pprof *writer, size_t index, uint64_t offset)
+static uint64_t locate(struct pprof *writer, const struct place *place)
 {
-	const struct function *function = &writer->graph->functions.items[index];
-	CLEANUP(inline_stack_free)
-	struct inline_stack stack = locator_find(writer->locator, function, offset);
+	const struct function *function = &writer->graph->functions.items[place->function];
+	const uint64_t key[] = { place->function, place->offset, place->whole };
+	size_t index = set_intern(&writer->places, span_of_value(key))->index;
 
-	return add_location(writer, writer->mappings[index], offset, &stack);
+	if (index == writer->place_locations.count) {
+		CLEANUP(inline_stack_free)
+		struct inline_stack stack = place_lines(writer->locator, function, place);
+		AUTO_FREE char *symbol = xstrndup(function->name, strcspn(function->name, "@"));
+		uint64_t id;
+
+		/* A server joins profiles by name, which must not depend on the other functions. */
+		if (writer->origin->host)
+			array_last(stack)->function = symbol;
+		id = add_location(writer, writer->mappings[place->function], place->offset, &stack);
+		*append(writer->place_locations) = id;
+	}
+	return writer->place_locations.items[index];
 }
 
-/* @caller is 0 for none. */
-static void add_sample(struct pprof *writer, uint64_t location, uint64_t caller,
-		       const uint64_t values[TYPES])
+static uint64_t locate_scope(struct pprof *writer, const struct scope *scope)
 {
-	Pprof__Sample *sample = add(writer->message, samples, sample);
+	struct source_line line = { scope->name, scope->file, scope->line, scope->line };
 
-	*repeat(sample, locations) = location;
-	if (caller)
-		*repeat(sample, locations) = caller;
-	for (size_t i = 0; i < TYPES; i++)
-		*repeat(sample, values) = clamp(values[i]);
+	return add_location(writer, NULL, 0, &(struct inline_stack){ &line, 1 });
+}
+
+/* The innermost of the user's images. A module comes before the kernel that it calls. */
+static const struct build *owner_of(const struct pprof *writer, struct places places)
+{
+	const struct build *kernel = NULL;
+
+	for_each(place, places) {
+		const struct build *build =
+			writer->graph->functions.items[place->function].start.build;
+
+		if (is_profiled_code(build) && !streq(build->name, "vmlinux"))
+			return build;
+		if (is_profiled_code(build))
+			kernel = build;
+	}
+	return kernel;
+}
+
+/* A label that does not apply is the empty text, which is 0. */
+static void find_labels(struct pprof *writer, const struct tally *tally, struct places places,
+			int64_t labels[LABELS])
+{
+	const struct actor *actor = tally_actor(writer->profile, tally);
+	const struct build *build = tally->kind == TALLY_SCOPE ?
+					    writer->profile->scopes.items[tally->index].build :
+					    owner_of(writer, places);
+
+	if (actor && actor->context == PROFBUF_CONTEXT_TASK)
+		labels[LABEL_TASK] = string(writer, actor->name);
+	if (actor)
+		labels[LABEL_CONTEXT] = string(writer, context_names[actor->context]);
+	labels[LABEL_INTERVAL] = string(writer, tally->interval);
+	labels[LABEL_HOST] = string(writer, writer->origin->host);
+	if (writer->origin->host && build) {
+		labels[LABEL_IMAGE] = string(writer, build->name);
+		labels[LABEL_BUILD] = string(writer, build->id);
+	}
+}
+
+/* Tallies that have the same locations and labels share a sample. */
+static Pprof__Sample *find_sample(struct pprof *writer, const struct tally *tally)
+{
+	AUTO_FREE struct places places = tally_places(writer->profile, tally);
+	AUTO_FREE ARRAY(uint64_t) locations = {};
+	AUTO_FREE struct buffer key = {};
+	int64_t labels[LABELS] = {};
+	Pprof__Sample *sample;
+	size_t index;
+
+	for_each(place, places)
+		*append(locations) = locate(writer, place);
+	if (tally->kind == TALLY_SCOPE)
+		*append(locations) =
+			locate_scope(writer, &writer->profile->scopes.items[tally->index]);
+	find_labels(writer, tally, places, labels);
+	for (enum sample_label label = 0; label < LABELS; label++)
+		buffer_uint(&key, labels[label]);
+	for_each_value(location, locations)
+		buffer_uint(&key, location);
+	index = set_intern(&writer->samples, buffer_span(&key))->index;
+	if (index < writer->message->n_samples)
+		return writer->message->samples[index];
+
+	sample = add(writer->message, samples, sample);
+	sample->n_locations = locations.count;
+	sample->locations = xmemdup(locations.items, locations.count * item_size(locations));
+	sample->n_values = FIGURES;
+	sample->values = xcalloc(FIGURES, sizeof(*sample->values));
+	for (enum sample_label label = 0; label < LABELS; label++) {
+		Pprof__Label *pair;
+
+		if (!labels[label])
+			continue;
+		pair = add(sample, labels, label);
+		pair->key = string(writer, label_keys[label]);
+		pair->value = labels[label];
+	}
+	return sample;
+}
+
+static void add_samples(struct pprof *writer, struct tallies tallies)
+{
+	for_each(tally, tallies) {
+		int64_t *values;
+
+		if (values_are_zero(tally->values))
+			continue;
+		values = find_sample(writer, tally)->values;
+		for (enum figure figure = 0; figure < FIGURES; figure++)
+			values[figure] =
+				clamp(add_saturating(values[figure], tally->values[figure]));
+	}
 }
 
 /* Mappings follow each other with a gap, from 0, so that firmware keeps its addresses. */
@@ -155,7 +278,7 @@ static Pprof__Mapping *add_mapping(struct pprof *writer, const struct build *bui
 	return mapping;
 }
 
-static void add_functions(struct pprof *writer)
+static void add_mappings(struct pprof *writer)
 {
 	const struct location *last = NULL;
 	Pprof__Mapping *mapping = NULL;
@@ -163,98 +286,57 @@ static void add_functions(struct pprof *writer)
 	for (size_t i = 0; i < writer->graph->functions.count; i++) {
 		const struct function *function = &writer->graph->functions.items[i];
 		const struct location *start = &function->start;
-		struct inline_stack head = locator_definition(writer->locator, function);
 
-		if (start->build) {
-			if (!last || last->build != start->build || last->section != start->section)
-				mapping = add_mapping(writer, start->build);
-			mapping->limit = mapping->start + start->offset + function->size;
-			writer->mappings[i] = mapping;
-			last = start;
-		}
-		writer->heads[i] = add_location(writer, writer->mappings[i], start->offset, &head);
-		inline_stack_free(&head);
-		/* With no caller, whose own total already holds this one. */
-		if (function->figures.total)
-			add_sample(writer, writer->heads[i], 0,
-				   (uint64_t[TYPES]){ [TOTAL_TIME] = function->figures.total });
+		if (!start->build)
+			continue;
+		if (!last || last->build != start->build || last->section != start->section)
+			mapping = add_mapping(writer, start->build);
+		mapping->limit = mapping->start + start->offset + function->size;
+		writer->mappings[i] = mapping;
+		last = start;
 	}
 }
 
-static void add_arcs(struct pprof *writer)
+static void set_type(struct pprof *writer, Pprof__Type *message, enum figure figure)
 {
-	uint64_t site = 0;
-
-	for_each(arc, writer->graph->arcs) {
-		if (!site || arc[-1].caller != arc->caller || arc[-1].site != arc->site)
-			site = locate(writer, arc->caller, arc->site);
-		add_sample(writer, writer->heads[arc->callee], site,
-			   (uint64_t[TYPES]){
-				   [CALLS] = arc->figures.calls, [SELF_TIME] = arc->figures.self });
-	}
+	message->name = string(writer, types[figure][0]);
+	message->unit = string(writer, types[figure][1]);
 }
 
-static void add_samples(struct pprof *writer)
+static enum figure best_type(const struct profile *profile, const uint64_t sums[FIGURES])
 {
-	const struct profile *profile = writer->profile;
-	uint64_t count = 0, time = 0; /* of the function so far, so that it is rounded once */
+	static const enum figure order[] = { FIGURE_SELF, FIGURE_CPU, FIGURE_BLOCKED,
+					     FIGURE_RUNNABLE, FIGURE_CALLS };
 
-	for_each(sample, writer->graph->samples) {
-		uint64_t values[TYPES] = { [SAMPLES] = sample->count };
-
-		if (count && sample[-1].function != sample->function)
-			count = time = 0;
-		count += sample->count;
-		values[CPU] = profile_sampled_time(profile, count) - time;
-		time += values[CPU];
-		add_sample(writer, locate(writer, sample->function, sample->offset), 0, values);
-	}
-}
-
-static void add_scopes(struct pprof *writer)
-{
-	for_each(scope, writer->profile->scopes) {
-		struct source_line line = { scope->name, scope->file, scope->line, scope->line };
-
-		add_sample(writer,
-			   add_location(writer, NULL, 0, &(struct inline_stack){ &line, 1 }), 0,
-			   (uint64_t[TYPES]){
-				   [SCOPE_CALLS] = scope->calls, [SCOPE_TIME] = scope->total });
-	}
-}
-
-static void set_type(struct pprof *writer, Pprof__Type *message, enum type type)
-{
-	message->name = string(writer, types[type][0]);
-	message->unit = string(writer, types[type][1]);
-}
-
-static enum type best_type(const struct profile *profile)
-{
 	if (profile->sum.timed)
-		return SELF_TIME;
-	if (profile->sum.samples)
-		return CPU;
-	return profile->sum.calls ? CALLS : SCOPE_TIME;
+		return FIGURE_SELF;
+	for (size_t i = 0; i < ARRAY_SIZE(order); i++)
+		if (sums[order[i]])
+			return order[i];
+	return FIGURE_SCOPE_TIME;
 }
 
-static void describe(struct pprof *writer)
+static void describe(struct pprof *writer, struct tallies tallies)
 {
 	const struct profile *profile = writer->profile;
-	uint64_t sampled = profile_sampled_time(profile, profile->sum.samples);
-	struct time_span span = selection_time_span(profile->selection);
+	struct time_span span = writer->origin->span;
 	Pprof__Profile *message = writer->message;
+	uint64_t sums[FIGURES] = {};
 
-	for (enum type type = 0; type < TYPES; type++)
-		set_type(writer, add(message, types, type), type);
-	message->default_type = message->types[best_type(profile)]->name;
+	for_each(tally, tallies)
+		values_add(sums, tally->values);
+	for (enum figure figure = 0; figure < FIGURES; figure++)
+		set_type(writer, add(message, types, type), figure);
+	message->default_type = message->types[best_type(profile, sums)]->name;
 	message->period_type = new_message(&pprof__type__descriptor);
-	set_type(writer, message->period_type, CPU);
+	set_type(writer, message->period_type, FIGURE_CPU);
 	message->period = clamp(profile_sampled_time(profile, 1) ?: 1);
 
+	if (!span.start)
+		span = selection_time_span(profile->selection);
 	/* A server files a profile under its time, and would drop one from 1970. */
 	message->start = clamp(span.start ?: time(NULL) * NANOSECONDS);
-	message->duration = clamp(span.duration ?: sampled ?: profile->sum.self);
+	message->duration = clamp(span.duration ?: sums[FIGURE_CPU] ?: sums[FIGURE_SELF]);
 
 	for_each(diagnostic, diagnostics.list)
 		if (diagnostic->severity > DIAG_NOTE)
@@ -285,29 +367,34 @@ static void write_gzip(const Pprof__Profile *message, FILE *out)
 	deflateEnd(&stream);
 }
 
-void pprof_write(const struct profile *profile, const struct locator *locator, FILE *out)
+void pprof_write(const struct profile *profile, const struct locator *locator,
+		 const struct pprof_origin *origin, FILE *out)
 {
 	const struct call_graph *graph = &profile->graph;
+	AUTO_FREE struct tallies tallies = tallies_find(profile);
+	CLEANUP(set_free) struct set labels = {};
 	struct pprof writer = {
 		.profile = profile,
 		.locator = locator,
 		.graph = graph,
+		.origin = origin,
 		.message = new_message(&pprof__profile__descriptor),
 		.mappings = xcalloc(graph->functions.count, sizeof(*writer.mappings)),
-		.heads = xcalloc(graph->functions.count, sizeof(*writer.heads)),
 	};
 
+	tallies_split(&tallies, profile, &labels);
 	string(&writer, "");
-	describe(&writer);
-	add_functions(&writer);
-	add_arcs(&writer);
-	add_samples(&writer);
-	add_scopes(&writer);
+	describe(&writer, tallies);
+	add_mappings(&writer);
+	add_samples(&writer, tallies);
 	write_gzip(writer.message, out);
 
 	pprof__profile__free_unpacked(writer.message, NULL);
 	set_free(&writer.strings);
 	set_free(&writer.functions);
+	set_free(&writer.locations);
+	set_free(&writer.samples);
+	set_free(&writer.places);
+	free(writer.place_locations.items);
 	free(writer.mappings);
-	free(writer.heads);
 }

@@ -61,8 +61,17 @@ json_t *comparison_json(const struct comparison *comparison);
 void json_add_losses(json_t *parent, const struct selection *selection);
 void json_add_diagnostics(json_t *parent);
 
+/* Where and when a profile was taken, for a server that gathers many. */
+struct pprof_origin {
+	const char *host; /* NULL if the profile is not for a server */
+	struct time_span span; /* zeros stand for that of the selection */
+};
+
 /* The formats of "profbuf export", each in the file of its name. */
-void pprof_write(const struct profile *profile, const struct locator *locator, FILE *out);
+void pprof_write(const struct profile *profile, const struct locator *locator,
+		 const struct pprof_origin *origin, FILE *out);
+void folded_write(const struct profile *profile, const struct locator *locator, bool waiting,
+		  FILE *out);
 void callgrind_write(const struct profile *profile, const struct locator *locator, FILE *out);
 void lcov_write(const struct profile *profile, const struct locator *locator, FILE *out);
 void cobertura_write(const struct profile *profile, const struct locator *locator, FILE *out);
