@@ -15,7 +15,7 @@ setup() {
 	local flags=(-I"$root"/{include,module/core,module/ports/hosted})
 
 	build_generator export/growing
-	gcc -g -pg -c "$root"/selftests/programs/core/{work,arguments}.c
+	gcc -pg -c "$root"/selftests/programs/core/{work,arguments}.c
 	gcc "${flags[@]}" -Wl,--build-id -o script "$root/selftests/programs/core/script.c" ./*.o \
 		"$root"/module/{core,ports/hosted}/*.c
 }
@@ -173,17 +173,17 @@ test_half_an_update_waits_once() {
 	expect_no_match stderr .
 }
 
-test_firmware_with_marks_adds_up() {
-	local steps=(calls 16 work 3 dump quiet) more calls=()
+test_firmware_adds_up_wherever_its_log_is_read() {
+	local steps=(calls 16 work 3 dump quiet work 5 mark one work 7 mark two work 1 dump quiet) lines
 
-	for more in 'dump quiet' 'work 5 mark one' 'work 7 mark two work 1 dump quiet' 'work 2 mark three'; do
-		read -ra more <<<"$more"
-		steps+=("${more[@]}")
-		ID=7 "$shared/script" "${steps[@]}" >board.pbuf
-		next pprof --strict --elf "$shared/script"
-		calls+=("$(pprof_flat calls | sed -n 's/ leaf$//p')")
+	"$shared/script" "${steps[@]}" >whole
+	for ((lines = 1; lines <= $(wc -l <whole); lines++)); do
+		head -n "$lines" whole >board.pbuf
+		profbuf export --format callgrind --since state -o "$lines.out" board.pbuf || [ $? = 3 ]
 	done
-	expect_equal "the calls of leaf" "${calls[*]}" "3 5 8 2"
+	sed -n 's/^totals: \([1-9]\)/\1/p' ./*.out >calls
+	(($(wc -l <calls) >= 4)) || fail "the four snapshots gave only $(cat calls)"
+	expect_equal "the calls" "$(paste -sd + calls | bc)" "$(profbuf report --json whole | jq .totals.calls)"
 
 	ID=0 "$shared/script" "${steps[@]}" >board.pbuf
 	expect_exit 1 profbuf export --format pprof --since state -o new board.pbuf
@@ -202,6 +202,8 @@ test_a_failure_leaves_the_state_alone() {
 	expect_match stderr 'may hold a change that has not been sent'
 	expect_exit 1 "${export[@]}" -o missing/new board.pbuf
 	expect_exit 1 "${export[@]}" -o new --image other board.pbuf
+	prlimit --fsize=40 "${export[@]}" -o new board.pbuf 2>&1 | cat >stderr || [ $? = 1 ]
+	expect_match stderr 'File too large'
 	expect_exit 2 "${export[@]}" board.pbuf
 	expect_exit 2 "${export[@]}" -o new --label first board.pbuf
 	expect_exit 2 "${export[@]}" -o new <board.pbuf

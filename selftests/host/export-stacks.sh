@@ -15,7 +15,7 @@ setup() {
 	build_generator stacks
 	build_generator export/growing
 	for kind in plain hostile timed; do
-		./stacks "$kind" >"$kind"
+		./stacks "$kind" >"./$kind"
 	done
 	MARK=first ./growing 1 1 10 a=10 >mixed
 }

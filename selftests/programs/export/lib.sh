@@ -40,7 +40,7 @@ pprof_column() {
 
 	[[ $2 == cpu || $2 == *time ]] || unit=minimum
 	pprof -top -noinlines -unit="$unit" -sample_index="$2" "${@:3}" |
-		sed -nE 's/^ *([0-9]+)(ns)? +[^ ]+% +[^ ]+% +([0-9]+)(ns)? +[^ ]+% +/\'"$1"' /p' |
+		sed -nE "s/^ *([0-9]+)(ns)? +[^ ]+% +[^ ]+% +([0-9]+)(ns)? +[^ ]+% +/\\$1 /p" |
 		sed '/^0 /d' | sort
 }
 

@@ -53,8 +53,10 @@ static void read_tree(struct tree *tree, struct cursor *cursor, bool later)
 		} else {
 			cursor_string(cursor); /* task */
 		}
-		if (!cursor_require(cursor, up <= entries.count))
+		if (cursor->bad || up > entries.count) {
+			cursor_require(cursor, false);
 			return;
+		}
 		index = find_node(tree, up ? entries.items[entries.count - up] : NO_PARENT,
 				  (struct span){ start, cursor->at - start });
 		*append(entries) = index;
