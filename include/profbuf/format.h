@@ -160,6 +160,9 @@ enum profbuf_loss {
 	PROFBUF_LOSS_UNENDED = 11,
 	PROFBUF_LOSS_UNHOOKED = 12,
 	PROFBUF_LOSS_TASKS = 13,
+	PROFBUF_LOSS_STACKS = 14,
+	PROFBUF_LOSS_STACKS_CUT = 15,
+	PROFBUF_LOSS_STACKS_COARSE = 16,
 };
 
 /* The detail of a total loss of which each interval also has its own share. */

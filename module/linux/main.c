@@ -19,11 +19,13 @@ static void __init add_kinds(void)
 	ADD_KIND(timers, true);
 	ADD_KIND(values, true);
 	ADD_KIND(samples, IS_ENABLED(CONFIG_KALLSYMS));
+	ADD_KIND(waits, IS_ENABLED(CONFIG_KALLSYMS) && IS_ENABLED(CONFIG_TRACEPOINTS));
 	/* After any other whose enable() can fail: to undo a glob, all globs stop for a moment. */
 	ADD_KIND(calls, IS_ENABLED(CONFIG_KALLSYMS) && IS_ENABLED(CONFIG_DYNAMIC_FTRACE));
 
 	/* The layers that kinds share. The tables exit first: their work item drains every kind. */
 	ADD_KIND(callers, PROFBUF_HAVE_DECODER);
+	ADD_KIND(stacks, IS_ENABLED(CONFIG_KALLSYMS));
 	ADD_KIND(tables, true);
 }
 

@@ -30,7 +30,7 @@
 #define PROFBUF_KERNEL_NAME "vmlinux"
 #define PROFBUF_ALL_FLAGS (PROFBUF_CALLS | PROFBUF_SAMPLES | PROFBUF_WAITS)
 #define PROFBUF_NR_SECTIONS (PROFBUF_SECTION_INIT + 1)
-#define PROFBUF_NR_LOSSES (PROFBUF_LOSS_UNHOOKED + 1)
+#define PROFBUF_NR_LOSSES (PROFBUF_LOSS_STACKS_COARSE + 1)
 
 /*
  * One load of a module, while it is in memory; or vmlinux. Hooks may read @mod, @text and

@@ -14,6 +14,8 @@
 /* A driver has a second image if one of its loads found no memory for coverage. */
 #define MAX_DRIVER_IMAGES (2 * DRIVERS)
 
+#define LAST_LOSS PROFBUF_LOSS_STACKS_COARSE
+
 /* Where pbstress_counted() is in an image of a driver. */
 struct counted {
 	int driver;
@@ -26,7 +28,7 @@ struct counts {
 	uint64_t of[DRIVERS][MEASURES];
 	uint64_t marked[DRIVERS]; /* the counter, summed over the closed intervals */
 	bool folded; /* some of those are gone */
-	uint64_t lost[PROFBUF_LOSS_UNENDED + 1];
+	uint64_t lost[LAST_LOSS + 1];
 
 	/* private: */
 	struct decoder decoder;
@@ -194,7 +196,7 @@ static inline void take_record(void *context, const struct record *record)
 	while (type == PROFBUF_RECORD_LOSSES && !record->key.interval && cursor.left) {
 		uint64_t cause = cursor_uint(&cursor);
 
-		if (cause > PROFBUF_LOSS_UNENDED)
+		if (cause > LAST_LOSS)
 			errx(1, "a loss has the unknown cause %" PRIu64, cause);
 		counts->lost[cause] += cursor_uint(&cursor);
 		cursor_uint(&cursor); /* the detail */

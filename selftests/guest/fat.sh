@@ -88,11 +88,11 @@ test_gprof_counts_the_mounts() {
 		"$(awk '$NF == "fat_fill_super" { print $4 }' stdout)" 2
 }
 
-# The demo also has calls and samples: the records whose type, their third byte, is 6 to 9.
+# The demo also has calls and samples: the records whose type, their third byte, is 6 to 9 or 15.
 test_text_is_a_fifth_of_a_hex_dump() {
 	local text hex
 
-	LC_ALL=C grep -avP '^\xfb.[\x06-\x09]' "$shared/demo/capture.pbuf" >counters.pbuf
+	LC_ALL=C grep -avP '^\xfb.[\x06-\x09\x0f]' "$shared/demo/capture.pbuf" >counters.pbuf
 	expect_exit 3 profbuf merge --text -o counters.log counters.pbuf
 	expect_exit 3 profbuf extract -o out counters.log
 	diff -r out/gcda "$shared/demo/out/gcda"

@@ -24,6 +24,9 @@ guest_locked() {
 		echo "mark $label" >/dev/profbuf
 	done
 	echo 1000000 >/sys/module/profbuf/parameters/panic_interval_bytes
+	profbuf start --samples --waits pbtest vmlinux
+	act burn 100
+	sleep 0.1
 	act panic 77
 }
 
@@ -121,6 +124,12 @@ test_a_large_capture_passes_a_locked_console() {
 	expect_match "$shared/locked.log" "Kernel panic - not syncing: pbtest"
 	from_log locked --split
 	expect_equal "the count at the panic" "$(annotate pbtest out/panic | marked target)" 77
+}
+
+test_stacks_and_waits_reach_the_console() {
+	expect_exit 0 profbuf report --json --label panic "$shared/locked.log"
+	jq -e 'any(.functions[]; .name == "do_nanosleep" and .inclusive.blocked_ns > 0) and
+		any(.functions[]; .name == "vfs_write" and .inclusive.samples > 0)' stdout
 }
 
 test_a_panic_in_a_mark_loses_no_count() {

@@ -107,7 +107,7 @@ guest_changes() {
 	profbuf start --calls --samples pbtest
 	echo "burn 1000000000" >/proc/pbtest &
 	guest_see rates 'samples/s' # the first reading of a recording has only totals
-	guest_see rates '[1-9][0-9,]* +[0-9.]+% +[1-9][0-9,]*  burn_most'
+	guest_see rates '[1-9][0-9,]* +[0-9.]+% +[1-9][0-9,]* +[0-9.]+ .?s  burn_most'
 	kill $!
 	kill "$(pidof profbuf)"
 	guest_see killed '^ready'
@@ -194,7 +194,7 @@ test_pause_holds_the_figures() {
 
 test_rates_are_of_the_last_period() {
 	shows idle ' 0  top_step'
-	shows rates 'samples/s +% +calls/s +function'
+	shows rates 'samples/s +% +calls/s +inclusive/s +function'
 }
 
 test_a_tiny_terminal_keeps_the_names() {

@@ -7,8 +7,8 @@ pbtest-sources := $(wildcard selftests/modules/pbtest/*)
 pbtest-plain:
 	$(call kbuild,$(kernel-out)/$@,$(pbtest-sources))
 
-pbcalls:
-	$(call kbuild,$(kernel-out)/$@,$(wildcard selftests/modules/pbcalls/*))
+pbcalls pbshares:
+	$(call kbuild,$(kernel-out)/$@,$(wildcard selftests/modules/$@/*))
 
 # $(call instrument,SOURCES[,ARGUMENTS]) builds them with coverage, in a folder named as the target.
 define instrument
@@ -32,10 +32,10 @@ kernel-selftests: module pbtest-coverage $(kernel-tests)
 		$(kernel-out)/profbuf.ko $(kernel-out)/pbtest-coverage/pbtest.ko
 	$(Q)install -D -t $(kernel-out)/selftests/tests $(kernel-tests)
 
-kernel-files: pbcalls pbtest-plain pbtest-coverage pbtest-atomic kernel-selftests
+kernel-files: pbcalls pbshares pbtest-plain pbtest-coverage pbtest-atomic kernel-selftests
 ifneq ($(shell grep -sxE 'CONFIG_(X86_64|ARM64)=y' $(kdir)/include/config/auto.conf),)
 kernel-files: pbwide-coverage pbwide-atomic
 endif
 
 .PHONY: pbtest-atomic pbwide-coverage pbwide-atomic
-.PHONY: pbcalls pbtest-plain pbtest-coverage kernel-selftests
+.PHONY: pbcalls pbshares pbtest-plain pbtest-coverage kernel-selftests

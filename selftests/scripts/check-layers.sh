@@ -21,6 +21,7 @@ layers=(
 	'module/linux/!(main.c|*/*)'
 	'module/linux/callers/*'
 	'module/linux/tables/*'
+	'module/linux/stacks/*'
 	'module/linux/!(io)/*'
 	'module/linux/io/*'
 	'module/linux/main.c'

@@ -70,4 +70,28 @@ static inline void profbuf_probe_unregister(struct profbuf_probe *probe)
 		tracepoint_probe_unregister(probe->tracepoint, probe->function, NULL);
 }
 
+/* Registers both or neither. @second never runs without @first. */
+static inline int profbuf_probes_register(struct profbuf_probe *first, struct profbuf_probe *second)
+{
+	int err = profbuf_probe_register(first);
+
+	if (err)
+		return err;
+	err = profbuf_probe_register(second);
+	if (err) {
+		profbuf_probe_unregister(first);
+		tracepoint_synchronize_unregister();
+	}
+	return err;
+}
+
+/* Neither runs once this has returned. */
+static inline void profbuf_probes_unregister(struct profbuf_probe *first,
+					     struct profbuf_probe *second)
+{
+	profbuf_probe_unregister(second);
+	profbuf_probe_unregister(first);
+	tracepoint_synchronize_unregister();
+}
+
 #endif

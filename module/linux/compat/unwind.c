@@ -4,11 +4,11 @@
  * addresses, but misses none: a stack that cannot be unwound is read word by word.
  */
 #include <linux/sched/signal.h>
-#include <linux/sched/task_stack.h>
 #ifdef CONFIG_X86
 #include <asm/unwind.h>
 #endif
 
+#include "compat/frames.h"
 #include "compat/unexported.h"
 
 struct walk {
@@ -22,15 +22,9 @@ struct walk {
 static void found(const struct walk *walk, unsigned long address)
 {
 #ifdef CONFIG_ARM64
-	/* The high bits of a return address may hold its signature. */
-	address |= GENMASK(63, VA_BITS_MIN);
+	address = without_signature(address);
 #endif
 	walk->visit(walk->context, address, walk->in_call);
-}
-
-static unsigned long stack_word(const void *at)
-{
-	return READ_ONCE_NOCHECK(*(const unsigned long *)at);
 }
 
 /* This also finds stale return addresses, in the slots that a frame has not written. */
@@ -61,16 +55,6 @@ static bool unwind(const struct walk *walk)
 
 #elif defined(CONFIG_ARM64)
 
-/* The frame record in an exception's pt_regs repeats x29 and pc, or from Linux 6.13 on is empty. */
-static bool is_exception(const struct walk *walk, const struct pt_regs *regs, unsigned long next,
-			 unsigned long address)
-{
-	if ((unsigned long)regs < walk->low)
-		return false;
-	return (!next && !address) ||
-	       (next == stack_word(&regs->regs[29]) && address == stack_word(&regs->pc));
-}
-
 /* Modules have no unwinder for another task, but each frame begins with a link to the next. */
 static bool unwind(const struct walk *walk)
 {
@@ -87,7 +71,7 @@ static bool unwind(const struct walk *walk)
 		lowest = frame + 1;
 		address = stack_word((void *)frame + sizeof(long));
 		frame = stack_word((void *)frame);
-		if (is_exception(walk, regs, frame, address)) {
+		if ((unsigned long)regs >= walk->low && is_exception(regs, frame, address)) {
 			/* Until there is a frame, the caller is in x30, or for ftrace in x9. */
 			found(walk, stack_word(&regs->regs[9]));
 			found(walk, stack_word(&regs->regs[30]));
@@ -107,21 +91,6 @@ static bool unwind(const struct walk *walk)
 }
 
 #endif
-
-/*
- * The graph tracer and return probes take return addresses off the stack. Only x86's unwinder
- * puts them back.
- */
-static bool hides_callers(const struct task_struct *task)
-{
-	if (has_return_probe(task))
-		return true;
-#ifdef CONFIG_FUNCTION_GRAPH_TRACER
-	return task->ret_stack && task->curr_ret_depth >= 0;
-#else
-	return false;
-#endif
-}
 
 /* Another CPU's task is a thread of stop_machine(). One that has exited may have no stack. */
 static bool has_saved_stack(const struct task_struct *task)
@@ -150,6 +119,7 @@ static bool visit_task(struct walk *walk, struct task_struct *task, bool in_call
 	unwound = unwind(walk);
 	if (!unwound)
 		scan(walk, walk->low, walk->high);
+	/* Only x86's unwinder puts hidden return addresses back. */
 	return (unwound && IS_ENABLED(CONFIG_X86)) || !hides_callers(task);
 }
 

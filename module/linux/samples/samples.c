@@ -1,24 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Samples of the program counter, from a timer on each CPU.
+ * Samples of the program counter and of the stack, from a timer on each CPU.
  *
  * A plain hrtimer needs neither a PMU nor perf events, and unlike a perf event it
- * is never throttled behind our back, so a sample is worth a known time.
+ * is never throttled behind our back, so a sample is worth a known time. The timer cannot
+ * interrupt an interrupt handler, so a handler takes the ticks that fell due while it ran.
  */
 #include <linux/cpuhotplug.h>
+#include <linux/interrupt.h>
 #include <linux/ptrace.h>
+#include <trace/events/irq.h>
 #include <asm/irq_regs.h>
 
-#include "tables/tables.h"
+#include "compat/sched.h"
+#include "stacks/stacks.h"
 
 /* A CPU's timer, and its ticks that left no sample since the last drain. */
 struct sampler {
 	struct hrtimer timer;
 	atomic64_t outside;
 	atomic64_t late;
+	/* When the running handler began, and how many of the overdue ticks handlers have taken. */
+	ktime_t handler_start;
+	u64 taken;
 };
-
-extern struct profbuf_kind profbuf_samples_kind;
 
 static DEFINE_PER_CPU(struct sampler, samplers);
 static DEFINE_PER_CPU(struct profbuf_table *, sample_table);
@@ -39,50 +44,84 @@ static struct profbuf_tables sample_tables = {
 	.put_head = put_rate,
 };
 
-/* The data in each load: whether it is being sampled. The timers read it under RCU. */
-static bool *sampled(const struct profbuf_load *load)
+/* @trace is NULL if no chosen image is on the stack. */
+static void count_sample(struct sampler *sampler, const struct profbuf_backtrace *trace)
 {
-	return profbuf_load_data(load, &profbuf_samples_kind);
-}
-
-static bool is_wanted(struct pt_regs *regs)
-{
-	struct profbuf_location where;
-	bool wanted;
-
-	if (!regs || user_mode(regs))
-		return false;
-
-	rcu_read_lock();
-	wanted = profbuf_locate(&where, instruction_pointer(regs)) &&
-		 READ_ONCE(*sampled(where.load));
-	/* Time in the idle loop is left out. */
-	if (wanted && !where.load->mod && is_idle_task(current) && !in_serving_softirq())
-		wanted = false;
-	rcu_read_unlock();
-	return wanted;
+	if (!trace) {
+		atomic64_inc(&sampler->outside);
+		return;
+	}
+	if (trace->innermost_is_chosen)
+		profbuf_tables_count(&sample_tables, &sample_table, PROFBUF_FROM_TIMER,
+				     trace->frames.addresses[0]);
+	if (profbuf_backtrace_count(trace, PROFBUF_MEASURE_SAMPLED, 1, 0))
+		profbuf_tables_request_drain();
 }
 
 static enum hrtimer_restart tick(struct hrtimer *timer)
 {
 	struct sampler *sampler = container_of(timer, struct sampler, timer);
-	struct pt_regs *regs = get_irq_regs();
-	u64 periods = hrtimer_forward_now(timer, period);
+	struct profbuf_unwind what = { current, get_irq_regs() };
+	s64 ticks = hrtimer_forward_now(timer, period) - sampler->taken;
+	bool in_kernel = what.regs && !user_mode(what.regs);
 
-	if (periods > 1)
-		atomic64_add(periods - 1, &sampler->late);
-	if (is_wanted(regs))
-		profbuf_tables_count(&sample_tables, &sample_table, PROFBUF_FROM_TIMER,
-				     instruction_pointer(regs));
-	else
-		atomic64_inc(&sampler->outside);
+	sampler->taken = 0;
+	if (ticks > 1)
+		atomic64_add(ticks - 1, &sampler->late);
+	if (ticks > 0)
+		count_sample(sampler,
+			     in_kernel ? profbuf_backtrace_take(PROFBUF_SAMPLES, &what) : NULL);
 	return HRTIMER_RESTART;
+}
+
+static u64 ticks_due(const struct sampler *sampler, ktime_t time)
+{
+	ktime_t overdue = time - hrtimer_get_expires(&sampler->timer);
+
+	return overdue < 0 ? 0 : ktime_divns(overdue, period) + 1;
+}
+
+static void on_handler_entry(void *unused, int irq, struct irqaction *action)
+{
+	if (!in_nmi())
+		raw_cpu_write(samplers.handler_start, ktime_get_mono_fast_ns());
+}
+
+static void on_handler_exit(void *unused, int irq, struct irqaction *action, int result)
+{
+	struct sampler *sampler = raw_cpu_ptr(&samplers);
+	ktime_t now;
+	s64 ticks;
+
+	if (in_nmi() || !irqs_disabled() || !hrtimer_is_queued(&sampler->timer))
+		return;
+	now = ktime_get_mono_fast_ns();
+	ticks = ticks_due(sampler, now) - ticks_due(sampler, sampler->handler_start);
+	sampler->handler_start = now; /* for a handler that called this one */
+	for (; ticks > 0; ticks--, sampler->taken++)
+		count_sample(sampler, profbuf_backtrace_of_handler((unsigned long)action->handler));
+}
+
+static struct profbuf_probe entry_probe = PROFBUF_PROBE(irq_handler_entry, on_handler_entry);
+static struct profbuf_probe exit_probe = PROFBUF_PROBE(irq_handler_exit, on_handler_exit);
+
+/* Without tracepoints, a handler's ticks go to the code that it interrupted. */
+static int watch_handlers(void)
+{
+	return IS_ENABLED(CONFIG_TRACEPOINTS) ? profbuf_probes_register(&entry_probe, &exit_probe) :
+						0;
+}
+
+static void unwatch_handlers(void)
+{
+	profbuf_probes_unregister(&entry_probe, &exit_probe);
 }
 
 static int start_cpu(unsigned int cpu)
 {
 	struct hrtimer *timer = &per_cpu(samplers, cpu).timer;
 
+	per_cpu(samplers, cpu).taken = 0;
 	hrtimer_setup(timer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	hrtimer_start(timer, period, HRTIMER_MODE_REL_PINNED_HARD);
 	return 0;
@@ -101,7 +140,7 @@ static bool is_selected(void)
 
 static int samples_check(struct profbuf_request *request)
 {
-	bool rate_is_fixed = is_selected();
+	bool rate_is_fixed = is_selected() || profbuf_store_has_samples();
 	struct profbuf_image *image;
 
 	if (request->rate > PROFBUF_MAX_RATE)
@@ -128,15 +167,20 @@ static int samples_enable(struct profbuf_request *request)
 
 	if (hotplug_state || !is_selected())
 		return 0;
-	result = profbuf_tables_prepare(&sample_tables);
+	result = profbuf_tables_prepare(&sample_tables) ?: profbuf_backtrace_prepare();
 	if (result)
 		return result;
 
 	period = NSEC_PER_SEC / (request->rate ?: profbuf.rate);
+	result = watch_handlers();
+	if (result)
+		return result;
 	result = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "profbuf/sampler:online", start_cpu,
 				   stop_cpu);
-	if (result < 0)
+	if (result < 0) {
+		unwatch_handlers();
 		return result;
+	}
 	hotplug_state = result;
 	return 0;
 }
@@ -146,18 +190,19 @@ static void samples_disable(void)
 	if (!hotplug_state || is_selected())
 		return;
 	cpuhp_remove_state(hotplug_state);
+	unwatch_handlers();
 	hotplug_state = 0;
 }
 
 static int samples_start(struct profbuf_load *load)
 {
-	WRITE_ONCE(*sampled(load), true);
+	profbuf_backtrace_choose(load, PROFBUF_SAMPLES, true);
 	return 0;
 }
 
 static void samples_stop(struct profbuf_load *load)
 {
-	WRITE_ONCE(*sampled(load), false);
+	profbuf_backtrace_choose(load, PROFBUF_SAMPLES, false);
 }
 
 static void samples_drain(void)
@@ -173,7 +218,6 @@ static void samples_drain(void)
 }
 
 PROFBUF_KIND(samples) = {
-	.load_size = sizeof(bool),
 	.flag = PROFBUF_SAMPLES,
 	.check = samples_check,
 	.enable = samples_enable,

@@ -70,6 +70,15 @@ int profbuf_symbols_add(struct profbuf_location *where, unsigned long address)
 	return 0;
 }
 
+/* The offset of the function that profbuf_symbols_add() found @where in, or else @where's own. */
+u32 profbuf_symbols_start(const struct profbuf_location *where)
+{
+	struct rb_node *node = rb_find(where, &profbuf_histogram_of(where->load->image)->symbols,
+				       compare_location);
+
+	return node ? to_symbol(node)->offset : where->offset;
+}
+
 void profbuf_symbols_free(struct rb_root *symbols)
 {
 	struct symbol *symbol, *next;

@@ -54,6 +54,21 @@ static void queue_drain(struct irq_work *work)
 /* Hard, or on PREEMPT_RT it would wait for a thread that a dying CPU has parked. */
 static struct irq_work drain_irq_work = IRQ_WORK_INIT_HARD(queue_drain);
 
+/* For a hook, with preemption off. */
+void notrace profbuf_tables_request_drain(void)
+{
+	/* The bit is set first, because a glob may match what irq_work_queue() calls. */
+	if (!test_bit(0, &drain_requested) && cpu_online(raw_smp_processor_id()) &&
+	    !test_and_set_bit(0, &drain_requested))
+		irq_work_queue(&drain_irq_work);
+}
+
+/* False in a panic that cut a drain short. What the tables are emptied into must not be read. */
+bool profbuf_tables_are_whole(void)
+{
+	return !draining;
+}
+
 /* The slots that each pair of addresses takes. */
 static __always_inline unsigned int width_of(const struct profbuf_tables *tables)
 {
@@ -70,11 +85,7 @@ bool notrace profbuf_tables_spill(struct profbuf_tables *tables, unsigned long f
 	struct profbuf_table *shared = READ_ONCE(tables->shared);
 	struct profbuf_timed_arc *arc = NULL;
 
-	/* The bit is set first, because a glob may match what irq_work_queue() calls. */
-	if (!test_bit(0, &drain_requested) && cpu_online(raw_smp_processor_id()) &&
-	    !test_and_set_bit(0, &drain_requested))
-		irq_work_queue(&drain_irq_work);
-
+	profbuf_tables_request_drain();
 	if (shared && !tables->local_only)
 		arc = (void *)profbuf_table_find(shared, from, to, width_of(tables));
 	if (arc && spent) {
@@ -118,16 +129,16 @@ static bool make_table(struct profbuf_table **table, unsigned int size, int node
 /* This must succeed before the hook runs. Until then, the tables cost no memory. */
 int profbuf_tables_prepare(struct profbuf_tables *tables)
 {
-	unsigned int cpu;
+	unsigned int size = tables->fixed_slots ?: slots, cpu;
 
 	lockdep_assert_held(&profbuf.lock);
 	if (!tables->node.next)
 		list_add_tail_rcu(&tables->node, &all_tables);
-	if (!make_table(&tables->spare, slots, NUMA_NO_NODE) ||
-	    !make_table(&tables->shared, min(slots * SHARED_FACTOR, MAX_SLOTS), NUMA_NO_NODE))
+	if (!make_table(&tables->spare, size, NUMA_NO_NODE) ||
+	    !make_table(&tables->shared, min(size * SHARED_FACTOR, MAX_SLOTS), NUMA_NO_NODE))
 		return -ENOMEM;
 	for_each_possible_cpu(cpu) {
-		if (!make_table(per_cpu_ptr(tables->local, cpu), slots, cpu_to_node(cpu)))
+		if (!make_table(per_cpu_ptr(tables->local, cpu), size, cpu_to_node(cpu)))
 			return -ENOMEM;
 	}
 	return 0;
@@ -174,7 +185,7 @@ static bool is_used(const struct profbuf_table *table)
 /* Hooks may be counting in @table. */
 static void learn_callers(const struct profbuf_tables *tables, struct profbuf_table *table)
 {
-	if (!PROFBUF_HAVE_DECODER || tables->record == PROFBUF_RECORD_SAMPLES)
+	if (!PROFBUF_HAVE_DECODER || tables->record == PROFBUF_RECORD_SAMPLES || tables->add)
 		return;
 	for_each_slot(slot, table, width_of(tables)) {
 		if (!READ_ONCE(slot->to))
@@ -184,12 +195,22 @@ static void learn_callers(const struct profbuf_tables *tables, struct profbuf_ta
 	}
 }
 
-static void empty_table(const struct profbuf_tables *tables, struct profbuf_table *table)
+static void add_slots(const struct profbuf_tables *tables, struct profbuf_table *table)
+{
+	for_each_slot(slot, table, 1) {
+		if (!slot->count)
+			continue;
+		tables->add(slot);
+		profbuf_cond_resched();
+	}
+	memset(table->slots, 0, profbuf_table_slots(table) * sizeof(*table->slots));
+}
+
+static void add_to_histograms(const struct profbuf_tables *tables, struct profbuf_table *table)
 {
 	unsigned int width = width_of(tables);
 
 	learn_callers(tables, table);
-	profbuf.losses[tables->loss] += table->dropped;
 	for_each_slot(slot, table, width) {
 		if (!slot->to)
 			continue;
@@ -199,6 +220,15 @@ static void empty_table(const struct profbuf_tables *tables, struct profbuf_tabl
 		memset(slot, 0, width * sizeof(*slot));
 		profbuf_cond_resched();
 	}
+}
+
+static void empty_table(const struct profbuf_tables *tables, struct profbuf_table *table)
+{
+	if (tables->add)
+		add_slots(tables, table);
+	else
+		add_to_histograms(tables, table);
+	profbuf.losses[tables->loss] += table->dropped;
 	table->dropped = 0;
 	table->used = 0;
 }
@@ -209,7 +239,7 @@ static void grow_spare(struct profbuf_tables *tables, const struct profbuf_table
 	unsigned long needed = 2UL * width_of(tables) * READ_ONCE(table->used);
 	struct profbuf_table *larger;
 
-	if (needed > profbuf_table_slots(table))
+	if (needed > profbuf_table_slots(table) && !tables->fixed_slots)
 		tables->slots = clamp_t(unsigned long, 2 * roundup_pow_of_two(needed),
 					tables->slots, MAX_SLOTS);
 	if (tables->slots <= profbuf_table_slots(tables->spare))

@@ -17,7 +17,7 @@
 struct profbuf_tables {
 	/* A per-CPU variable of the kind's, so that its hook finds the table in one instruction. */
 	struct profbuf_table *__percpu *local;
-	/* PROFBUF_RECORD_ARCS, _SAMPLES or _TIMES. */
+	/* PROFBUF_RECORD_ARCS, _SAMPLES, _TIMES or _STACKS. */
 	enum profbuf_record_type record;
 	/* Where events that find no room are counted. */
 	enum profbuf_loss loss;
@@ -25,6 +25,10 @@ struct profbuf_tables {
 	bool local_only;
 	/* Optional: returns true for a slot that does not belong in a histogram. */
 	bool (*discard)(const struct profbuf_slot *slot);
+	/* Optional: takes each slot that has a count, in place of a histogram. The rest are intact. */
+	void (*add)(const struct profbuf_slot *slot);
+	/* Unless 0, a CPU's table has this many slots, and never grows. */
+	unsigned int fixed_slots;
 	/* Optional: writes the fields that come before a record's list. */
 	void (*put_head)(struct profbuf_encoder *enc);
 
@@ -56,6 +60,8 @@ static inline struct profbuf_histogram *profbuf_histogram_of(const struct profbu
 }
 
 int profbuf_tables_prepare(struct profbuf_tables *tables);
+void profbuf_tables_request_drain(void);
+bool profbuf_tables_are_whole(void);
 bool profbuf_tables_spill(struct profbuf_tables *tables, unsigned long from, unsigned long to,
 			  const struct profbuf_spent *spent);
 void profbuf_tables_probe(struct profbuf_table *table, unsigned long from, unsigned long to,
@@ -80,6 +86,10 @@ static __always_inline void profbuf_tables_count(struct profbuf_tables *tables,
 	preempt_enable_notrace();
 }
 
+/* symbols.c */
+int profbuf_symbols_add(struct profbuf_location *where, unsigned long address);
+u32 profbuf_symbols_start(const struct profbuf_location *where);
+
 /* The rest is private to this folder. */
 
 /*
@@ -97,7 +107,6 @@ void profbuf_histogram_encode(struct profbuf_image *image, struct profbuf_encode
 void profbuf_histogram_mark(struct profbuf_image *image);
 void profbuf_histogram_clear(struct profbuf_image *image);
 
-int profbuf_symbols_add(struct profbuf_location *where, unsigned long address);
 void profbuf_symbols_encode(struct profbuf_image *image, struct profbuf_encoder *enc);
 void profbuf_symbols_free(struct rb_root *symbols);
 

@@ -31,6 +31,11 @@ static const struct cause {
 				    "strip modules with --strip-debug at most" },
 	[PROFBUF_LOSS_TASKS] = { "switches to tasks whose names found no room",
 				 "give the target's table of tasks more memory" },
+	[PROFBUF_LOSS_STACKS] = { "stacks of samples or waits dropped",
+				  "load profbuf.ko with a larger stack_bytes= or waiters=" },
+	[PROFBUF_LOSS_STACKS_CUT] = { "stacks whose outermost callers were not found", NULL },
+	[PROFBUF_LOSS_STACKS_COARSE] = { "stacks kept in less detail, to fit in stack_bytes",
+					 NULL },
 };
 
 static const struct cause *find_cause(uint64_t cause)
