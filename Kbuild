@@ -15,6 +15,8 @@ unbuilt += $(if $(calls),,compat/ftrace.c calls/%)
 unbuilt += $(if $(CONFIG_KALLSYMS),,compat/frames.c samples/% stacks/%)
 unbuilt += $(if $(and $(CONFIG_KALLSYMS),$(CONFIG_UNWINDER_ORC)),,compat/orc.c)
 unbuilt += $(if $(and $(CONFIG_KALLSYMS),$(CONFIG_TRACEPOINTS)),,waits/%)
+unbuilt += $(if $(CONFIG_KRETPROBES),,compat/kretprobes.c)
+unbuilt += $(if $(and $(calls),$(CONFIG_KRETPROBES)),,latency/%)
 unbuilt += $(if $(CONFIG_NET),,io/netlink.c io/subscribers.c)
 linux-sources := $(filter-out $(unbuilt),$(patsubst $(top)module/linux/%,%, \
 	$(sort $(wildcard $(top)module/linux/*.c $(top)module/linux/*/*.c))))

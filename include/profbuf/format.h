@@ -76,6 +76,7 @@ enum profbuf_record_type {
 	PROFBUF_RECORD_HOOKS = 14,
 	PROFBUF_RECORD_STACKS = 15,
 	PROFBUF_RECORD_TASKS = 16,
+	PROFBUF_RECORD_LATENCY = 17,
 };
 
 /* Added to a type: the record also holds the counts of all earlier intervals. */
@@ -146,6 +147,19 @@ enum profbuf_context {
 	PROFBUF_CONTEXTS
 };
 
+/* How the calls in a LATENCY record were timed */
+enum profbuf_method {
+	PROFBUF_METHOD_PROBE = 0,
+	PROFBUF_METHOD_TIMING = 1,
+	PROFBUF_METHODS
+};
+
+#define PROFBUF_LATENCY_SUBTRACTED 0x1
+#define PROFBUF_LATENCY_WAITING 0x2
+
+/* That record's histograms have this many buckets for each doubling of the time. */
+#define PROFBUF_OCTAVE 16
+
 enum profbuf_loss {
 	PROFBUF_LOSS_CALLS = 1,
 	PROFBUF_LOSS_SAMPLES = 2,
@@ -163,6 +177,9 @@ enum profbuf_loss {
 	PROFBUF_LOSS_STACKS = 14,
 	PROFBUF_LOSS_STACKS_CUT = 15,
 	PROFBUF_LOSS_STACKS_COARSE = 16,
+	PROFBUF_LOSS_DURATIONS = 17,
+	PROFBUF_LOSS_UNPROBED = 18,
+	PROFBUF_LOSS_TASK_NAMES = 19,
 };
 
 /* The detail of a total loss of which each interval also has its own share. */

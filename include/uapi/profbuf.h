@@ -11,7 +11,8 @@
  *
  * write() takes lines of text. Words are separated by blanks:
  *
- *	start [--calls] [--samples] [--waits] [--rate HZ] [--functions GLOB]... [IMAGE]...
+ *	start [--calls] [--samples] [--waits] [--rate HZ] [--functions GLOB]...
+ *	      [--latency GLOB]... [IMAGE]...
  *	stop
  *	reset
  *	mark [LABEL]		the label is the rest of the line
@@ -38,6 +39,7 @@
 #define PROFBUF_ERROR_SIZE 256
 #define PROFBUF_BUILD_ID_SIZE 20
 #define PROFBUF_MAX_NAMES 64 /* images and globs chosen at one time */
+#define PROFBUF_MAX_PROBES 1024 /* functions whose latency is measured at one time */
 #define PROFBUF_MAX_LINE 4096
 
 #define PROFBUF_DEFAULT_RATE 1000
@@ -47,12 +49,15 @@
 #define PROFBUF_CALLS 0x1
 #define PROFBUF_SAMPLES 0x2
 #define PROFBUF_WAITS 0x4
+#define PROFBUF_LATENCY 0x8
 
 /**
  * struct profbuf_name - something to record
- * @flags: PROFBUF_NAME_GLOB, or 0
+ * @flags: 0, PROFBUF_NAME_GLOB or PROFBUF_NAME_LATENCY
  * @reserved: zero
- * @name: a module's name or "vmlinux"; or an ftrace glob of built-in functions
+ * @name: for each of those in turn: a module's name or "vmlinux"; an ftrace glob of built-in
+ *	functions; or a glob of the functions to probe in the request's images. A request
+ *	has names of the last sort if, and only if, it has PROFBUF_LATENCY.
  */
 struct profbuf_name {
 	__u32 flags;
@@ -61,6 +66,7 @@ struct profbuf_name {
 };
 
 #define PROFBUF_NAME_GLOB 0x1
+#define PROFBUF_NAME_LATENCY 0x2
 
 /**
  * struct profbuf_start - argument of PROFBUF_IOC_START

@@ -21,7 +21,7 @@
  *	SAMPLES and UNHOOKED.
  *
  * PROFBUF_CMD_START
- *	Takes WHAT and RATE, both optional, and any number of NAME and GLOB.
+ *	Takes WHAT and RATE, both optional, and any number of NAME, GLOB and LATENCY.
  *
  * PROFBUF_CMD_STOP, PROFBUF_CMD_RESET
  *	Take nothing.
@@ -107,6 +107,7 @@ enum profbuf_attr {
 	PROFBUF_A_SAMPLES, /* u64 */
 	PROFBUF_A_FOLLOW, /* flag */
 	PROFBUF_A_UNHOOKED, /* u32 */
+	PROFBUF_A_LATENCY, /* string */
 	__PROFBUF_A_END
 };
 

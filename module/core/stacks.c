@@ -90,6 +90,11 @@ PROFBUF_HOOK void profbuf_stack_resume(struct profbuf_stack *stack)
 #define reset_own_time(stack) ((void)0)
 #endif
 
+#ifndef __KERNEL__
+#define profbuf_frame_start(stack, frame) ((frame)->start = own_time(stack))
+#define profbuf_frame_stop(stack, frame) profbuf_ticks_since((frame)->start, own_time(stack))
+#endif
+
 PROFBUF_INLINE void begin_change(struct profbuf_stack *stack, const struct profbuf_event *event)
 {
 	stack->busy = event->sp;
@@ -229,7 +234,7 @@ PROFBUF_HOOK void profbuf_stacks_enter(struct profbuf_stacks *stacks, uintptr_t 
 	if (stack && stack->depth < stacks->depth) {
 		struct profbuf_frame *frame = push(stack, event, from, inlined);
 
-		frame->start = own_time(stack);
+		profbuf_frame_start(stack, frame);
 	} else {
 		profbuf_port_add(&stacks->untimed, 1);
 		if (!stack)
@@ -289,7 +294,7 @@ PROFBUF_HOOK uint64_t profbuf_stacks_exit(struct profbuf_stacks *stacks, uintptr
 		uint32_t depth = frame - stack->frames;
 		struct profbuf_spent spent;
 
-		ticks = profbuf_ticks_since(frame->start, own_time(stack));
+		ticks = profbuf_frame_stop(stack, frame);
 		if (depth + 1 != stack->depth)
 			unwind(stacks, stack, depth + 1);
 		spent.self = profbuf_ticks_since(frame->children, ticks);
@@ -318,6 +323,8 @@ PROFBUF_HOOK void profbuf_stack_abandon(struct profbuf_stacks *stacks, struct pr
 	end_change(stack);
 }
 
+#ifndef __KERNEL__
+
 #define CALIBRATION ((void *)PROFBUF_CALIBRATION)
 
 /* The empty statement keeps the last call from becoming a jump, as its site is made up. */
@@ -339,3 +346,5 @@ PROFBUF_HOOK uint32_t profbuf_stacks_cost(struct profbuf_stacks *stacks)
 	profbuf_port_take(&stacks->untimed); /* with a depth of 1, these calls were untimed */
 	return cost;
 }
+
+#endif

@@ -64,6 +64,11 @@ struct profbuf_frame {
 	/* When it began, and the ticks spent in timed calls and interrupts since. */
 	uint64_t start;
 	uint64_t children;
+#ifdef __KERNEL__
+	/* The stack's @waited when it began, and how much of that its timed calls have added. */
+	uint64_t waited_before;
+	uint64_t children_waited;
+#endif
 	struct profbuf_event entry;
 	/* An address in its caller. */
 	uintptr_t from;
@@ -91,6 +96,13 @@ struct profbuf_stack {
 	 * which its clock stopped, inverted, and so is negative.
 	 */
 	int64_t away;
+#endif
+#ifdef __KERNEL__
+	/* The ticks that its hooks have taken, which the frames' times leave out. */
+	uint64_t overhead;
+	/* The ticks for which its owners have been switched out, and when the last time began. */
+	uint64_t waited;
+	uint64_t switched_out;
 #endif
 	struct profbuf_frame frames[];
 };
@@ -147,8 +159,14 @@ struct profbuf_spent {
 	uint64_t total;
 };
 
-/* The pool's owner supplies these two. */
+/* The pool's owner supplies the clock, and profbuf_timing_add(). */
+#ifdef __KERNEL__
+void profbuf_frame_start(struct profbuf_stack *stack, struct profbuf_frame *frame);
+uint64_t profbuf_frame_stop(struct profbuf_stack *stack,
+			    struct profbuf_frame *frame); /* its ticks */
+#else
 uint64_t profbuf_timing_now(void);
+#endif
 
 /* Adds @spent to an arc, or if that is NULL, counts a call. Returns false if there is no room. */
 bool profbuf_timing_add(uintptr_t from, uintptr_t to, const struct profbuf_spent *spent);

@@ -22,19 +22,23 @@ int profbuf_refuse(struct profbuf_request *request, int err, const char *reason,
 	return err;
 }
 
-/* The length of @name may be anything, and it need not end in NUL. */
-int profbuf_request_add(struct profbuf_request *request, bool glob, const char *name, size_t length)
+/* @flags are as in struct profbuf_name. @name may have any length, and need not end in NUL. */
+int profbuf_request_add(struct profbuf_request *request, u32 flags, const char *name, size_t length)
 {
 	struct profbuf_selection *selection = &request->selection;
 	struct profbuf_selector *selector;
 
-	if (selection->count == PROFBUF_MAX_NAMES)
+	if (selection->count + request->latency.count == PROFBUF_MAX_NAMES)
 		return profbuf_refuse(request, -E2BIG, TOO_MANY_NAMES, NULL);
 	if (!length || length >= PROFBUF_NAME_SIZE)
 		return profbuf_refuse(request, -EINVAL, BAD_LENGTH, NULL);
 
+	if (flags == PROFBUF_NAME_LATENCY) {
+		memcpy(request->latency.globs[request->latency.count++], name, length);
+		return 0;
+	}
 	selector = &selection->list[selection->count++];
-	*selector = (struct profbuf_selector){ .glob = glob };
+	*selector = (struct profbuf_selector){ .glob = flags == PROFBUF_NAME_GLOB };
 	memcpy(selector->name, name, length);
 	return 0;
 }
@@ -136,6 +140,8 @@ static const char *why_missing(u32 missing)
 		return "this kernel lacks CONFIG_KALLSYMS, which calls and samples need";
 	if (missing & PROFBUF_WAITS)
 		return "this kernel lacks CONFIG_TRACEPOINTS, which waits need";
+	if (missing & PROFBUF_LATENCY)
+		return "latency needs a kernel with CONFIG_KRETPROBES and CONFIG_DYNAMIC_FTRACE";
 	return "this kernel lacks CONFIG_DYNAMIC_FTRACE, which calls need";
 }
 
@@ -148,6 +154,9 @@ static int check(struct profbuf_request *request)
 		return profbuf_refuse(request, -EINVAL, "unknown flags", NULL);
 	if (!request->selection.count)
 		return profbuf_refuse(request, -EINVAL, "start needs a module or --functions GLOB",
+				      NULL);
+	if (!(request->what & PROFBUF_LATENCY) != !request->latency.count)
+		return profbuf_refuse(request, -EINVAL, "latency needs both its flag and a glob",
 				      NULL);
 	request->what = request->what ?: DEFAULT_FLAGS;
 	missing = request->what & ~features();

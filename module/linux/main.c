@@ -5,6 +5,8 @@
 #include "io/io.h"
 #include "kind.h"
 
+#define HAVE_CALLS (IS_ENABLED(CONFIG_KALLSYMS) && IS_ENABLED(CONFIG_DYNAMIC_FTRACE))
+
 #define ADD_KIND(name, configured)                                \
 	do {                                                      \
 		extern struct profbuf_kind profbuf_##name##_kind; \
@@ -20,12 +22,14 @@ static void __init add_kinds(void)
 	ADD_KIND(values, true);
 	ADD_KIND(samples, IS_ENABLED(CONFIG_KALLSYMS));
 	ADD_KIND(waits, IS_ENABLED(CONFIG_KALLSYMS) && IS_ENABLED(CONFIG_TRACEPOINTS));
+	ADD_KIND(latency, HAVE_CALLS && IS_ENABLED(CONFIG_KRETPROBES));
 	/* After any other whose enable() can fail: to undo a glob, all globs stop for a moment. */
-	ADD_KIND(calls, IS_ENABLED(CONFIG_KALLSYMS) && IS_ENABLED(CONFIG_DYNAMIC_FTRACE));
+	ADD_KIND(calls, HAVE_CALLS);
 
 	/* The layers that kinds share. The tables exit first: their work item drains every kind. */
 	ADD_KIND(callers, PROFBUF_HAVE_DECODER);
 	ADD_KIND(stacks, IS_ENABLED(CONFIG_KALLSYMS));
+	ADD_KIND(durations, true);
 	ADD_KIND(tables, true);
 }
 

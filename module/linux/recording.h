@@ -28,9 +28,9 @@
 #include "compat/unexported.h"
 
 #define PROFBUF_KERNEL_NAME "vmlinux"
-#define PROFBUF_ALL_FLAGS (PROFBUF_CALLS | PROFBUF_SAMPLES | PROFBUF_WAITS)
+#define PROFBUF_ALL_FLAGS (PROFBUF_CALLS | PROFBUF_SAMPLES | PROFBUF_WAITS | PROFBUF_LATENCY)
 #define PROFBUF_NR_SECTIONS (PROFBUF_SECTION_INIT + 1)
-#define PROFBUF_NR_LOSSES (PROFBUF_LOSS_STACKS_COARSE + 1)
+#define PROFBUF_NR_LOSSES (PROFBUF_LOSS_TASK_NAMES + 1)
 
 /*
  * One load of a module, while it is in memory; or vmlinux. Hooks may read @mod, @text and
@@ -112,6 +112,11 @@ struct profbuf_request {
 	u32 what;
 	u32 rate;
 	struct profbuf_selection selection;
+	/* The functions to probe in each of those images. */
+	struct {
+		char globs[PROFBUF_MAX_NAMES][PROFBUF_NAME_SIZE];
+		unsigned int count;
+	} latency;
 	/* Why it failed, or empty; and the same in words that outlive the request, or NULL. */
 	char error[PROFBUF_ERROR_SIZE];
 	const char *reason;
@@ -224,7 +229,7 @@ void profbuf_loads_refuse(void);
 /* control.c. The commands take the lock themselves. */
 int profbuf_refuse(struct profbuf_request *request, int err, const char *reason,
 		   const char *subject);
-int profbuf_request_add(struct profbuf_request *request, bool glob, const char *name,
+int profbuf_request_add(struct profbuf_request *request, u32 flags, const char *name,
 			size_t length);
 u32 profbuf_selected(struct profbuf_selection *selection, const struct profbuf_load *load);
 void profbuf_apply_selection(struct profbuf_load *load);

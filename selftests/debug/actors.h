@@ -177,6 +177,19 @@ static inline int start(void)
 	return start_drivers(ONE_OF(options));
 }
 
+/* The probes come and go while tasks sleep in nap(), and while drivers are being unloaded. */
+static inline int probe(void)
+{
+	if (one_in(2))
+		return start_probes();
+	if (one_in(2))
+		return write_file(PROFBUF_DEVICE, "start --latency * pbatomic pbtimed");
+	/* This arms a probe and takes it back, unless the driver is away. */
+	if (!write_file(PROFBUF_DEVICE, "start --latency nap --latency absent pbpercpu"))
+		return LOST_RACE;
+	return errno == ENOENT ? 0 : -1;
+}
+
 /* A line without its end is carried out when the client dies. */
 static inline int kill_client(void)
 {

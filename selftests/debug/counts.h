@@ -14,7 +14,7 @@
 /* A driver has a second image if one of its loads found no memory for coverage. */
 #define MAX_DRIVER_IMAGES (2 * DRIVERS)
 
-#define LAST_LOSS PROFBUF_LOSS_STACKS_COARSE
+#define LAST_LOSS PROFBUF_LOSS_TASK_NAMES
 
 /* Where pbstress_counted() is in an image of a driver. */
 struct counted {
@@ -29,6 +29,7 @@ struct counts {
 	uint64_t marked[DRIVERS]; /* the counter, summed over the closed intervals */
 	bool folded; /* some of those are gone */
 	uint64_t lost[LAST_LOSS + 1];
+	uint64_t timed, waited; /* the nanoseconds in timed functions, and of those, switched out */
 
 	/* private: */
 	struct decoder decoder;
@@ -97,6 +98,30 @@ static inline uint64_t calls_in_arcs(const struct counted *counted, bool timed,
 	return calls;
 }
 
+static inline void take_latency(struct counts *counts, const struct counted *counted,
+				struct cursor *cursor)
+{
+	enum measure measure = cursor_uint(cursor) == PROFBUF_METHOD_PROBE ? PROBES : DURATIONS;
+
+	sum_of(cursor, 2); /* flags and cost */
+	while (cursor->left) {
+		uint64_t section = cursor_uint(cursor), calls;
+		uint64_t offset = cursor_uint(cursor) - counted->offset;
+
+		cursor_uint(cursor); /* context */
+		cursor_string(cursor); /* task */
+		cursor_uint(cursor); /* total */
+		counts->timed += cursor_uint(cursor);
+		cursor_uint(cursor); /* total waiting */
+		counts->waited += cursor_uint(cursor);
+		while ((calls = cursor_uint(cursor))) {
+			cursor_uint(cursor); /* bucket */
+			if (!section && offset < counted->size)
+				counts->of[counted->driver][measure] += calls;
+		}
+	}
+}
+
 static inline uint64_t scope_calls(struct cursor *cursor)
 {
 	sum_of(cursor, 2);
@@ -147,6 +172,9 @@ static inline void take_of_driver(struct counts *counts, struct counted *counted
 		break;
 	case PROFBUF_RECORD_TIMES:
 		of[TIMES] += calls_in_arcs(counted, true, &cursor);
+		break;
+	case PROFBUF_RECORD_LATENCY:
+		take_latency(counts, counted, &cursor);
 		break;
 	case PROFBUF_RECORD_SCOPE:
 		of[SCOPE] += scope_calls(&cursor);

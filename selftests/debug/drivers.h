@@ -17,17 +17,26 @@ enum measure {
 	TIMES,
 	SCOPE,
 	VALUES,
+	DURATIONS, /* in the histograms of the timing hooks */
+	PROBES, /* and in those of return probes */
 	MEASURES
 };
 
-static const char *const measure_names[] = { "counter", "arcs", "times", "scope", "values" };
+static const char *const measure_names[] = { "counter", "arcs",	     "times", "scope",
+					     "values",	"durations", "probes" };
 
 static const struct driver {
 	const char *name;
 	bool has[MEASURES];
 } drivers[] = {
-	{ "pbatomic", { [COUNTER] = true, [ARCS] = true } },
-	{ "pbtimed", { [COUNTER] = true, [ARCS] = true, [TIMES] = true, [SCOPE] = true } },
+	{ "pbatomic", { [COUNTER] = true, [ARCS] = true, [PROBES] = true } },
+	{ "pbtimed",
+	  { [COUNTER] = true,
+	    [ARCS] = true,
+	    [TIMES] = true,
+	    [SCOPE] = true,
+	    [DURATIONS] = true,
+	    [PROBES] = true } },
 	{ "pbpercpu", { [COUNTER] = true, [ARCS] = true } },
 	{ "pbvalued", { [COUNTER] = true, [ARCS] = true, [VALUES] = true } },
 };
@@ -61,6 +70,12 @@ static inline int start_drivers(const char *options)
 	for (int driver = 0; driver < DRIVERS; driver++)
 		at += snprintf(line + at, sizeof(line) - at, " %s", drivers[driver].name);
 	return write_file(PROFBUF_DEVICE, line);
+}
+
+/* The other drivers' calls keep a path of their own through ftrace. */
+static inline int start_probes(void)
+{
+	return write_file(PROFBUF_DEVICE, "start --latency pbstress_counted pbatomic pbtimed");
 }
 
 static inline int send_reset(void)

@@ -11,7 +11,7 @@
 #define CALLS 50
 #define MAX_FAULTS 500
 #define GLOB "proc_reg_unlocked_ioctl"
-#define PARAMETERS "slots=256 timing_stacks=16 dump_on_panic=1"
+#define PARAMETERS "slots=256 timing_stacks=16 latency_calls=2 dump_on_panic=1"
 
 enum {
 	ATOMIC,
@@ -27,6 +27,7 @@ enum trait {
 	NO_PROFBUF = 8, /* and without profbuf */
 	FRESH = 16, /* it begins with a new profbuf, which has no tables yet */
 	RELOAD = 32, /* it begins after the driver has run and gone */
+	PROBED = 64, /* the driver's function has a return probe */
 };
 
 struct operation {
@@ -39,7 +40,8 @@ struct operation {
 /* The trial in progress. */
 static const struct operation *operation;
 static char trial[128];
-static uint64_t calls;
+static uint64_t calls, probed_calls;
+static bool probed;
 static struct link opened, listener;
 
 static bool is_loaded(const char *name)
@@ -173,7 +175,12 @@ static int netlink_start(void)
 	return order(message);
 }
 
+/* No operation removes a probe, because the kernel warns if it finds no memory for that. */
 static const struct operation operations[] = {
+	{ "latency-start", start_probes, ATOMIC, FRESH },
+	{ "latency-insmod", load_driver, TIMED, IN_LOADER | NO_DRIVER | PROBED },
+	{ "latency-read", read_device, TIMED, PROBED },
+	{ "latency-mark", ioctl_mark, TIMED, PROBED },
 	{ "insmod-profbuf", load_profbuf, ATOMIC, IN_LOADER | NO_DRIVER | NO_PROFBUF },
 	{ "rmmod-profbuf", unload_profbuf, ATOMIC, NO_DRIVER | RELOAD | HOOKED },
 	{ "insmod-coverage", load_driver, ATOMIC, IN_LOADER | NO_DRIVER | HOOKED },
@@ -200,6 +207,7 @@ static void work(void)
 {
 	MUST(run_driver(operation->driver, CALLS));
 	calls += CALLS;
+	probed_calls += probed ? CALLS : 0;
 }
 
 static void connect_links(void)
@@ -226,7 +234,13 @@ static void prepare(struct settings *settings)
 		MUST(load_profbuf());
 	if (!is_loaded(driver_name()) && (!(traits & NO_DRIVER) || traits & RELOAD))
 		MUST(load_driver());
+	if (probed)
+		MUST(stop());
 	MUST(traits & HOOKED ? start_drivers("--calls") : stop());
+	probed = traits & PROBED;
+	probed_calls = 0;
+	if (probed)
+		MUST(start_probes());
 	MUST(send_reset());
 	if (traits & RELOAD) {
 		work();
@@ -249,6 +263,8 @@ static bool may_be_short(const struct counts *counts, enum measure measure, uint
 		return lost[PROFBUF_LOSS_UNRECORDED] ||
 		       (lost[PROFBUF_LOSS_OBJECTS] &&
 			counts->of[operation->driver][COUNTER] < calls);
+	if (measure == DURATIONS || measure == PROBES)
+		return lost[PROFBUF_LOSS_UNRECORDED] || lost[PROFBUF_LOSS_DURATIONS] >= by;
 	return lost[PROFBUF_LOSS_UNRECORDED] ||
 	       (measure != SCOPE && lost[PROFBUF_LOSS_CALLS] >= by);
 }
@@ -264,6 +280,8 @@ static bool check_counts(const char *when, uint64_t hooked_calls)
 		uint64_t count = counts.of[operation->driver][measure];
 		uint64_t expected = measure == ARCS ? hooked_calls : calls;
 
+		if (measure == PROBES)
+			expected = probed_calls;
 		if (!drivers[operation->driver].has[measure] || count == expected)
 			continue;
 		if (count > expected || !may_be_short(&counts, measure, expected - count))
@@ -285,6 +303,7 @@ static bool check(bool succeeded)
 	hooked_calls = hooked ? calls : 0;
 	if (succeeded && (operation->act == ioctl_start || operation->act == ioctl_stop))
 		hooked = !hooked;
+	probed |= succeeded && operation->act == start_probes;
 	if (!is_loaded(driver_name()))
 		return check_counts("afterwards", hooked_calls);
 
@@ -293,6 +312,7 @@ static bool check(bool succeeded)
 	if (any_short) {
 		MUST(send_reset());
 		calls = 0;
+		probed_calls = 0;
 		work();
 		check_counts("after a reset", hooked ? CALLS : 0);
 	}

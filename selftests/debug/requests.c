@@ -69,6 +69,18 @@ static const char *glob_word(void)
 	return one_in(2) ? "proc_reg_unlocked_ioctl" : word();
 }
 
+static bool is_latency(void)
+{
+	return one_in(24);
+}
+
+static const char *latency_word(void)
+{
+	static const char *const words[] = { "pbstress_counted", "pbstress_*", "[mn]ap", "[" };
+
+	return one_in(4) ? word() : ONE_OF(words);
+}
+
 static unsigned int name_count(void)
 {
 	return one_in(16) ? PROFBUF_MAX_NAMES - 1 + below(3) : below(4);
@@ -88,6 +100,7 @@ static void fill_start(struct profbuf_start *start)
 {
 	static struct profbuf_name names[PROFBUF_MAX_NAMES + 1];
 	unsigned int count = name_count();
+	uint32_t latency = 0;
 
 	memset(names, 0, sizeof(names));
 	for (unsigned int i = 0; i < count; i++) {
@@ -95,10 +108,16 @@ static void fill_start(struct profbuf_start *start)
 
 		names[i].flags = is_glob() ? PROFBUF_NAME_GLOB : 0;
 		name = names[i].flags ? glob_word() : word();
+		if (is_latency()) {
+			names[i].flags = PROFBUF_NAME_LATENCY;
+			name = latency_word();
+			latency = PROFBUF_LATENCY;
+		}
 		memcpy(names[i].name, name, strnlen(name, sizeof(names[i].name)));
 	}
 	damage(names, count * sizeof(*names));
 	start->what = one_in(4) ? number() : below(4);
+	start->what |= latency;
 	start->rate = one_in(3) ? number() : 0;
 	start->nr_names = one_in(8) ? number() : count;
 	start->names = (uintptr_t)place(names, count * sizeof(*names));
@@ -155,6 +174,8 @@ static void print_command(FILE *line)
 		fputs(ONE_OF(blanks), line);
 		if (is_glob())
 			fprintf(line, "--functions %s", glob_word());
+		else if (is_latency())
+			fprintf(line, "--latency %s", latency_word());
 		else if (one_in(8))
 			fprintf(line, "--rate %u", number());
 		else
@@ -197,6 +218,8 @@ static void put_attribute(struct message *message, int type)
 		put_text_attr(message, type, word());
 	else if (type == PROFBUF_A_GLOB)
 		put_text_attr(message, type, glob_word());
+	else if (type == PROFBUF_A_LATENCY)
+		put_text_attr(message, type, latency_word());
 	else if (type == PROFBUF_A_LIVE || type == PROFBUF_A_RECORDING)
 		put(message, type, &value, type == PROFBUF_A_LIVE ? 0 : sizeof(value));
 	else
@@ -225,6 +248,11 @@ static int random_netlink(void)
 	for (unsigned int count = one_in(4) ? 0 : name_count(); count; count--) {
 		if (message->head.nlmsg_len < sizeof(*message) - 2UL * PROFBUF_MAX_LINE)
 			put_attribute(message, attribute_for(command));
+	}
+	if (command == PROFBUF_CMD_START && one_in(8) &&
+	    message->head.nlmsg_len < sizeof(*message) - 2UL * PROFBUF_MAX_LINE) {
+		put_attribute(message, PROFBUF_A_LATENCY);
+		put_u32(message, PROFBUF_A_WHAT, PROFBUF_LATENCY);
 	}
 	damage(&message->genl, message->head.nlmsg_len - NLMSG_HDRLEN);
 	if (one_in(16))
@@ -259,7 +287,7 @@ static void check_counts(uint64_t calls)
 			uint64_t count = counts.of[driver][measure];
 
 			if (drivers[driver].has[measure] && count != calls &&
-			    (measure != ARCS || count > calls))
+			    ((measure != ARCS && measure != PROBES) || count > calls))
 				errx(1, "%s: %" PRIu64 " calls by its %s, expected %" PRIu64,
 				     drivers[driver].name, count, measure_names[measure], calls);
 		}

@@ -35,6 +35,7 @@ static const struct actor {
 	{ "netlink listeners", listen_to_events, 1, 0 },
 	{ "marks", mark, 1, 0 },
 	{ "starts", start, 1, 0 },
+	{ "probe starts", probe, 1, 0 },
 	{ "killed clients", kill_client, 1, 0 },
 	{ "CPU hotplugs", hotplug, 1, 0 },
 	{ "stops", stop, 1, STOPS },
@@ -46,6 +47,7 @@ static const struct actor {
 
 static atomic_ulong *actions_done;
 static unsigned long exact_checks, bounded_checks;
+static uint64_t longest_wait;
 
 static void *share(size_t size)
 {
@@ -115,12 +117,28 @@ static void check_measure(int driver, enum measure measure, uint64_t count)
 	ledger->most[measure] = calls - count;
 }
 
+/* A probe misses a call that interrupts its handler, and the snapshot must say so. */
+static void check_latency(const struct counts *counts, unsigned int hazards)
+{
+	for (int driver = 0; driver < DRIVERS; driver++) {
+		uint64_t *most = &stage->ledgers[driver].most[PROBES];
+
+		*most = hazards & (STOPS | RELOADS) ? UINT64_MAX :
+						      *most + counts->lost[PROFBUF_LOSS_DURATIONS];
+	}
+	if (counts->waited > counts->timed)
+		errx(1, "timed calls took %" PRIu64 " ns, and waited for %" PRIu64, counts->timed,
+		     counts->waited);
+	longest_wait = MAX(longest_wait, counts->waited);
+}
+
 static void check(unsigned int hazards)
 {
 	struct counts counts;
 
 	MUST(mark());
 	MUST(read_counts(&counts, 0));
+	check_latency(&counts, hazards);
 	for (int driver = 0; driver < DRIVERS; driver++) {
 		if (hazards & (STOPS | RELOADS))
 			stage->ledgers[driver].most[ARCS] = UINT64_MAX;
@@ -142,6 +160,7 @@ static void run_round(unsigned int hazards, unsigned int milliseconds)
 	/* Only without full preemption does a snapshot stop the machine. */
 	MUST(write_file("/sys/kernel/debug/sched/preempt", one_in(3) ? "voluntary" : "full"));
 	MUST(start_drivers("--calls"));
+	MUST(start_probes());
 	for (int driver = 0; driver < DRIVERS; driver++) {
 		if (load_module(drivers[driver].name, "") && errno != EEXIST)
 			err(1, "cannot load %s", drivers[driver].name);
@@ -191,6 +210,8 @@ int main(void)
 	for (; now() - began < seconds; rounds++)
 		run_round(ONE_OF(mixes), below(longest));
 	run_round(0, longest);
+	if (!longest_wait)
+		errx(1, "no timed call was seen to wait");
 
 	unload_drivers();
 	MUST(unload_module("profbuf"));

@@ -64,6 +64,9 @@ stream_seeds() {
 	gcc -D_GNU_SOURCE -I"$root"/{include,module,userspace} -o growing "$programs/export/growing.c" \
 		"$build/userspace/lib.a" -lz
 	{ ./growing 1 1 10 a=1 && MARK=first ./growing 1 2 20 a=3 b=2; } >"$seeds/stream/growing"
+	gcc -D_GNU_SOURCE -I"$root"/{include,module,userspace} -o latency "$programs/latency.c" \
+		"$build/userspace/lib.a" -lz
+	./latency 1 >"$seeds/stream/latency"
 	for name in "$seeds"/stream/*; do
 		accepted inspect "$name"
 	done

@@ -114,7 +114,9 @@ TEST_F(control, invalid_start_is_refused)
 	EXPECT_START_REFUSED(start.reserved = 1);
 	EXPECT_START_REFUSED(start.nr_names = 0);
 	self->start.nr_names = 2;
-	EXPECT_START_REFUSED(names[1].flags = PROFBUF_NAME_GLOB << 1);
+	EXPECT_START_REFUSED(names[1].flags = PROFBUF_NAME_LATENCY << 1);
+	EXPECT_START_REFUSED(names[1].flags = PROFBUF_NAME_LATENCY);
+	EXPECT_START_REFUSED(start.what = PROFBUF_LATENCY);
 	EXPECT_START_REFUSED(names[1].reserved = 1);
 	EXPECT_START_REFUSED(names[1].name[0] = '\0');
 	memset(self->names[1].name, 'x', PROFBUF_NAME_SIZE);

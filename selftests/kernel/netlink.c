@@ -96,6 +96,24 @@ TEST_F(family, start_and_stop_show_in_the_status)
 	ASSERT_EQ(0, put_string(self->device, "reset\nstart --samples --rate 1000 absent\n"));
 }
 
+TEST_F(family, latency_takes_globs_beside_the_images)
+{
+	bool possible = status_of(self->device).features & PROFBUF_LATENCY;
+	struct link *link = &self->link;
+	struct message *start = request(link, PROFBUF_CMD_START);
+
+	put_u32(start, PROFBUF_A_WHAT, PROFBUF_LATENCY);
+	put_text_attr(start, PROFBUF_A_LATENCY, "pbtest_tar*");
+	put_text_attr(start, PROFBUF_A_NAME, "pbtest");
+	ASSERT_EQ(0, load_pbtest());
+	ASSERT_EQ(possible ? 0 : -EOPNOTSUPP, ask(link, start));
+
+	ASSERT_EQ(1, order(link, PROFBUF_CMD_STATUS));
+	ASSERT_EQ(1, receive(link));
+	EXPECT_EQ(possible ? PROFBUF_LATENCY : 0, number_of(find(link, PROFBUF_A_WHAT)));
+	ASSERT_EQ(0, receive(link));
+}
+
 /* Counts the frames of a snapshot, and those that hold @text. */
 static int count_frames(struct link *link, const struct message *message, const char *text,
 			int *holding)

@@ -22,6 +22,7 @@ layers=(
 	'module/linux/callers/*'
 	'module/linux/tables/*'
 	'module/linux/stacks/*'
+	'module/linux/durations/*'
 	'module/linux/!(io)/*'
 	'module/linux/io/*'
 	'module/linux/main.c'

@@ -145,6 +145,11 @@ static bool has_figures(const struct format *format, const struct profile *profi
 
 	if (format->write == write_folded)
 		return has_time_to_fold(profile);
+	if (!format->has_coverage && is_only_probed(&profile->graph) && !profile->scopes.count) {
+		diag_error("%s has no place for the figures of --latency; use --format json",
+			   format->name);
+		return false;
+	}
 	if (format->only_lines && hits->total[POINT_COUNTER])
 		diag_error("the objects whose .gcno is missing or stale are left out");
 	if (format->only_lines ? hits->total[POINT_LINE] : !profile_is_empty(profile))

@@ -36,6 +36,14 @@ static void take_glob(const struct cli_option *option, char *word)
 	add_name(word, PROFBUF_NAME_GLOB);
 }
 
+static void take_latency(const struct cli_option *option, char *word)
+{
+	if (strchr(word, '@'))
+		usage_error("--latency takes a glob without '@IMAGE'; give the image after it");
+	start.what |= PROFBUF_LATENCY;
+	add_name(word, PROFBUF_NAME_LATENCY);
+}
+
 static const struct cli_option options[] = {
 	{ "--calls", take_flag, &calls, "count each caller's calls of each function" },
 	{ "--samples", take_flag, &samples, "sample the stacks that pass through the images" },
@@ -44,6 +52,8 @@ static const struct cli_option options[] = {
 	  "samples a second on each CPU (at first 1000, at most 20000)", .max = PROFBUF_MAX_RATE },
 	{ "--functions GLOB", take_glob, NULL, "count calls of the built-in functions that match",
 	  .repeats = true },
+	{ "--latency GLOB", take_latency, NULL,
+	  "time each call of the images' functions that match", .repeats = true },
 	{},
 };
 
@@ -54,6 +64,8 @@ static int run(struct words images)
 
 	for_each_value(word, images)
 		add_name(image_name(word), 0);
+	if (start.what & PROFBUF_LATENCY && !images.count)
+		usage_error("--latency needs the module that has the functions, or vmlinux");
 	if (!start.nr_names)
 		usage_error("name a module, vmlinux, or built-in functions with --functions");
 	start.what |= calls ? PROFBUF_CALLS : 0;

@@ -48,6 +48,17 @@ int profbuf_ftrace_sites(const struct module *mod, struct profbuf_range text,
 	return count;
 }
 
+/* Returns 1 if ftrace has a call site at the start of @function, and 0 if not. It uses @ops so too. */
+int profbuf_ftrace_sees(struct profbuf_range function, struct ftrace_ops *ops)
+{
+	int err = -EINVAL;
+
+	for (size_t at = 0; at < function.size && at <= MAX_ADJUSTMENT && err == -EINVAL;
+	     at += sizeof(u32))
+		err = ftrace_set_filter_ip(ops, function.base + at, 0, 1);
+	return err == -EINVAL ? 0 : err ?: 1;
+}
+
 /*
  * ftrace takes a site that is not at the start of a symbol for that of a discarded weak function.
  * It accepts such a site in a filter, but never patches it. strip can leave real functions so.

@@ -9,6 +9,7 @@
 
 #define BTI_C 0xd503245f
 #define MOV_X9_LR 0xaa1e03e9 /* which ftrace puts before its call */
+#define BRK_KPROBE 0xd4200080 /* which a probe puts in place of the first instruction */
 #define BR_X16 0xd61f0200
 
 #define REG_FP 29
@@ -129,6 +130,8 @@ unsigned long profbuf_ftrace_ip(unsigned long entry)
 	entry = past_plt(entry);
 	if (!read_insns(insns, entry, ARRAY_SIZE(insns)))
 		return 0;
+	if (insns[0] == BRK_KPROBE)
+		insns[0] = insns[1] == MOV_X9_LR ? BTI_C : MOV_X9_LR;
 	if (insns[0] == BTI_C && insns[1] == MOV_X9_LR)
 		return entry + 2 * INSN_SIZE;
 	return insns[0] == MOV_X9_LR ? entry + INSN_SIZE : 0;

@@ -9,6 +9,7 @@
 #include <linux/console.h>
 #include <linux/ftrace.h>
 #include <linux/hrtimer.h>
+#include <linux/kprobes.h>
 #include <linux/module.h>
 #include <linux/preempt.h>
 #include <linux/rbtree.h>
@@ -33,11 +34,13 @@ static void (*old_hook)(unsigned long ip, unsigned long parent_ip, struct ftrace
 PROBE(FTRACE_RECURSION_FLAG, FTRACE_OPS_FL_RECURSION); /* 5.11 */
 PROBE(FTRACE_REGS, BUILD_BUG_ON_ZERO(__same_type(ftrace_func_t, old_hook))); /* 5.11 */
 PROBE(TASK_KRETPROBES, MEMBER(task_struct, kretprobe_instances)); /* 5.11 */
+PROBE(GET_KRETPROBE, get_kretprobe); /* 5.11 */
 PROBE(RB_FIND, rb_find); /* 5.12 */
 PROBE(TASK_STATE, MEMBER(task_struct, __state)); /* 5.14 */
 PROBE(SWITCH_PREV_STATE, trace_sched_switch(false, NULL, NULL, 0)); /* 5.18 */
 PROBE(FTRACE_SET_FILTER_IPS, ftrace_set_filter_ips); /* 5.18 */
 PROBE(INTERRUPT_CONTEXT_LEVEL, interrupt_context_level); /* 5.16 */
+PROBE(KRETPROBE_FIND_RET_ADDR, kretprobe_find_ret_addr); /* 5.16 */
 PROBE(PREEMPT_MODEL, preempt_model_none); /* 5.18 */
 PROBE(TASK_RETHOOKS, MEMBER(task_struct, rethooks)); /* 5.18 */
 PROBE(GENL_GROUP_FLAGS, MEMBER(genl_multicast_group, flags)); /* 5.19 */

@@ -29,6 +29,7 @@ void profbuf_clip_to_ftrace_sites(const struct module *mod, unsigned long addres
 /* ftrace.c */
 int profbuf_ftrace_sites(const struct module *mod, struct profbuf_range text,
 			 struct ftrace_ops *ops, unsigned long *ips);
+int profbuf_ftrace_sees(struct profbuf_range function, struct ftrace_ops *ops);
 bool profbuf_ftrace_will_patch(unsigned long ip);
 
 /* unwind.c. A task may resume at @address. With @in_call, it waits there for a call to return. */

@@ -31,11 +31,16 @@ static int parse_start(struct profbuf_request *request, char *line)
 						     NULL);
 		} else if (!strcmp(word, "--functions")) {
 			word = next_word(&line);
-			err = profbuf_request_add(request, true, word, strlen(word));
+			err = profbuf_request_add(request, PROFBUF_NAME_GLOB, word, strlen(word));
+		} else if (!strcmp(word, "--latency")) {
+			request->what |= PROFBUF_LATENCY;
+			word = next_word(&line);
+			err = profbuf_request_add(request, PROFBUF_NAME_LATENCY, word,
+						  strlen(word));
 		} else if (*word == '-') {
 			err = profbuf_refuse(request, -EINVAL, "start has no such option", word);
 		} else {
-			err = profbuf_request_add(request, false, word, strlen(word));
+			err = profbuf_request_add(request, 0, word, strlen(word));
 		}
 	}
 	return err;

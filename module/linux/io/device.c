@@ -127,9 +127,9 @@ static int copy_names(struct profbuf_request *request, const struct profbuf_star
 
 		if (copy_from_user(&entry, names + i, sizeof(entry)))
 			return -EFAULT;
-		if (entry.reserved || entry.flags & ~PROFBUF_NAME_GLOB)
+		if (entry.reserved || entry.flags > PROFBUF_NAME_LATENCY)
 			return -EINVAL;
-		err = profbuf_request_add(request, entry.flags & PROFBUF_NAME_GLOB, entry.name,
+		err = profbuf_request_add(request, entry.flags, entry.name,
 					  strnlen(entry.name, sizeof(entry.name)));
 	}
 	return err;

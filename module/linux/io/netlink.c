@@ -11,6 +11,7 @@ static const struct nla_policy start_policy[] = {
 	[PROFBUF_A_RATE] = NLA_POLICY_MAX(NLA_U32, PROFBUF_MAX_RATE),
 	[PROFBUF_A_NAME] = { .type = NLA_NUL_STRING, .len = PROFBUF_NAME_SIZE - 1 },
 	[PROFBUF_A_GLOB] = { .type = NLA_NUL_STRING, .len = PROFBUF_NAME_SIZE - 1 },
+	[PROFBUF_A_LATENCY] = { .type = NLA_NUL_STRING, .len = PROFBUF_NAME_SIZE - 1 },
 };
 
 static const struct nla_policy mark_policy[] = {
@@ -61,10 +62,11 @@ static int add_names(struct profbuf_request *request, const struct genl_info *in
 	int err = 0, left;
 
 	nlmsg_for_each_attr(attr, info->nlhdr, GENL_HDRLEN, left) {
-		bool glob = nla_type(attr) == PROFBUF_A_GLOB;
+		u32 flags = (nla_type(attr) == PROFBUF_A_GLOB ? PROFBUF_NAME_GLOB : 0) |
+			    (nla_type(attr) == PROFBUF_A_LATENCY ? PROFBUF_NAME_LATENCY : 0);
 
-		if (!err && (glob || nla_type(attr) == PROFBUF_A_NAME))
-			err = profbuf_request_add(request, glob, nla_data(attr),
+		if (!err && (flags || nla_type(attr) == PROFBUF_A_NAME))
+			err = profbuf_request_add(request, flags, nla_data(attr),
 						  strlen(nla_data(attr)));
 	}
 	return err;

@@ -9,6 +9,7 @@
  */
 #include <linux/cpu.h>
 
+#include "compat/kretprobes.h"
 #include "tables/tables.h"
 
 #define MIN_SLOTS 16
@@ -72,7 +73,10 @@ bool profbuf_tables_are_whole(void)
 /* The slots that each pair of addresses takes. */
 static __always_inline unsigned int width_of(const struct profbuf_tables *tables)
 {
-	return tables->record == PROFBUF_RECORD_TIMES ? PROFBUF_TIMED_WIDTH : 1;
+	bool timed =
+		tables->record == PROFBUF_RECORD_TIMES || tables->record == PROFBUF_RECORD_LATENCY;
+
+	return timed ? PROFBUF_TIMED_WIDTH : 1;
 }
 
 /*
@@ -101,8 +105,11 @@ bool notrace profbuf_tables_spill(struct profbuf_tables *tables, unsigned long f
 void notrace profbuf_tables_probe(struct profbuf_table *table, unsigned long from, unsigned long to,
 				  struct profbuf_tables *tables)
 {
-	struct profbuf_slot *slot = profbuf_table_find(table, from, to, 1);
+	struct profbuf_slot *slot;
 
+	/* No slot has a return probe's trampoline as its caller, so such a call always gets here. */
+	from = profbuf_true_return_address(from);
+	slot = profbuf_table_find(table, from, to, 1);
 	if (likely(slot))
 		profbuf_port_increment(&slot->count);
 	else if (!profbuf_tables_spill(tables, from, to, NULL))
@@ -129,7 +136,7 @@ static bool make_table(struct profbuf_table **table, unsigned int size, int node
 /* This must succeed before the hook runs. Until then, the tables cost no memory. */
 int profbuf_tables_prepare(struct profbuf_tables *tables)
 {
-	unsigned int size = tables->fixed_slots ?: slots, cpu;
+	unsigned int size = tables->fixed_slots ?: max(slots, tables->slots), cpu;
 
 	lockdep_assert_held(&profbuf.lock);
 	if (!tables->node.next)
@@ -185,7 +192,8 @@ static bool is_used(const struct profbuf_table *table)
 /* Hooks may be counting in @table. */
 static void learn_callers(const struct profbuf_tables *tables, struct profbuf_table *table)
 {
-	if (!PROFBUF_HAVE_DECODER || tables->record == PROFBUF_RECORD_SAMPLES || tables->add)
+	if (!PROFBUF_HAVE_DECODER ||
+	    (tables->record != PROFBUF_RECORD_ARCS && tables->record != PROFBUF_RECORD_TIMES))
 		return;
 	for_each_slot(slot, table, width_of(tables)) {
 		if (!READ_ONCE(slot->to))

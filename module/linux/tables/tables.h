@@ -17,7 +17,7 @@
 struct profbuf_tables {
 	/* A per-CPU variable of the kind's, so that its hook finds the table in one instruction. */
 	struct profbuf_table *__percpu *local;
-	/* PROFBUF_RECORD_ARCS, _SAMPLES, _TIMES or _STACKS. */
+	/* PROFBUF_RECORD_ARCS, _SAMPLES, _TIMES, _STACKS or _LATENCY. */
 	enum profbuf_record_type record;
 	/* Where events that find no room are counted. */
 	enum profbuf_loss loss;
@@ -31,6 +31,8 @@ struct profbuf_tables {
 	unsigned int fixed_slots;
 	/* Optional: writes the fields that come before a record's list. */
 	void (*put_head)(struct profbuf_encoder *enc);
+	/* Optional: the least size for a CPU's table. It rises when a table fills. */
+	unsigned int slots;
 
 	/* The kind leaves the rest zero. */
 	struct list_head node;
@@ -40,8 +42,6 @@ struct profbuf_tables {
 	struct profbuf_table *detached;
 	/* The next to be handed to a CPU. It is empty outside a drain. */
 	struct profbuf_table *spare;
-	/* The size that a CPU's table should have by now. */
-	unsigned int slots;
 };
 
 /* An image's counts by address, and the functions that those are in. profbuf.lock protects it. */
@@ -90,8 +90,6 @@ static __always_inline void profbuf_tables_count(struct profbuf_tables *tables,
 int profbuf_symbols_add(struct profbuf_location *where, unsigned long address);
 u32 profbuf_symbols_start(const struct profbuf_location *where);
 
-/* The rest is private to this folder. */
-
 /*
  * The part in which the stream carries an address. It depends on nothing else, so
  * an item never moves, and an update resends little more than what changed.
@@ -100,6 +98,8 @@ static inline u32 profbuf_part_of(u32 section, u32 offset)
 {
 	return offset / SZ_16K * PROFBUF_NR_SECTIONS + section;
 }
+
+/* The rest is private to this folder. */
 
 void profbuf_histogram_add(const struct profbuf_tables *tables, const struct profbuf_slot *slot);
 void profbuf_histogram_encode(struct profbuf_image *image, struct profbuf_encoder *enc,

@@ -6,6 +6,8 @@
 #include <linux/pid_namespace.h>
 #include <linux/sched/task_stack.h>
 
+#include "compat/kretprobes.h"
+#include "durations/durations.h"
 #include "timers/timers.h"
 
 #define MAX_POOL SZ_256M
@@ -21,11 +23,6 @@ MODULE_PARM_DESC(timing_depth, "Timed calls that each can have in progress");
 static struct profbuf_stacks stacks;
 static u32 cost;
 
-static bool is_calibration(const struct profbuf_slot *slot)
-{
-	return slot->to == PROFBUF_CALIBRATION;
-}
-
 static void put_clock(struct profbuf_encoder *enc)
 {
 	profbuf_put_clock(enc, NSEC_PER_SEC, cost);
@@ -37,7 +34,7 @@ static struct profbuf_tables timed_tables = {
 	.local = &timed_table,
 	.record = PROFBUF_RECORD_TIMES,
 	.loss = PROFBUF_LOSS_CALLS,
-	.discard = is_calibration,
+	.discard = profbuf_is_calibration,
 	.put_head = put_clock,
 };
 
@@ -62,10 +59,10 @@ static __always_inline uintptr_t context_of(const struct task_struct *task, enum
 }
 
 /* A task that has exited gets 0, because a drain may be freeing its stack. */
-static __always_inline uintptr_t context_at(enum level level)
+static __always_inline uintptr_t context_at(const struct task_struct *task, enum level level)
 {
-	if (level == TASK && current->pid)
-		return current->exit_state ? 0 : context_of(current, level);
+	if (level == TASK && task->pid)
+		return task->exit_state ? 0 : context_of(task, level);
 	return (PID_MAX_LIMIT + raw_smp_processor_id()) * LEVELS + level;
 }
 
@@ -77,9 +74,23 @@ static __always_inline enum level level_of(const struct profbuf_event *event)
 	return level == TASK && !object_is_on_stack((void *)event->sp) ? HARDIRQ : level;
 }
 
-u64 notrace profbuf_timing_now(void)
+/* @task is on this CPU, or is about to be. */
+struct profbuf_stack *notrace profbuf_task_stack(const struct task_struct *task)
 {
-	return ktime_get_mono_fast_ns();
+	/* Pairs with profbuf_functions_prepare(). */
+	if (!smp_load_acquire(&stacks.count))
+		return NULL;
+	return profbuf_stack_of(&stacks, context_at(task, TASK));
+}
+
+struct profbuf_stack *notrace profbuf_stack_below(const struct profbuf_stack *stack)
+{
+	enum level level = stack->owner % LEVELS;
+	struct profbuf_stack *below = NULL;
+
+	while (!below && level != TASK)
+		below = profbuf_stack_of(&stacks, context_at(current, --level));
+	return below;
 }
 
 bool notrace profbuf_timing_add(uintptr_t from, uintptr_t to, const struct profbuf_spent *spent)
@@ -99,28 +110,32 @@ bool notrace profbuf_timing_add(uintptr_t from, uintptr_t to, const struct profb
 	return added;
 }
 
+/* The function may have a return probe too. If it jumps to the hook, that returns there as well. */
+static __always_inline struct profbuf_event without_probe(struct profbuf_event event)
+{
+	uintptr_t site = profbuf_true_return_address(event.site);
+
+	if (unlikely(site != event.site) && event.pc == event.site)
+		event.pc = site;
+	event.site = site;
+	return event;
+}
+
 void notrace __cyg_profile_func_enter(void *function, void *site)
 {
-	const struct profbuf_event event = PROFBUF_EVENT(function, site);
+	const struct profbuf_event event = without_probe(PROFBUF_EVENT(function, site));
 
 	/* Pairs with profbuf_functions_prepare(), for a module that has no anchor to call that. */
 	if (smp_load_acquire(&stacks.count))
-		profbuf_stacks_enter(&stacks, context_at(level_of(&event)), &event);
+		profbuf_stacks_enter(&stacks, context_at(current, level_of(&event)), &event);
 }
 
 void notrace __cyg_profile_func_exit(void *function, void *site)
 {
-	const struct profbuf_event event = PROFBUF_EVENT(function, site);
-	enum level level = level_of(&event);
-	struct profbuf_stack *below = NULL;
-	u64 ticks;
+	const struct profbuf_event event = without_probe(PROFBUF_EVENT(function, site));
 
-	if (!smp_load_acquire(&stacks.count)) /* likewise */
-		return;
-	ticks = profbuf_stacks_exit(&stacks, context_at(level), &event);
-	while (ticks && !below && level != TASK)
-		below = profbuf_stack_of(&stacks, context_at(--level));
-	profbuf_stack_interrupted(below, ticks);
+	if (smp_load_acquire(&stacks.count)) /* likewise */
+		profbuf_stacks_exit(&stacks, context_at(current, level_of(&event)), &event);
 }
 
 /* This comes before a timed module runs. The stacks stay until profbuf is unloaded. */
@@ -136,7 +151,7 @@ int profbuf_functions_prepare(void)
 		       MAX_POOL / SZ_1M);
 		return -EINVAL;
 	}
-	err = profbuf_tables_prepare(&timed_tables);
+	err = profbuf_tables_prepare(&timed_tables) ?: profbuf_durations_prepare();
 	if (err)
 		return err;
 	stacks.memory = kvzalloc(size, GFP_KERNEL);
@@ -145,7 +160,8 @@ int profbuf_functions_prepare(void)
 	stacks.depth = timing_depth;
 	smp_store_release(&stacks.count, timing_stacks); /* for the hooks */
 
-	cost = profbuf_stacks_cost(&stacks);
+	cost = profbuf_clock_calibrate();
+	profbuf_port_take(&stacks.untimed); /* with a depth of 1, those calls were untimed */
 	return 0;
 }
 

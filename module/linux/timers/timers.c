@@ -142,6 +142,20 @@ static int attach_scopes(struct scopes *scopes, const struct module *mod, u32 co
 	return err;
 }
 
+/* The data in each load. */
+static bool *holds_clock(const struct profbuf_load *load)
+{
+	return profbuf_load_data(load, &profbuf_timers_kind);
+}
+
+static int start_timing(struct profbuf_load *load)
+{
+	int err = profbuf_functions_prepare() ?: profbuf_clock_get();
+
+	*holds_clock(load) = !err;
+	return err;
+}
+
 static int timers_load(struct profbuf_load *load)
 {
 	const struct profbuf_anchor *anchor;
@@ -158,7 +172,7 @@ static int timers_load(struct profbuf_load *load)
 	if (profbuf_image_of(load))
 		err = attach_scopes(scopes_of(load->image), load->mod, count);
 	if (timed)
-		err = profbuf_functions_prepare() ?: err;
+		err = start_timing(load) ?: err;
 	load->nr_call_hooks += timed;
 	if (err) {
 		pr_warn("%s: cannot start its timers: %pe\n", profbuf_load_name(load),
@@ -222,6 +236,8 @@ static void timers_drain(void)
 static void timers_unload(struct profbuf_load *load)
 {
 	forget_callbacks(load->mod);
+	if (*holds_clock(load))
+		profbuf_clock_put();
 	if (!load->image)
 		return;
 	for_each_scope(scope, load->image) {
@@ -276,6 +292,7 @@ static void timers_free(struct profbuf_image *image)
 
 PROFBUF_KIND(timers) = {
 	.image_size = sizeof(struct scopes),
+	.load_size = sizeof(bool),
 	.exit = profbuf_functions_exit,
 	.load = timers_load,
 	.unload = timers_unload,

@@ -22,6 +22,8 @@ bool record_is_known(const struct record *record)
 
 	if (type == PROFBUF_RECORD_STACKS)
 		return !record_is_cumulative(record) || record->key.interval;
+	if (type == PROFBUF_RECORD_LATENCY)
+		return !record_is_cumulative(record);
 	if (type == PROFBUF_RECORD_TASKS)
 		return record->key.interval;
 	if (!record_is_cumulative(record))

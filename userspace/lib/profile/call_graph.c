@@ -43,7 +43,7 @@ static struct location code_location(const struct build *build, uint32_t section
 	return (struct location){ build, section, offset };
 }
 
-static struct location read_location(struct cursor *cursor, const struct build *build)
+struct location location_read(struct cursor *cursor, const struct build *build)
 {
 	uint64_t section = cursor_uint(cursor);
 
@@ -66,7 +66,7 @@ static struct location read_anywhere(struct cursor *cursor, const struct selecti
 	struct location nowhere = { .section = PROFBUF_CALLER_UNKNOWN };
 
 	if (build) {
-		struct location location = read_location(cursor, build);
+		struct location location = location_read(cursor, build);
 
 		location.offset = sub_saturating(location.offset, back);
 		return is_outside(location) ? nowhere : location;
@@ -94,7 +94,7 @@ void symbols_read(struct symbols *symbols, const struct build *build, struct cur
 	while (cursor->left) {
 		struct symbol *symbol = append(*symbols);
 
-		*symbol = (struct symbol){ .start = read_location(cursor, build) };
+		*symbol = (struct symbol){ .start = location_read(cursor, build) };
 		symbol->size = cursor_uint(cursor);
 		symbol->name = cursor_string(cursor);
 	}
@@ -111,7 +111,7 @@ static void read_arcs(struct graph_builder *builder, const struct build *build,
 		/* A function that ends in a call returns to the first byte of the next. */
 		struct location caller =
 			read_anywhere(cursor, builder->selection, key->recording, 1);
-		struct location callee = read_location(cursor, build);
+		struct location callee = location_read(cursor, build);
 		struct arc arc = { .site = caller.offset, .figures.calls = cursor_uint(cursor) };
 
 		if (timed) {
@@ -121,6 +121,8 @@ static void read_arcs(struct graph_builder *builder, const struct build *build,
 		}
 		if (!arc.figures.calls && !arc.figures.self && !arc.figures.total)
 			continue;
+		if (arc.figures.self || arc.figures.total)
+			set_add(&builder->timed, span_of_value(key->recording));
 		arc.caller = graph_refer(builder, caller, false);
 		arc.callee = graph_refer(builder, callee, true);
 		*append(builder->graph->arcs) = arc;
@@ -149,7 +151,7 @@ static void read_samples(struct graph_builder *builder, const struct build *buil
 	uint64_t carry = rate / 2;
 
 	while (cursor->left && cursor_require(cursor, rate)) {
-		struct location at = read_location(cursor, build);
+		struct location at = location_read(cursor, build);
 		uint64_t count = rescale(cursor_uint(cursor), rate, graph->rate, &carry);
 
 		if (is_outside(at))
@@ -182,6 +184,9 @@ static void read_record(struct graph_builder *builder, const struct build *build
 	} else if (type == PROFBUF_RECORD_STACKS) {
 		what = "stacks";
 		stacks_read(builder, &cursor, record->key.recording);
+	} else if (type == PROFBUF_RECORD_LATENCY && build->profiled) {
+		what = "latency";
+		latency_read(builder, build, &cursor, record->key.recording);
 	}
 	if (!cursor.bad)
 		return;
@@ -269,6 +274,9 @@ static void renumber(struct call_graph *graph, const struct reference *reference
 		sample->function = references[sample->function].index;
 	for_each(frame, graph->frames)
 		frame->function = references[frame->function].index;
+	for_each(latency, graph->latencies)
+		latency->function = references[latency->function].index;
+	latencies_merge(graph);
 	array_merge(graph->arcs, arc_compare, add_arc);
 	array_merge(graph->samples, sample_compare, add_sample);
 }
@@ -354,6 +362,8 @@ static void resolve(struct graph_builder *builder)
 		last = MAX(last, sample->function);
 	for_each(frame, graph->frames)
 		last = MAX(last, frame->function);
+	for_each(latency, graph->latencies)
+		last = MAX(last, latency->function);
 	if (graph->functions.count && graph->functions.items[last].start.build)
 		graph->target = graph->functions.items[last].start.build->target;
 }
@@ -378,8 +388,11 @@ static bool names_fit(const struct call_graph *graph, uint64_t allowed)
 			size += name_size(graph, sample->function);
 	for_each(frame, graph->frames)
 		if (size <= allowed && frame_has_costs(frame))
-			for_each_caller(caller, graph, frame) size +=
-				name_size(graph, caller->function) / STACK_NAME_SHARE + 1;
+			for_each_caller(caller, graph, frame)
+				size += name_size(graph, caller->function) / STACK_NAME_SHARE + 1;
+	for_each(latency, graph->latencies)
+		if (size <= allowed)
+			size += name_size(graph, latency->function);
 	return size <= allowed;
 }
 
@@ -404,6 +417,7 @@ void call_graph_init(struct call_graph *graph, const struct selection *selection
 		take_samples_from_stacks(&builder);
 	actors_check_choice(&builder);
 	check_clock(graph);
+	latencies_judge_cost(&builder);
 	resolve(&builder);
 	if (!names_fit(graph, allowed_names(selection->bytes))) {
 		diag_error(
@@ -416,6 +430,8 @@ void call_graph_init(struct call_graph *graph, const struct selection *selection
 	set_free(&builder.frames);
 	set_free(&builder.actors);
 	set_free(&builder.matched_tasks);
+	set_free(&builder.timed);
+	set_free(&builder.subtracted);
 }
 
 void call_graph_free(struct call_graph *graph)
@@ -430,6 +446,9 @@ void call_graph_free(struct call_graph *graph)
 	free(graph->samples.items);
 	for_each(actor, graph->actors)
 		free(actor->name);
+	for_each(latency, graph->latencies)
+		free(latency->buckets.items);
+	free(graph->latencies.items);
 	free(graph->frames.items);
 	free(graph->actors.items);
 	free(graph->placements.items);

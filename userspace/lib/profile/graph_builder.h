@@ -16,11 +16,16 @@ struct graph_builder {
 	struct references references;
 	struct set frames, actors; /* each numbers the graph's list of that name */
 	struct set matched_tasks; /* the filter's words that have matched */
+	struct set timed,
+		subtracted; /* the recordings that have times, and those without the cost */
 	uint32_t stack_rate; /* the highest of any sampled stacks */
 };
 
 /* call_graph.c: returns what stands for the function at @location. */
 size_t graph_refer(struct graph_builder *builder, struct location location, bool entry);
+
+/* Reads an address in @build. */
+struct location location_read(struct cursor *cursor, const struct build *build);
 
 /* Reads an image's number and an address in it. Code in no known image has no build. */
 struct location location_read_anywhere(struct cursor *cursor, const struct selection *selection,
@@ -35,5 +40,15 @@ void actors_check_choice(const struct graph_builder *builder);
 
 /* stacks.c: adds a STACKS record, unless it leaves @cursor bad. */
 void stacks_read(struct graph_builder *builder, struct cursor *cursor, uint64_t recording);
+
+/* latency.c: likewise for a LATENCY record. */
+void latency_read(struct graph_builder *builder, const struct build *build, struct cursor *cursor,
+		  uint64_t recording);
+
+/* Combines the graph's latencies that have the same method, function and actor. */
+void latencies_merge(struct call_graph *graph);
+
+/* Once all records are read, sets the graph's @subtracted. */
+void latencies_judge_cost(const struct graph_builder *builder);
 
 #endif

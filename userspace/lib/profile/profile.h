@@ -176,16 +176,42 @@ struct frame {
 	for (const struct frame *(name) = (first); (name); \
 	     (name) = (name)->parent == NO_FRAME ? NULL : &(graph)->frames.items[(name)->parent])
 
+/* The calls in one bucket of a histogram: see latency_bound(). */
+struct bucket {
+	uint32_t number;
+	uint64_t calls;
+};
+
+/* How long a function's calls took, by one method. Times are in nanoseconds. */
+struct latency {
+	enum profbuf_method method;
+	size_t function, actor; /* they index the graph's lists */
+	uint64_t flags; /* those of a LATENCY record, which hold for all of these calls */
+	uint64_t calls; /* that have ended */
+	uint64_t total, self; /* a probe measures no self time */
+	uint64_t waiting, self_waiting; /* the parts of those two that were spent switched out */
+	ARRAY(struct bucket) buckets; /* in order */
+};
+
+/* For which of the timed calls the hooks' cost has been taken out of the times. */
+enum subtracted {
+	SUBTRACTED_NONE,
+	SUBTRACTED_SOME,
+	SUBTRACTED_ALL,
+};
+
 /* With no functions, the selection has no arcs or samples. */
 struct call_graph {
 	struct target target;
 	uint32_t rate; /* samples a second on each CPU; 0 without samples */
 	double timing_cost; /* nanoseconds that the hooks of a timed call take */
+	enum subtracted subtracted;
 	struct functions functions; /* those that arcs and samples refer to, by address */
 	ARRAY(struct arc) arcs; /* by caller, site and callee */
 	ARRAY(struct sample) samples; /* by function and offset */
 	ARRAY(struct frame) frames;
 	ARRAY(struct actor) actors;
+	ARRAY(struct latency) latencies; /* by method, function and actor */
 	uint64_t outside; /* samples that an ELF file has no code for, which are left out */
 	struct placements placements; /* of the sections of the builds' modules */
 	bool partial; /* records were left out, with a diagnostic */
@@ -218,6 +244,29 @@ bool frame_has_costs(const struct frame *frame);
 
 /* A step of profile_init(): gives the frames' costs to the functions and the actors. */
 void stacks_add_figures(struct profile *profile);
+
+/* latency.c */
+
+/* One function's latency by one method, over all actors. */
+struct function_latency {
+	struct latency sum;
+	ARRAY(const struct latency *) parts; /* one for each actor, the longest first */
+};
+
+NAMED_ARRAY(function_latencies, struct function_latency);
+
+/* The result has the longest total time first. */
+struct function_latencies latencies_rank(const struct call_graph *graph);
+void latencies_free(struct function_latencies *latencies);
+
+/* The graph has the figures of return probes, and nothing that gprof or pprof could show. */
+bool is_only_probed(const struct call_graph *graph);
+
+/* A bucket has the times from its own bound up to that of the next. */
+uint64_t latency_bound(uint32_t bucket);
+
+/* The time that @percent of the calls took at most, to within half a bucket; 0 with no calls. */
+uint64_t latency_percentile(const struct latency *latency, unsigned int percent);
 
 /* paths.c */
 

@@ -36,11 +36,17 @@ static const struct cause {
 	[PROFBUF_LOSS_STACKS_CUT] = { "stacks whose outermost callers were not found", NULL },
 	[PROFBUF_LOSS_STACKS_COARSE] = { "stacks kept in less detail, to fit in stack_bytes",
 					 NULL },
+	[PROFBUF_LOSS_DURATIONS] = { "calls missing from the latency figures",
+				     "probe fewer functions, or load profbuf.ko with a larger latency_calls=" },
+	[PROFBUF_LOSS_UNPROBED] = { "functions that the kernel refused to probe",
+				    "the target's log names them" },
+	[PROFBUF_LOSS_TASK_NAMES] = { "calls whose latency is under <task>, for lack of room for names",
+				      NULL },
 };
 
 static const struct cause *find_cause(uint64_t cause)
 {
-	return &causes[cause < ARRAY_SIZE(causes) ? cause : 0];
+	return &causes[cause < ARRAY_SIZE(causes) && causes[cause].name ? cause : 0];
 }
 
 const char *loss_name(uint64_t cause)

@@ -212,6 +212,9 @@ bool subtract(struct subtraction *job);
 /* subtract_stacks.c: the same for two trees of stacks. @earlier may be empty. */
 void subtract_stacks(struct buffer *out, struct cursor *later, struct cursor *earlier);
 
+/* subtract_latency.c: likewise for the entries of two LATENCY records. */
+void subtract_latency(struct buffer *out, struct cursor *later, struct cursor *earlier);
+
 /* labels.c */
 
 struct label {

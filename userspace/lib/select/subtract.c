@@ -242,6 +242,12 @@ bool subtract(struct subtraction *job)
 		copy_uint(&pair); /* rate */
 		subtract_stacks(pair.out, &pair.later, &pair.earlier);
 		break;
+	case PROFBUF_RECORD_LATENCY:
+		copy_uint(&pair); /* method */
+		copy_uint(&pair); /* flags */
+		copy_uint(&pair); /* cost */
+		subtract_latency(pair.out, &pair.later, &pair.earlier);
+		break;
 	case PROFBUF_RECORD_TASKS:
 		subtract_task(&pair);
 		break;

@@ -28,6 +28,7 @@ static const struct {
 	{ PROFBUF_CALLS, "calls" },
 	{ PROFBUF_SAMPLES, "samples" },
 	{ PROFBUF_WAITS, "waits" },
+	{ PROFBUF_LATENCY, "latency" },
 };
 
 /* The names of the flags in @what, each with @separator before it. */

@@ -48,6 +48,17 @@ void table_set(struct table *table, const char *column, struct cell cell)
 	array_last(table->rows)->cells[i] = cell;
 }
 
+void table_add_bucket(struct table *table, const char *relation, double nanoseconds, uint64_t calls,
+		      uint64_t all)
+{
+	struct cell cell = count_cell(calls);
+
+	cell.share = (double)calls / (double)all;
+	cell.bar = BAR_HEAT;
+	table_add_row(table, time_cell(nanoseconds).text, NULL)->relation = relation;
+	table_set(table, "calls", cell);
+}
+
 size_t table_fit(struct table *table, size_t count, size_t limit)
 {
 	table->omitted = sub_saturating(count, limit);

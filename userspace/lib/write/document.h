@@ -8,7 +8,7 @@
 
 #include "lib/base/base.h"
 
-#define MAX_COLUMNS 5
+#define MAX_COLUMNS 6
 
 /* cells.c: one figure, in plain ASCII. All zeros is an empty cell. */
 struct cell {
@@ -82,6 +82,10 @@ struct document {
 struct table *document_add_table(struct document *document, const char *title, const char *subject);
 struct row *table_add_row(struct table *table, const char *name, const char *aside);
 void table_add_path(struct table *table, const char *path, const char *aside);
+
+/* A row of a histogram, such as "under 4 us", which has @calls of @all. */
+void table_add_bucket(struct table *table, const char *relation, double nanoseconds, uint64_t calls,
+		      uint64_t all);
 
 /* Sets the cell of the last row under @column, which is added if it is new. */
 void table_set(struct table *table, const char *column, struct cell cell);

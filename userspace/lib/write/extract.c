@@ -123,7 +123,8 @@ static void write_selection(struct writer *writer, const struct selection *selec
 	write_objects(writer, selection);
 	call_graph_init(&graph, selection);
 	call_graph_suggest_elf(&graph);
-	if (graph.functions.count && gmon_encode(&graph, &gmon, &elf, &writer->repeats))
+	if (graph.functions.count && !is_only_probed(&graph) &&
+	    gmon_encode(&graph, &gmon, &elf, &writer->repeats))
 		writer->job->gmon |= write_file(writer, "", "symbols.elf", NULL, &elf) &&
 				     write_file(writer, "", "gmon.out", NULL, &gmon);
 }

@@ -186,12 +186,18 @@ static void add_neighbours(struct table *table, const struct profile *profile,
 
 static char *cost_note(const struct profile *profile)
 {
+	static const char *const verdicts[] = {
+		[SUBTRACTED_NONE] = "The times include that.",
+		[SUBTRACTED_SOME] = "Only some of the recordings have that subtracted.",
+		[SUBTRACTED_ALL] = "That has been subtracted.",
+	};
+
 	if (profile->sum.timed)
 		return xasprintf(
-			"The hooks cost %s a call: about %s for %s timed calls.",
+			"The hooks cost %s a call: about %s for %s timed calls. %s",
 			time_cell(profile->graph.timing_cost).text,
 			time_cell(profile->graph.timing_cost * (double)profile->timed_calls).text,
-			count_cell(profile->timed_calls).text);
+			count_cell(profile->timed_calls).text, verdicts[profile->graph.subtracted]);
 	if (profile->sum.samples)
 		return xasprintf("One sample stands for %s.",
 				 time_cell((double)profile_sampled_time(profile, 1)).text);
@@ -240,13 +246,9 @@ static void add_histogram(struct table *table, const struct scope *scope)
 		end--;
 	for (unsigned int i = first; i < end; i++) {
 		bool last = i == PROFBUF_BUCKETS - 1;
-		struct cell bound = time_cell(scope_bound(scope, i - last));
-		struct cell calls = count_cell(scope->buckets[i]);
 
-		calls.share = (double)scope->buckets[i] / (double)scope->calls;
-		calls.bar = BAR_HEAT;
-		table_add_row(table, bound.text, NULL)->relation = last ? "over" : "under";
-		table_set(table, "calls", calls);
+		table_add_bucket(table, last ? "over" : "under", scope_bound(scope, i - last),
+				 scope->buckets[i], scope->calls);
 	}
 }
 
@@ -316,6 +318,7 @@ void document_add_profile(struct document *document, const struct profile *profi
 	document_add_stacks(document, profile, limits);
 	if (profile->graph.arcs.count || profile->graph.samples.count)
 		add_functions(document, profile, limits);
+	document_add_latency(document, profile, limits);
 	if (profile->scopes.count)
 		add_timers(document, profile, limits);
 	if (profile->selection->losses.count)

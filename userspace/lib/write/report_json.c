@@ -151,11 +151,17 @@ static void add_timer(json_t *list, const struct scope *scope)
 
 static void add_hooks(json_t *json, const struct profile *profile)
 {
+	static const char *const extents[] = {
+		[SUBTRACTED_NONE] = "none",
+		[SUBTRACTED_SOME] = "some",
+		[SUBTRACTED_ALL] = "all",
+	};
 	double cost = profile->graph.timing_cost;
 
 	json_add_count(json, "calls", profile->timed_calls);
 	json_add_count(json, "cost_per_call_ns", whole_nanoseconds(cost));
 	json_add_count(json, "cost_ns", whole_nanoseconds(cost * (double)profile->timed_calls));
+	json_add_text(json, "subtracted", extents[profile->graph.subtracted]);
 }
 
 json_t *profile_json(const struct profile *profile)
@@ -185,6 +191,7 @@ json_t *profile_json(const struct profile *profile)
 	list = json_add_array(root, "timers");
 	for_each_value(scope, profile->timers)
 		add_timer(list, scope);
+	json_add_latency(root, profile);
 	json_add_stacks(root, profile);
 	json_add_tasks(root, &profile->tasks);
 	json_add_losses(root, profile->selection);

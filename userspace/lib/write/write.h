@@ -45,6 +45,11 @@ void document_add_stacks(struct document *document, const struct profile *profil
 void json_add_costs(json_t *json, const struct costs *costs);
 void json_add_stacks(json_t *root, const struct profile *profile);
 
+/* report_latency.c */
+void document_add_latency(struct document *document, const struct profile *profile,
+			  const struct report_limits *limits);
+void json_add_latency(json_t *root, const struct profile *profile);
+
 /* point_rows.c: @points are of one file, in its order. At most @limit rows list them. */
 void table_add_points(struct table *table, struct point_list points, const char *relation,
 		      size_t limit);
