@@ -301,7 +301,7 @@ test_probes_leave_stacks_whole_or_are_refused() {
 	profbuf export --format folded "$shared/stacks.pbuf" >running
 	expect_match running 'seq_read_iter;run_action;above_busy;busy[; ]'
 	profbuf export --format folded --waiting "$shared/stacks.pbuf" >waiting
-	expect_match waiting 'seq_read_iter;run_action;naps;nap;'
+	expect_match waiting 'seq_read_iter;run_action;naps;(nap;)?usleep'
 }
 
 # Before Linux 5.11, a module cannot find the return address that a probe has hidden.
