@@ -17,12 +17,16 @@ bool profbuf_clock_start(struct profbuf_clock *clock)
 
 	if (!clock->read)
 		profbuf_port_clock_start(&clock->rate);
-	if (clock->read || !clock->rate)
-		return clock->rate;
+	if (!clock->rate)
+		return false;
+	if (clock->read)
+		return true;
 	first = profbuf_clock_read(clock);
-	while (reads && (uint32_t)profbuf_clock_read(clock) == first)
-		reads--;
-	return reads;
+	while ((uint32_t)profbuf_clock_read(clock) == first) {
+		if (!--reads)
+			return false;
+	}
+	return true;
 }
 
 PROFBUF_HOOK uint64_t profbuf_clock_read(struct profbuf_clock *clock)

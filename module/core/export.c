@@ -96,7 +96,7 @@ static enum step end_record(struct profbuf_export *ex, enum step then)
 }
 
 /* The next object's table, or NULL after the last. */
-static const void *next_table(struct profbuf_export *ex)
+static PROFBUF_OUT_OF_LINE const void *next_table(struct profbuf_export *ex)
 {
 	if (__start_profbuf_objects + ex->index != __stop_profbuf_objects)
 		return __start_profbuf_objects[ex->index++];
@@ -130,7 +130,8 @@ static void begin_object(struct profbuf_export *ex)
 	rewind_object(ex);
 }
 
-static enum step begin_seal(struct profbuf_export *ex, uint32_t interval, enum step then)
+static PROFBUF_OUT_OF_LINE enum step begin_seal(struct profbuf_export *ex, uint32_t interval,
+						enum step then)
 {
 	profbuf_record_begin(&ex->enc, PROFBUF_RECORD_SEAL, 0, interval, 0);
 	ex->then = then;

@@ -25,7 +25,9 @@ PROFBUF_HOOK struct profbuf_slot *profbuf_table_find(struct profbuf_table *table
 			/* Another core's export reads the count, and then expects a caller. */
 			__atomic_thread_fence(__ATOMIC_RELEASE);
 #endif
+#ifdef __KERNEL__
 			table->used++;
+#endif
 			return slot;
 		}
 	}

@@ -38,7 +38,7 @@ struct profbuf_table {
 	 * PROFBUF_HASH_BITS less the base-2 logarithm of the number of slots, which is at least 2.
 	 */
 	uint32_t shift;
-	/* How many pairs it holds. Claims that interrupt each other may count as one. */
+	/* In Linux, how many pairs it holds. Claims that interrupt each other may count as one. */
 	uint32_t used;
 	/* Events that found no slot. */
 	_Alignas(8) uint64_t dropped;

@@ -35,11 +35,11 @@ static PROFBUF_OUT_OF_LINE bool has_counted(const struct profbuf_table_source *s
 
 static void put_caller(struct profbuf_encoder *enc, uintptr_t from)
 {
-	if (profbuf_port_is_interrupt(from))
-		profbuf_put_caller(enc, 0, PROFBUF_CALLER_INTERRUPT, 0);
-	else
-		profbuf_put_caller(enc, PROFBUF_OWN_IMAGE, PROFBUF_SECTION_TEXT,
-				   profbuf_port_address(from));
+	bool interrupt = profbuf_port_is_interrupt(from);
+
+	profbuf_put_caller(enc, interrupt ? 0 : PROFBUF_OWN_IMAGE,
+			   interrupt ? PROFBUF_CALLER_INTERRUPT : PROFBUF_SECTION_TEXT,
+			   interrupt ? 0 : profbuf_port_address(from));
 }
 
 static unsigned int record_type(const struct profbuf_table_source *self)

@@ -42,7 +42,7 @@ PROFBUF_HOOK void profbuf_value_topn(uint64_t *counters, uint64_t value)
 	if (profbuf_hooks_valid())
 		profbuf_topn_count(site, profbuf_port_follow(&profbuf_hooks.pool), value);
 	else
-		profbuf_port_increment(&site->others);
+		profbuf_port_add(&site->others, 1);
 }
 
 PROFBUF_HOOK void profbuf_value_call(uint64_t *counters, uintptr_t target)
