@@ -21,7 +21,7 @@ tidy-files += selftests/programs/export/timed.c $(debug-sources)
 # Firmware is analysed as its own machine's code.
 riscv-files := $(filter module/ports/riscv/%.c %/firmware/os/virt.c %/load/harts.c,$(c-files))
 cortex-m-files := $(filter-out $(riscv-files),$(filter %.c,$(filter module/ports/cortex-m/% \
-	module/firmware/freertos/% \
+	module/firmware/freertos/% module/core/packed_samples.c module/core/sample_rate.c \
 	Documentation/samples/firmware/% Documentation/samples/bare-metal/% selftests/firmware/% \
 	%/programs/cortex-m.c,$(c-files))))
 cortex-ar-files := $(filter module/ports/cortex-ar/%.c,$(c-files)) module/core/bare_atomic.c

@@ -77,7 +77,11 @@ enum profbuf_record_type {
 	PROFBUF_RECORD_STACKS = 15,
 	PROFBUF_RECORD_TASKS = 16,
 	PROFBUF_RECORD_LATENCY = 17,
+	PROFBUF_RECORD_SAMPLE_RATE = 18,
 };
+
+/* In SAMPLE_RATE: the clock counts the core's cycles, and so may stop while the core sleeps. */
+#define PROFBUF_RATE_CYCLES 0x1
 
 /* Added to a type: the record also holds the counts of all earlier intervals. */
 #define PROFBUF_RECORD_CUMULATIVE 0x80
@@ -180,6 +184,8 @@ enum profbuf_loss {
 	PROFBUF_LOSS_DURATIONS = 17,
 	PROFBUF_LOSS_UNPROBED = 18,
 	PROFBUF_LOSS_TASK_NAMES = 19,
+	PROFBUF_LOSS_TREE = 20,
+	PROFBUF_LOSS_MOVED = 21,
 };
 
 /* The detail of a total loss of which each interval also has its own share. */

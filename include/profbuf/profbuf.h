@@ -5,8 +5,8 @@
  * Build with the fragments in module/firmware, call profbuf_init() once and
  * profbuf_dump() at will. Documentation/firmware.md is the manual.
  *
- * profbuf_sample(), profbuf_task_switch() and the compiler's hooks are safe at any
- * time. The other functions must not be called from two contexts at once.
+ * profbuf_sample(), profbuf_sample_skipped(), profbuf_task_switch() and the compiler's hooks are
+ * safe at any time. The other functions must not be called from two contexts at once.
  */
 #ifndef PROFBUF_PROFBUF_H
 #define PROFBUF_PROFBUF_H
@@ -231,9 +231,24 @@ int profbuf_calls_start(uint64_t *table, size_t size);
  * @size: of @table, in bytes
  * @rate: how often a second the application's timer takes a sample; not 0
  *
+ * The host takes @rate on trust, unless it is measured with profbuf_samples_clock().
+ *
  * Return: as for profbuf_calls_start().
  */
 int profbuf_samples_start(uint64_t *table, size_t size, uint32_t rate);
+
+/**
+ * profbuf_samples_start_packed() - the same for bare metal, with more code and less RAM
+ * @memory: as for profbuf_samples_start(), but an address takes only 4 bytes
+ * @size: of @memory, in bytes
+ * @rate: as for profbuf_samples_start()
+ *
+ * Once @memory is three quarters full, a sample at a new address may be counted at one that is less
+ * than 32 bytes away, and the host says how many were. @memory must not be PROFBUF_RETAINED.
+ *
+ * Return: as for profbuf_calls_start().
+ */
+int profbuf_samples_start_packed(uint64_t *memory, size_t size, uint32_t rate);
 
 /* The words that hold this many distinct values, over all top-N sites and indirect calls. */
 #define PROFBUF_VALUES_WORDS(values) (PROFBUF_WORDS(9, 40) + (values)*PROFBUF_WORDS(2, 16))
@@ -254,6 +269,13 @@ int profbuf_values_start(uint64_t *memory, size_t size);
  * @pc: the address of the instruction that was interrupted
  */
 void profbuf_sample(uintptr_t pc);
+
+/**
+ * profbuf_sample_skipped() - say that the timer has left out a sample, as in a tickless sleep
+ *
+ * The time until the next sample then does not count towards the measured rate.
+ */
+void profbuf_sample_skipped(void);
 
 /**
  * profbuf_interrupted_pc() - find the address for profbuf_sample()
@@ -311,6 +333,18 @@ struct profbuf_clock {
 	uint64_t last;
 };
 
+/**
+ * profbuf_samples_clock() - measure the rate of the samples, on bare metal
+ * @clock: it should run on while the core sleeps
+ *
+ * The host then uses the measured rate in place of a wrong one. profbuf_tasks_start() calls this
+ * with its own clock.
+ *
+ * Return: 0, PROFBUF_ERR_BUSY the second time, or PROFBUF_ERR_INVALID if the clock is refused as
+ * by profbuf_scopes_start().
+ */
+int profbuf_samples_clock(struct profbuf_clock *clock);
+
 #define PROFBUF_SCOPES_WORDS \
 	PROFBUF_WORDS(6, 8 + sizeof(struct profbuf_site) + sizeof(struct profbuf_timer))
 
@@ -326,7 +360,7 @@ int profbuf_scopes_start(uint64_t *memory, struct profbuf_clock *clock);
 
 /* The length of an array of uint64_t that holds @count stacks of @depth calls. */
 #define PROFBUF_STACKS_WORDS(count, depth) \
-	(PROFBUF_WORDS(9, 40) + (count) * (PROFBUF_WORDS(2, 16) + PROFBUF_WORDS(5, 20) * (depth)))
+	(PROFBUF_WORDS(9, 40) + (count) * (PROFBUF_WORDS(3, 20) + PROFBUF_WORDS(5, 20) * (depth)))
 
 /**
  * struct profbuf_timing - what timing functions takes; profbuf keeps all that it points to
@@ -359,6 +393,23 @@ struct profbuf_timing {
  * Return: as for profbuf_calls_start().
  */
 int profbuf_timing_start(const struct profbuf_timing *setup);
+
+/* The length of an array of uint64_t that holds a tree of so many nodes, up to 2^18. */
+#define PROFBUF_TREE_WORDS(nodes) (PROFBUF_WORDS(2, 32) + ((nodes) + 4) * PROFBUF_WORDS(4, 16))
+
+/**
+ * profbuf_tree_start() - add up the timed calls by whole stack, after profbuf_timing_start()
+ * @memory: PROFBUF_TREE_WORDS() words, which profbuf keeps for good. Each distinct chain of
+ *	functions takes a node, and so does each name of a task.
+ * @size: of @memory, in bytes
+ *
+ * The last quarter of the nodes is kept for ever shallower stacks. A call that finds no node is
+ * counted as lost, and its time goes to its nearest caller that has one.
+ *
+ * Return: 0, PROFBUF_ERR_BUSY the second time, or PROFBUF_ERR_INVALID if @size is too small or
+ * timing has not started.
+ */
+int profbuf_tree_start(uint64_t *memory, size_t size);
 
 /* The bytes of a task's name that are kept. */
 #define PROFBUF_TASK_NAME 23

@@ -92,9 +92,18 @@ uint64_t profbuf_clock_read(struct profbuf_clock *clock);
  * What samples, timing and tasks tell each other. A caller makes its reference weak, and tests
  * the function's address, so that a program links only the features that it starts.
  */
-void profbuf_task_sampled(void);
 uintptr_t profbuf_task_running(void);
 void profbuf_timing_switch(uintptr_t from, uintptr_t to);
+
+/* Counts a sample in @table, or with packed_samples.c in its slots. @pc is not 0. */
+void profbuf_sample_count(struct profbuf_table *table, uintptr_t pc);
+
+/* All that needs a clock at a sample. The first calls the second, which returns the core's number. */
+void profbuf_sample_timed(void);
+uint32_t profbuf_task_sampled(void);
+
+/* The lasting name of @task, which may be empty; or NULL if this core is running another task. */
+const char *profbuf_task_name(uintptr_t task);
 
 /* count.c: the hooks of the GCC plugin's coverage. Both are safe in any context. */
 void profbuf_count(uint32_t *count);

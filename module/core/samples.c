@@ -4,12 +4,19 @@
  */
 #include "export_source.h"
 
-#pragma weak profbuf_task_sampled
+#pragma weak profbuf_sample_timed
 
 int profbuf_samples_start(uint64_t *table, size_t size, uint32_t rate)
 {
 	return rate ? profbuf_table_start(table, size, rate, &profbuf_hooks.samples) :
 		      PROFBUF_ERR_INVALID;
+}
+
+/* packed_samples.c replaces this. */
+__attribute__((weak)) PROFBUF_HOOK void profbuf_sample_count(struct profbuf_table *table,
+							     uintptr_t pc)
+{
+	profbuf_table_probe(table, PROFBUF_FROM_TIMER, pc);
 }
 
 PROFBUF_HOOK void profbuf_sample(uintptr_t pc)
@@ -18,7 +25,7 @@ PROFBUF_HOOK void profbuf_sample(uintptr_t pc)
 
 	if (!profbuf_hooks_valid() || !table)
 		return;
-	profbuf_table_probe(table, PROFBUF_FROM_TIMER, profbuf_nonzero(pc));
-	if (profbuf_task_sampled)
-		profbuf_task_sampled();
+	profbuf_sample_count(table, profbuf_nonzero(pc));
+	if (profbuf_sample_timed)
+		profbuf_sample_timed();
 }

@@ -9,6 +9,14 @@
  */
 #include "timing.h"
 
+/* Only a program that starts the tree of calls links it. */
+#ifdef __KERNEL__
+#define add_to_tree(stack, spent) ((void)0)
+#else
+#pragma weak profbuf_tree_add
+#define add_to_tree(stack, spent) (profbuf_tree_add ? profbuf_tree_add(stack, spent) : (void)0)
+#endif
+
 /* Bounds the search for a context's stack, and so the time of an outermost call. */
 #define MAX_PROBES 16
 
@@ -234,6 +242,7 @@ PROFBUF_HOOK void profbuf_stacks_enter(struct profbuf_stacks *stacks, uintptr_t 
 	if (stack && stack->depth < stacks->depth) {
 		struct profbuf_frame *frame = push(stack, event, from, inlined);
 
+		add_to_tree(stack, NULL);
 		profbuf_frame_start(stack, frame);
 	} else {
 		profbuf_port_add(&stacks->untimed, 1);
@@ -301,6 +310,7 @@ PROFBUF_HOOK uint64_t profbuf_stacks_exit(struct profbuf_stacks *stacks, uintptr
 		spent.total = frame->recursive ? 0 : ticks;
 		if (!profbuf_timing_add(frame->from, event->function, &spent))
 			profbuf_port_add(&stacks->untimed, 1);
+		add_to_tree(stack, &spent);
 		stack->depth = depth;
 		if (depth) {
 			frame[-1].children += ticks;

@@ -139,8 +139,26 @@ PROFBUF_HOOK uintptr_t profbuf_task_running(void)
 	return task;
 }
 
+/* Likewise. Before a core's first switch, whatever runs there is a task with no name. */
+PROFBUF_HOOK const char *profbuf_task_name(uintptr_t task)
+{
+	struct core *core;
+	const char *name;
+
+	do {
+		const struct row *row;
+
+		core = this_core();
+		row = core ? PROFBUF_ONCE(core->row) : NULL;
+		if (!row)
+			return "";
+		name = PROFBUF_ONCE(core->task) == task ? row->name : NULL;
+	} while (tasks->core_id && core != this_core());
+	return name;
+}
+
 /* Reading the clock here keeps a short counter from wrapping unseen while one task runs on. */
-PROFBUF_HOOK void profbuf_task_sampled(void)
+PROFBUF_HOOK uint32_t profbuf_task_sampled(void)
 {
 	struct core *core = this_core();
 
@@ -148,6 +166,7 @@ PROFBUF_HOOK void profbuf_task_sampled(void)
 		profbuf_port_add(&core->row->samples, 1);
 		charge(core, NULL);
 	}
+	return core ? core - tasks->cores : 0;
 }
 
 /* Only the task's own clock says how long its calls ran. The last exit frees the stack. */
@@ -254,6 +273,7 @@ int profbuf_tasks_start_smp(uint64_t *memory, size_t size, struct profbuf_clock 
 	state->used = 1;
 	profbuf_hooks_start(&tasks, state);
 	profbuf_source_add(&state->source);
+	profbuf_samples_clock(clock); /* unless the samples have one already */
 	return 0;
 }
 

@@ -3,22 +3,10 @@
  * The hooks of -finstrument-functions in a statically linked program. Until
  * profbuf_timing_start() they only count arcs, which they can on any machine.
  */
-#include "export_source.h"
-#include "timing.h"
+#include "timing_state.h"
 
 #pragma weak profbuf_task_running
 #pragma weak profbuf_task_end_calls
-
-/* The application's memory for stacks begins with this. */
-struct profbuf_timing_state {
-	struct profbuf_stacks stacks;
-	struct profbuf_source untimed;
-	struct profbuf_source unended;
-	struct profbuf_clock *clock;
-	uintptr_t (*task)(void);
-	struct profbuf_table_source *arcs;
-	struct profbuf_timed_head head;
-};
 
 _Static_assert(sizeof(struct profbuf_timing_state) <=
 			       sizeof(uint64_t) * PROFBUF_STACKS_WORDS(0, 0) &&
@@ -46,9 +34,6 @@ PROFBUF_HOOK bool profbuf_timing_add(uintptr_t from, uintptr_t to,
 	return profbuf_timed_add(&arcs->table, from, to, spent);
 }
 
-/* An interrupt's context is its number, and a task's is its handle plus this. */
-#define FIRST_TASK PROFBUF_MAX_INTERRUPTS
-
 /* NULL until timing has started. */
 PROFBUF_HOOK static inline struct profbuf_timing_state *started(void)
 {
@@ -61,9 +46,9 @@ PROFBUF_HOOK static inline uintptr_t task_context(void)
 
 #ifdef PROFBUF_BARE_H
 	if (!timing->task && profbuf_task_running)
-		return FIRST_TASK + profbuf_task_running();
+		return PROFBUF_FIRST_TASK + profbuf_task_running();
 #endif
-	return FIRST_TASK + (timing->task ? timing->task() : profbuf_port_task());
+	return PROFBUF_FIRST_TASK + (timing->task ? timing->task() : profbuf_port_task());
 }
 
 PROFBUF_HOOK static inline uintptr_t context(void)
@@ -81,7 +66,7 @@ PROFBUF_HOOK static struct profbuf_stack *interrupted(struct profbuf_timing_stat
 	for (uint32_t i = 0; i < timing->stacks.count; i++) {
 		struct profbuf_stack *stack = profbuf_stack_at(&timing->stacks, i);
 
-		if (stack->owner - 1 < FIRST_TASK - 1 &&
+		if (stack->owner - 1 < PROFBUF_FIRST_TASK - 1 &&
 		    profbuf_port_interrupts_here(stack->owner) &&
 		    (!latest || stack->frames->start > latest->frames->start))
 			latest = stack;
@@ -117,8 +102,8 @@ PROFBUF_HOOK void profbuf_timing_switch(uintptr_t from, uintptr_t to)
 
 	if (!timing)
 		return;
-	profbuf_stack_pause(profbuf_stack_of(&timing->stacks, FIRST_TASK + from));
-	profbuf_stack_resume(profbuf_stack_of(&timing->stacks, FIRST_TASK + to));
+	profbuf_stack_pause(profbuf_stack_of(&timing->stacks, PROFBUF_FIRST_TASK + from));
+	profbuf_stack_resume(profbuf_stack_of(&timing->stacks, PROFBUF_FIRST_TASK + to));
 }
 #endif
 
@@ -127,7 +112,7 @@ void profbuf_task_ended(uintptr_t task)
 	struct profbuf_timing_state *timing = profbuf_hooks.timing;
 	struct profbuf_stack *stack;
 
-	stack = timing ? profbuf_stack_of(&timing->stacks, FIRST_TASK + task) : NULL;
+	stack = timing ? profbuf_stack_of(&timing->stacks, PROFBUF_FIRST_TASK + task) : NULL;
 	if (!stack)
 		return;
 #ifdef PROFBUF_BARE_H

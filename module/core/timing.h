@@ -103,6 +103,10 @@ struct profbuf_stack {
 	/* The ticks for which its owners have been switched out, and when the last time began. */
 	uint64_t waited;
 	uint64_t switched_out;
+#else
+	/* call_tree.c's: the node that stands for the first @placed frames. */
+	struct profbuf_tree_node *node;
+	uint32_t placed;
 #endif
 	struct profbuf_frame frames[];
 };
@@ -158,6 +162,9 @@ struct profbuf_spent {
 	uint64_t self;
 	uint64_t total;
 };
+
+/* call_tree.c: counts the call in the innermost frame of @stack, or with @spent, adds its time. */
+void profbuf_tree_add(struct profbuf_stack *stack, const struct profbuf_spent *spent);
 
 /* The pool's owner supplies the clock, and profbuf_timing_add(). */
 #ifdef __KERNEL__

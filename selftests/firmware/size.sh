@@ -61,14 +61,18 @@ END
 
 # What each feature links, beside the export to a UART.
 base=(profbuf_{init,dump,dump_begin,pull,uart_sink})
+timing="profbuf_timing_start __cyg_profile_func_enter __cyg_profile_func_exit profbuf_task_ended"
 features=(
 	"marks: profbuf_mark profbuf_mark_begin"
 	"the plugin's counters: profbuf_plugin_table_open profbuf_count profbuf_count_bits"
 	"memory sink: profbuf_memory_sink"
 	"calls: profbuf_calls_start __gnu_mcount_nc"
 	"samples: profbuf_samples_start profbuf_sample profbuf_sample_exception"
+	"packed samples: profbuf_samples_start_packed profbuf_sample profbuf_sample_exception"
+	"measuring the samples' rate: profbuf_samples_clock profbuf_sample_timed profbuf_sample_skipped"
 	"scopes: profbuf_scopes_start profbuf_scope_enter profbuf_scope_exit profbuf_scope_callbacks"
-	"timing: profbuf_timing_start __cyg_profile_func_enter __cyg_profile_func_exit profbuf_task_ended"
+	"timing: $timing"
+	"timing and its tree of calls: $timing profbuf_tree_start"
 	"GCC's own counters: profbuf_gcc_table_open"
 	"value profiles: $(defined | grep -E '^profbuf_(values?|topn)_' | xargs)"
 	"tasks: profbuf_tasks_start profbuf_task_switch"

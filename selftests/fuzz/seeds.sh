@@ -131,6 +131,21 @@ table_seeds() {
 	pair tables ram.bin >"$seeds/dump/tables"
 }
 
+# The tables that only bare metal has: tasks, packed samples and their gaps, and a tree with names.
+bare_seeds() {
+	local qemu=(timeout 120 qemu-system-arm -M mps2-an385 -nic none -accel tcg -nodefaults -display none)
+
+	MAKEFLAGS='' make -s -C "$root/Documentation/samples/firmware" O="$PWD/bare" PROFBUF_TIMING=y \
+		VPATH="$root/selftests/firmware/time" SOURCES="tree.c samples.c cases.c" \
+		PROFBUF_EXCLUDE="os/* cases.c samples.c" PROFBUF_COVERAGE=n PROFBUF_CALLS=n LDFLAGS=-Wl,-S,-n
+	gdb-multiarch -nx -batch bare/firmware.elf \
+		-ex "target remote | exec ${qemu[*]} -S -gdb stdio -kernel bare/firmware.elf" \
+		-ex 'break *profbuf_dump' -ex continue -ex 'dump memory bare.bin 0x20000000 0x20005000' \
+		-ex kill >/dev/null 2>&1 || true # QEMU may end before GDB has let go
+	accepted inspect --elf bare/firmware.elf --memory bare.bin@0x20000000
+	pair bare/firmware.elf bare.bin >"$seeds/dump/bare"
+}
+
 # The id is "id", as in the capture.
 module_seeds() {
 	local name
@@ -169,5 +184,6 @@ text_seeds
 gcov_seeds
 dump_seeds
 table_seeds
+bare_seeds
 module_seeds
 verdict_seeds

@@ -91,6 +91,9 @@ timing_needs_no_more_lines() {
 	expect_between "the same in a task" "$(figure functions sliced total_ns)" "$alone" $((alone * 11 / 10))
 	expect_between "the time of the deleted task's function" "$(figure functions doomed self_ns)" \
 		$((alone * 8 / 10)) $((alone * 13 / 10))
+	profbuf export --format folded --elf firmware.elf log >stacks
+	expect_match stacks '^worker;worker;sliced;stride [1-9]'
+	expect_match stacks "^doomed;doomed $(figure functions doomed self_ns)\$"
 }
 
 test_timing_needs_no_more_lines_on_cortex_m3() {
@@ -99,6 +102,30 @@ test_timing_needs_no_more_lines_on_cortex_m3() {
 
 test_timing_needs_no_more_lines_on_riscv() {
 	timing_needs_no_more_lines virt
+}
+
+# Each instruction of 12,000 bytes of code has three samples.
+test_the_default_table_drops_no_sample_of_a_long_run() {
+	cat >main.c <<-'EOF'
+		#include "FreeRTOS.h"
+		#include "os/os.h"
+		uint32_t own_switches;
+		void large(void);
+		__asm__(".text\n.type large, %function\nlarge: .rept 6000\nnop\n.endr\n.size large, . - large");
+		int main(void)
+		{
+			profbuf_freertos_start("app", 1, profbuf_freertos_console(board_put, NULL));
+			for (int i = 0; i < 18000; i++) {
+				profbuf_sample_skipped(); /* since no clock runs yet */
+				profbuf_sample((uintptr_t)large + i * 1237 % 6000 * 2);
+			}
+			profbuf_freertos_dump();
+			board_halt();
+		}
+	EOF
+	make -s -f "$stand_in/Makefile" PROFBUF_OUT="$shared/mps2" BOARD=mps2 PROFBUF_HITS=y run
+	report --strict --elf firmware.elf log
+	expect_figures functions large samples=18000
 }
 
 # compile_with STATUS SED_SCRIPT: for a configuration that the script has changed

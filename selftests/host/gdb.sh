@@ -80,6 +80,19 @@ test_timed_calls_on_riscv() {
 	jq -e '.totals.self_ns > 0 and .timers[0].calls > 0 and (.losses | length) > 0' read.json
 }
 
+test_stacks_packed_samples_and_their_rate() {
+	make_sample mps2 VPATH="$root/selftests/firmware/time" SOURCES="tree.c samples.c cases.c" \
+		PROFBUF_TIMING=y PROFBUF_EXCLUDE="os/* cases.c samples.c" PROFBUF_COVERAGE=n PROFBUF_CALLS=n
+	boot firmware.elf qemu-system-arm -M mps2-an385
+	cp firmware.elf time
+	expect_same time
+	jq -e '.sample_rate == 1000 and ([.losses[].cause] | sort) == [20, 21]' read.json
+	profbuf export --format folded --elf time log >sent.txt
+	profbuf export --format folded --elf time 'my capture' >read.txt
+	expect_match read.txt '^net;receive;copy [1-9]'
+	diff sent.txt read.txt
+}
+
 # process CC EMULATOR FLAG: with 64-bit words, a table for each thread, and lost samples
 process() {
 	echo 'void leaf(void) {} void work(int times) { while (times--) leaf(); }' >work.c
@@ -93,7 +106,11 @@ process() {
 }
 
 test_threads_on_x86_64() { process gcc qemu-x86_64 -pg; }
-test_timed_threads_on_s390x() { TIMED=1 process s390x-linux-gnu-gcc qemu-s390x -finstrument-functions; }
+
+test_timed_threads_on_s390x() {
+	TIMED=1 process s390x-linux-gnu-gcc qemu-s390x -finstrument-functions
+	jq -e '.stacks.paths[] | select(.functions == ["work", "leaf"]) | .timed_calls == 12' read.json
+}
 
 # endless FLAG...: ./firmware.elf, which has no code to send anything, and an instrumented handler
 endless() {

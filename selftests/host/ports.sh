@@ -52,6 +52,8 @@ expect_exact() {
 	expect_between "samples in that loop" "$(samples timed_wait)" $((40 * $1)) "$ticks"
 	report --elf firmware.elf run.pbuf
 	expect_equal "all samples" "$(jq '[.functions[].samples] | add' report.json)" "$ticks"
+	expect_equal "timed calls, by stack and by arc" "$(jq '.stacks.totals.timed_calls // 0' report.json)" \
+		"$(jq '.hooks.calls // 0' report.json)"
 }
 
 # one_core CPU ARGUMENT...: leaves in ./executed the instructions that ran, each once and in order
@@ -61,6 +63,8 @@ one_core() {
 	expect_exact 1
 	expect_ms functions timed_wait total_ns 50
 	expect_figures functions timed_wait calls=1
+	expect_between "its ticks by the measured rate" \
+		$(($(jq .sample_rate report.json) * $(figure functions timed_wait total_ns) / 1000000000)) 48 51
 	expect_losses 0 0
 }
 

@@ -13,6 +13,7 @@ void work(int times);
 
 static uint64_t arcs[PROFBUF_TABLE_WORDS(32)], samples[PROFBUF_TABLE_WORDS(16)];
 static uint64_t stacks[PROFBUF_STACKS_WORDS(2, 4)], scopes[PROFBUF_SCOPES_WORDS];
+static uint64_t tree[PROFBUF_TREE_WORDS(16)];
 static struct profbuf_clock timer;
 
 static void *other_thread(void *unused)
@@ -33,6 +34,7 @@ int main(void)
 	if (getenv("TIMED") ? profbuf_timing_start(&timing) :
 			      profbuf_calls_start(arcs, sizeof(arcs)))
 		return EXIT_FAILURE;
+	profbuf_tree_start(tree, sizeof(tree)); /* which is refused without timing */
 	profbuf_samples_start(samples, sizeof(samples), 100);
 	profbuf_scopes_start(scopes, &timer);
 	work(5);

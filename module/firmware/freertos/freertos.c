@@ -75,7 +75,10 @@ REQUIRE_USE(TASK_DELETE, 0);
 #define PROFBUF_FREERTOS_STACKS 10
 #endif
 #ifndef PROFBUF_FREERTOS_DEPTH
-#define PROFBUF_FREERTOS_DEPTH 16
+#define PROFBUF_FREERTOS_DEPTH 24
+#endif
+#ifndef PROFBUF_FREERTOS_TREE
+#define PROFBUF_FREERTOS_TREE 0
 #endif
 
 #define IS_TABLE(slots) ((slots) >= 16 && !((slots) & ((slots)-1)))
@@ -267,6 +270,8 @@ void profbuf_freertos_tick(uint32_t suspended, uint32_t pended)
 void profbuf_freertos_slept(uint32_t ticks)
 {
 	count_ticks(ticks);
+	if (SAMPLES && ticks)
+		profbuf_sample_skipped();
 }
 
 #if defined(__riscv) && defined(PROFBUF_WITH_TIMING)
@@ -432,8 +437,10 @@ static int start_calls(void)
 		.stacks_size = sizeof(stacks),
 		.depth = PROFBUF_FREERTOS_DEPTH,
 	};
+	static uint64_t tree[PROFBUF_TREE_WORDS(PROFBUF_FREERTOS_TREE)];
+	int result = profbuf_timing_start(&timing);
 
-	return profbuf_timing_start(&timing);
+	return result || !PROFBUF_FREERTOS_TREE ? result : profbuf_tree_start(tree, sizeof(tree));
 #elif defined(PROFBUF_WITH_CALLS)
 	return profbuf_calls_start(arcs, sizeof(arcs));
 #else
@@ -467,7 +474,9 @@ int profbuf_freertos_start(const char *image, uint64_t recording, struct profbuf
 
 	result = start_calls() ?: start_scopes();
 	if (!result && SAMPLES > 0)
-		result = profbuf_samples_start(samples, sizeof(samples), configTICK_RATE_HZ);
+		result = profbuf_samples_start_packed(samples, sizeof(samples), configTICK_RATE_HZ);
+	if (!result && SAMPLES > 0)
+		result = profbuf_samples_clock(&clock_source);
 	if (!result && PROFBUF_FREERTOS_TASKS > 0)
 		result = profbuf_tasks_start_smp(tasks, sizeof(tasks), &clock_source, CORES,
 						 CORES > 1 ? core_id : NULL);

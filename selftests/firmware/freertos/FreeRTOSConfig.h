@@ -12,6 +12,7 @@
 #define configMINIMAL_STACK_SIZE 128
 
 #define PROFBUF_FREERTOS_PERIOD_MS 20
+#define PROFBUF_FREERTOS_TREE 32
 
 extern uint32_t own_switches;
 

@@ -19,6 +19,7 @@ void profbuf_port_add(uint64_t *count, uint64_t amount);
 
 static uint64_t arcs[PROFBUF_TABLE_WORDS(64)], samples[PROFBUF_TABLE_WORDS(2048)];
 static uint64_t times[PROFBUF_TABLE_WORDS(64)], stacks[PROFBUF_STACKS_WORDS(16, 4)];
+static uint64_t tree[PROFBUF_TREE_WORDS(16)];
 static uint64_t large_sum;
 static volatile uint32_t ticks[2], rounds[2], stage[2], damaged;
 
@@ -44,8 +45,12 @@ static void start(void)
 
 	profbuf_init("ports", 0);
 	profbuf_calls_start(arcs, sizeof(arcs));
-	profbuf_samples_start(samples, sizeof(samples), 1000);
+	/* Only one core has a steady rate in QEMU. It declares a wrong one, for the clock to correct. */
+	profbuf_samples_start_packed(samples, sizeof(samples), CORES == 1 ? 17000 : 1000);
+	if (CORES == 1)
+		profbuf_samples_clock(&clock);
 	profbuf_timing_start(&timing);
+	profbuf_tree_start(tree, sizeof(tree));
 }
 
 static void report(void)

@@ -32,7 +32,7 @@ void board_interrupt(void)
 {
 	if (ACKNOWLEDGE != VIRTUAL_TIMER)
 		return;
+	cpu_arm_timer(); /* first, so that the handler's time does not lengthen the period */
 	on_tick(profbuf_interrupted_pc());
-	cpu_arm_timer();
 	END = VIRTUAL_TIMER;
 }

@@ -97,6 +97,21 @@ static void settle(struct tallies tallies, const struct call_graph *graph, struc
 	}
 }
 
+/* A firmware's full tree gives a call's time to a caller, which then claims more than its own. */
+static void settle_surplus(struct tallies tallies, struct claims claims)
+{
+	uint64_t surplus = 0;
+
+	for_each(claim, claims)
+		surplus = add_saturating(surplus, claim->values[FIGURE_SELF]);
+	for_each(tally, tallies) {
+		uint64_t both = MIN(tally->values[FIGURE_SELF], surplus);
+
+		tally->values[FIGURE_SELF] -= both;
+		surplus -= both;
+	}
+}
+
 /*
  * Takes what @stacks hold out of @tallies, which are all arcs or all samples. A stack may have another
  * address or caller for the same event, so what matches nothing is taken anywhere in its function.
@@ -118,6 +133,7 @@ static void leave_out_stacks(struct tallies tallies, const struct call_graph *gr
 		claim->key[1] = 0;
 	array_merge(claims, by_key, add_claim);
 	settle(tallies, graph, claims, true);
+	settle_surplus(tallies, claims);
 }
 
 static void add_all(struct tallies *tallies, struct tallies more)

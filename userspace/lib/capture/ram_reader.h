@@ -47,7 +47,14 @@ void ram_add_loss(struct ram_reader *reader, enum profbuf_loss cause, uint64_t c
 void ram_read_table(struct ram_reader *reader, uint64_t table);
 void ram_read_timing(struct ram_reader *reader, uint64_t state);
 
-/* ram_timers.c: likewise, or for tasks the address in profbuf_tasks. */
+/* ram_samples.c: these take the addresses in profbuf_packed and profbuf_pace. */
+void ram_read_packed(struct ram_reader *reader, uint64_t state);
+void ram_read_pace(struct ram_reader *reader, uint64_t state);
+
+/* ram_tree.c: takes the address in profbuf_tree. */
+void ram_read_tree(struct ram_reader *reader, uint64_t state);
+
+/* ram_timers.c: like ram_slots.c, or for tasks the address in profbuf_tasks. */
 void ram_read_scopes(struct ram_reader *reader, uint64_t state);
 void ram_read_tasks(struct ram_reader *reader, uint64_t state);
 

@@ -44,10 +44,19 @@ static void read_feature(struct ram_reader *reader, const char *what, feature_re
 	reader->foreign = reader->lacking = false;
 }
 
+/* For a feature whose pointer is a variable of its own. */
+static void read_if_linked(struct ram_reader *reader, const char *what, feature_reader *read,
+			   const char *variable)
+{
+	uint64_t pointer = find_variable(reader->elf, variable);
+
+	if (pointer)
+		read_feature(reader, what, read, pointer);
+}
+
 static void read_hooks(struct ram_reader *reader, uint64_t hooks)
 {
 	uint64_t self = ram_word(reader, hooks, "hooks_self");
-	uint64_t tasks = find_variable(reader->elf, "profbuf_tasks");
 
 	if (reader->lacking)
 		diag_warning("the dump does not cover profbuf_hooks at 0x%" PRIx64
@@ -64,8 +73,10 @@ static void read_hooks(struct ram_reader *reader, uint64_t hooks)
 	read_feature(reader, "timed calls", ram_read_timing,
 		     hooks + ram_fact(reader, "hooks_timing"));
 	read_feature(reader, "scopes", ram_read_scopes, hooks + ram_fact(reader, "hooks_scopes"));
-	if (tasks)
-		read_feature(reader, "tasks", ram_read_tasks, tasks);
+	read_if_linked(reader, "tasks", ram_read_tasks, "profbuf_tasks");
+	read_if_linked(reader, "packed samples", ram_read_packed, "profbuf_packed");
+	read_if_linked(reader, "gaps between samples", ram_read_pace, "profbuf_pace");
+	read_if_linked(reader, "stacks", ram_read_tree, "profbuf_tree");
 	if (ram_word(reader, hooks, "hooks_pool"))
 		diag_warning(
 			"value profiles are not read from memory; send them with profbuf_dump()");

@@ -24,7 +24,7 @@ bool record_is_known(const struct record *record)
 		return !record_is_cumulative(record) || record->key.interval;
 	if (type == PROFBUF_RECORD_LATENCY)
 		return !record_is_cumulative(record);
-	if (type == PROFBUF_RECORD_TASKS)
+	if (type == PROFBUF_RECORD_TASKS || type == PROFBUF_RECORD_SAMPLE_RATE)
 		return record->key.interval;
 	if (!record_is_cumulative(record))
 		return type >= PROFBUF_RECORD_SEAL && type <= PROFBUF_RECORD_HOOKS;

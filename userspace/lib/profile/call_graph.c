@@ -147,9 +147,12 @@ static void read_samples(struct graph_builder *builder, const struct build *buil
 			 struct cursor *cursor)
 {
 	struct call_graph *graph = builder->graph;
-	uint32_t rate = cursor_uint32(cursor);
+	uint32_t declared = cursor_uint32(cursor);
+	uint32_t measured = sample_rate_measured(builder->rates, build, declared);
+	uint32_t rate = measured ?: declared;
 	uint64_t carry = rate / 2;
 
+	graph->rate_unchecked |= is_firmware(build) && !measured && cursor->left;
 	while (cursor->left && cursor_require(cursor, rate)) {
 		struct location at = location_read(cursor, build);
 		uint64_t count = rescale(cursor_uint(cursor), rate, graph->rate, &carry);
@@ -202,7 +205,8 @@ static void read_record(struct graph_builder *builder, const struct build *build
 		build->name, what);
 }
 
-static void note_rates(const struct build *build, uint32_t *min, uint32_t *max)
+static void note_rates(struct sample_rates rates, const struct build *build, uint32_t *min,
+		       uint32_t *max)
 {
 	for_each_value(record, build->records) {
 		struct cursor cursor = cursor_of(record->payload);
@@ -210,20 +214,21 @@ static void note_rates(const struct build *build, uint32_t *min, uint32_t *max)
 
 		if (record->key.type != PROFBUF_RECORD_SAMPLES || !rate || !cursor.left)
 			continue;
+		rate = sample_rate_measured(rates, build, rate) ?: rate;
 		*min = MIN(*min, rate);
 		*max = MAX(*max, rate);
 	}
 }
 
 /* The highest rate, so that no sample is rounded away. */
-static uint32_t choose_rate(const struct selection *selection)
+static uint32_t choose_rate(const struct selection *selection, struct sample_rates rates)
 {
 	uint32_t min = UINT32_MAX, max = 0;
 
 	for_each_batch(batch, selection)
 		for_each(build, selection->builds)
 			if (build->profiled)
-				note_rates(build, &min, &max);
+				note_rates(rates, build, &min, &max);
 	if (min < max)
 		diag_warning(
 			"sample rates differ (%u to %u Hz), so samples are combined by time; see one alone with --recording",
@@ -401,7 +406,8 @@ void call_graph_init(struct call_graph *graph, const struct selection *selection
 	AUTO_FREE struct symbols *recorded = xcalloc(selection->builds.count, sizeof(*recorded));
 	struct graph_builder builder = { graph, selection, recorded };
 
-	*graph = (struct call_graph){ .rate = choose_rate(selection) };
+	sample_rates_read(&builder);
+	*graph = (struct call_graph){ .rate = choose_rate(selection, builder.rates) };
 	for_each_batch(batch, selection) {
 		for_each(build, selection->builds)
 			for_each_value(record, build->records)
@@ -426,6 +432,7 @@ void call_graph_init(struct call_graph *graph, const struct selection *selection
 		graph->partial = true;
 	}
 	free(builder.references.items);
+	free(builder.rates.items);
 	set_free(&builder.names);
 	set_free(&builder.frames);
 	set_free(&builder.actors);

@@ -7,6 +7,19 @@
 
 #include "lib/profile/profile.h"
 
+/* What a firmware has measured of the samples that it declared one rate for. */
+struct sample_rate {
+	const struct build *build;
+	uint32_t declared;
+	uint32_t actual; /* 0 if the measurement cannot tell */
+	double gaps, as_declared, seconds;
+	double ticks; /* of the longest measurement */
+	double clock; /* its ticks a second */
+	bool cycles; /* that clock may stop while the core sleeps */
+};
+
+NAMED_ARRAY(sample_rates, struct sample_rate);
+
 /* Until the functions are known, the graph refers to them by indexes into @references. */
 struct graph_builder {
 	struct call_graph *graph;
@@ -19,6 +32,7 @@ struct graph_builder {
 	struct set timed,
 		subtracted; /* the recordings that have times, and those without the cost */
 	uint32_t stack_rate; /* the highest of any sampled stacks */
+	struct sample_rates rates;
 };
 
 /* call_graph.c: returns what stands for the function at @location. */
@@ -37,6 +51,13 @@ size_t actor_read(struct graph_builder *builder, struct cursor *cursor);
 
 /* Once all records are read, names any word of that choice that has matched nothing. */
 void actors_check_choice(const struct graph_builder *builder);
+
+/* sample_rates.c: fills in @builder->rates, with a note for each declared rate that is wrong. */
+void sample_rates_read(struct graph_builder *builder);
+
+/* The measured rate of the samples for which @build declared that one, or 0. */
+uint32_t sample_rate_measured(struct sample_rates rates, const struct build *build,
+			      uint32_t declared);
 
 /* stacks.c: adds a STACKS record, unless it leaves @cursor bad. */
 void stacks_read(struct graph_builder *builder, struct cursor *cursor, uint64_t recording);

@@ -204,6 +204,7 @@ enum subtracted {
 struct call_graph {
 	struct target target;
 	uint32_t rate; /* samples a second on each CPU; 0 without samples */
+	bool rate_unchecked; /* an application has declared it, and not measured it */
 	double timing_cost; /* nanoseconds that the hooks of a timed call take */
 	enum subtracted subtracted;
 	struct functions functions; /* those that arcs and samples refer to, by address */

@@ -42,6 +42,10 @@ static const struct cause {
 				    "the target's log names them" },
 	[PROFBUF_LOSS_TASK_NAMES] = { "calls whose latency is under <task>, for lack of room for names",
 				      NULL },
+	[PROFBUF_LOSS_TREE] = { "calls whose stacks found no room, and whose time went to their callers",
+				"give the target's tree of calls more memory" },
+	[PROFBUF_LOSS_MOVED] = { "exact addresses of samples, each counted less than 32 bytes away",
+				 NULL },
 };
 
 static const struct cause *find_cause(uint64_t cause)

@@ -263,6 +263,10 @@ bool subtract(struct subtraction *job)
 		copy_uint(&pair); /* rate */
 		subtract_list(&pair, "kkc");
 		break;
+	case PROFBUF_RECORD_SAMPLE_RATE:
+		/* An interval may be too short to measure, so it gets the whole recording's gaps. */
+		buffer_add(&job->payload, job->later->payload.data, job->later->payload.size);
+		break;
 	case PROFBUF_RECORD_LOSSES:
 		subtract_list(&pair, "kck");
 		break;

@@ -199,8 +199,10 @@ static char *cost_note(const struct profile *profile)
 			time_cell(profile->graph.timing_cost * (double)profile->timed_calls).text,
 			count_cell(profile->timed_calls).text, verdicts[profile->graph.subtracted]);
 	if (profile->sum.samples)
-		return xasprintf("One sample stands for %s.",
-				 time_cell((double)profile_sampled_time(profile, 1)).text);
+		return xasprintf("One sample stands for %s%s.",
+				 time_cell((double)profile_sampled_time(profile, 1)).text,
+				 profile->graph.rate_unchecked ? ", if the declared rate is right" :
+								 "");
 	return NULL;
 }
 

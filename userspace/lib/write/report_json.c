@@ -180,6 +180,7 @@ json_t *profile_json(const struct profile *profile)
 	json_add_call_coverage(root, &profile->call_coverage);
 	add_figures(json_add_object(root, "totals"), profile, &profile->sum);
 	json_add_count(root, "sample_rate", profile->graph.rate);
+	json_add_bool(root, "sample_rate_unchecked", profile->graph.rate_unchecked);
 	if (profile->sum.timed)
 		add_hooks(json_add_object(root, "hooks"), profile);
 	else
