@@ -107,8 +107,18 @@ guest_changes() {
 	profbuf start --calls --samples pbtest
 	echo "burn 1000000000" >/proc/pbtest &
 	guest_see rates 'samples/s' # the first reading of a recording has only totals
-	guest_see rates '[1-9][0-9,]* +[0-9.]+% +[1-9][0-9,]* +[0-9.]+ .?s  burn_most'
+	guest_see rates '[1-9][0-9,]* +[0-9.]+% +[1-9][0-9,]* +[1-9][0-9.]* m?s  burn_most'
+	guest_see paths '[1-9][0-9.]* m?s  burn_most < ' 5
 	kill $!
+	guest_see idle_paths ' 0 ns  burn_most < '
+
+	insmod pbtop.ko
+	profbuf start --waits pbtop
+	echo 5 >/sys/module/pbtop/parameters/nap
+	guest_see waits 'msleep < top_nap' t
+	guest_see waits 'by blocked' s
+	cat /dev/profbuf >out/waits.pbuf
+	guest_see waiting 'waiting +function' 1
 	kill "$(pidof profbuf)"
 	guest_see killed '^ready'
 	guest_terminal_state killed
@@ -195,6 +205,21 @@ test_pause_holds_the_figures() {
 test_rates_are_of_the_last_period() {
 	shows idle ' 0  top_step'
 	shows rates 'samples/s +% +calls/s +inclusive/s +function'
+}
+
+test_paths_show_where_the_time_goes() {
+	shows paths 'CPU/s +function < its callers' 'each step' 'm?s  pbtest_write$'
+	shows idle_paths ' 0 ns  burn_rest < '
+}
+
+test_waiting_is_that_of_report() {
+	local blocked runnable
+
+	profbuf report "$shared/waits.pbuf" >figures
+	read -r blocked runnable < <(sed -n '/^Paths that wait/,/^$/p' figures |
+		awk '/top_nap > msleep$/ { print $2 "." $3, $4 "." $5 }')
+	shows waits " $blocked +$runnable  msleep < top_nap" " $blocked +[0-9.]+ .?s  top_nap$"
+	shows waiting ' [1-9][0-9.]* m?s  top_nap '
 }
 
 test_a_tiny_terminal_keeps_the_names() {
