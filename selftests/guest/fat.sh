@@ -7,6 +7,8 @@
 source "$(dirname "$0")/../modules/lib.sh"
 # shellcheck source=selftests/judges.sh
 source "$root/selftests/judges.sh"
+# shellcheck source=selftests/programs/listing/lib.sh
+source "$root/selftests/programs/listing/lib.sh"
 
 # A capture holds the paths of its objects, so its size depends on where they are built.
 export TMPDIR=/tmp
@@ -66,7 +68,16 @@ test_report_agrees_with_lcov() {
 	profbuf report --json --include "$shared/demo/fat/*" "$shared/demo/capture.pbuf" |
 		jq -r '("lines", "functions", "branches") as $kind |
 			.coverage[$kind] | "\($kind) \(.hit) \(.total)"' | diff expected -
-	expect_match "$(sed -n 's/^Both, in a page: //p' "$shared/stdout")" 'class="node heat4"'
+	expect_match "$(sed -n 's/^Flame graph: *//p' "$shared/stdout")" 'class="node heat4"'
+}
+
+test_the_page_has_a_flame_graph() {
+	expect_match "$shared/stdout" '^Hottest paths'
+	in_browser "$shared/demo/report.html" <<-'END'
+		page.open(sys.argv[1])
+		expect(page.texts("#flame-views button"), ["CPU time", "Waiting"])
+		expect(page.value("document.querySelectorAll('#flame-graph .own[aria-label^=fat_]').length > 0"), True)
+	END
 }
 
 test_the_lcov_export_equals_lcovs() {

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# demo.sh VERSION FOLDER: coverage and a call graph of the FAT file system.
+# demo.sh VERSION FOLDER: coverage, a call graph and a flame graph of the FAT file system.
 #
 # VERSION is that of one of Debian's kernels, such as 6.1. FOLDER must be new;
 # it gets everything that this makes.
@@ -13,7 +13,7 @@ source "$(dirname "$0")/prepare.sh"
 
 heading "Running a workload in a guest, and piping /dev/profbuf into profbuf extract"
 profbuf vm "${guest[@]}" -- sh -ec '
-		profbuf start --calls --samples fat vfat >&2
+		profbuf start --calls --samples --waits fat vfat >&2
 		./workload.sh
 		cat /dev/profbuf' |
 	tee capture.pbuf | profbuf extract -o out
@@ -31,10 +31,14 @@ genhtml --branch-coverage --title fs/fat --output-directory report fat.info | se
 heading "Making one page of all of it with profbuf report"
 profbuf report --html --include "$PWD/fat/*" -o report.html capture.pbuf
 
+heading "Where the time goes, by profbuf report"
+profbuf report --limit 8 capture.pbuf | sed -n '/^Hottest paths/,/^$/p; /^Paths that wait/,/^$/p' | sed '$d'
+
 heading "The top of gprof's flat profile"
 gprof --brief --flat-profile out/symbols.elf out/gmon.out | sed -n 1,25p
 
 echo
 echo "Call graph:      gprof $PWD/out/symbols.elf $PWD/out/gmon.out"
 echo "Coverage report: $PWD/report/index.html"
-echo "Both, in a page: $PWD/report.html"
+echo "Flame graph:     $PWD/report.html"
+echo "Open the last one first. That page has the call graph and the coverage too."
