@@ -7,7 +7,11 @@
  * below the stack pointer. Inlined calls share one stack pointer and one return
  * address, and only the place of their hook tells them apart.
  */
+#ifdef __KERNEL__
 #include "timing.h"
+#else
+#include "timing_state.h"
+#endif
 
 /* Only a program that starts the tree of calls links it. */
 #ifdef __KERNEL__

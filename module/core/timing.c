@@ -14,26 +14,6 @@ _Static_assert(sizeof(struct profbuf_timing_state) <=
 								    PROFBUF_STACKS_WORDS(0, 0)),
 	       "PROFBUF_STACKS_WORDS() is too small");
 
-PROFBUF_HOOK uint64_t profbuf_timing_now(void)
-{
-	return profbuf_clock_read(profbuf_hooks.timing->clock);
-}
-
-PROFBUF_HOOK bool profbuf_timing_add(uintptr_t from, uintptr_t to,
-				     const struct profbuf_spent *spent)
-{
-	struct profbuf_table_source *arcs = profbuf_hooks.timing->arcs;
-
-#ifdef PROFBUF_PORT_THREADS
-	arcs = profbuf_port_tally(arcs);
-	if (!arcs) {
-		profbuf_port_add(&profbuf_hooks.timing->arcs->table.dropped, !spent);
-		return false;
-	}
-#endif
-	return profbuf_timed_add(&arcs->table, from, to, spent);
-}
-
 /* NULL until timing has started. */
 PROFBUF_HOOK static inline struct profbuf_timing_state *started(void)
 {

@@ -166,17 +166,16 @@ struct profbuf_spent {
 /* call_tree.c: counts the call in the innermost frame of @stack, or with @spent, adds its time. */
 void profbuf_tree_add(struct profbuf_stack *stack, const struct profbuf_spent *spent);
 
-/* The pool's owner supplies the clock, and profbuf_timing_add(). */
+/* The pool's owner supplies these. Any other program than Linux has timing_state.h instead. */
 #ifdef __KERNEL__
 void profbuf_frame_start(struct profbuf_stack *stack, struct profbuf_frame *frame);
-uint64_t profbuf_frame_stop(struct profbuf_stack *stack,
-			    struct profbuf_frame *frame); /* its ticks */
-#else
-uint64_t profbuf_timing_now(void);
-#endif
+
+/* Returns the call's ticks. */
+uint64_t profbuf_frame_stop(struct profbuf_stack *stack, struct profbuf_frame *frame);
 
 /* Adds @spent to an arc, or if that is NULL, counts a call. Returns false if there is no room. */
 bool profbuf_timing_add(uintptr_t from, uintptr_t to, const struct profbuf_spent *spent);
+#endif
 
 PROFBUF_INLINE struct profbuf_timed_arc *profbuf_timed_find(struct profbuf_table *table,
 							    uintptr_t from, uintptr_t to)

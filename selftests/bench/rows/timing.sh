@@ -38,7 +38,7 @@ gcc -no-pie -pthread -o peer calls.o peer.o # uftrace preloads its hooks
 
 measure 75 run_side {uftrace,ours}-1
 pool {uftrace,ours}-1
-compare "A timed call" native ns ours-1 "\`uftrace record\`" uftrace-1 "at most 0.4"
+compare "A timed call" native ns ours-1 "\`uftrace record\`" uftrace-1 "at most 0.35"
 
 measure 5 peak_memory 10000 10000000
 compare "Memory after 10,000,000 timed calls" native KiB 10000000 "after 10,000" 10000 "at most 1.1"
