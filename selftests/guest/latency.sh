@@ -68,6 +68,9 @@ guest_refusals() {
 	attempt forbidden profbuf start --latency forbidden pblatency
 	attempt too-many profbuf start --latency '*' vmlinux
 	attempt no-image profbuf start --latency leaf
+	echo 0 >/sys/kernel/debug/kprobes/enabled
+	attempt turned-off profbuf start --latency leaf pblatency
+	echo 1 >/sys/kernel/debug/kprobes/enabled
 	guest_run small_calls
 	keep refused
 }
@@ -273,6 +276,7 @@ test_a_refused_request_says_why_and_changes_nothing() {
 	grep "matches no function.*'nothing\*'" "$shared/no-match.txt"
 	grep "refuses to probe.*'forbidden'" "$shared/forbidden.txt"
 	grep "at most 1024 functions" "$shared/too-many.txt"
+	grep "write 1 to kprobes/enabled" "$shared/turned-off.txt"
 	grep "needs the module" "$shared/no-image.txt"
 	expect_equal "what is on" "$(status_of refused '[.images[].on[]] | any')" false
 	profbuf report --json "$shared/refused.pbuf" >report.json || true

@@ -28,7 +28,7 @@ struct call {
 /* At most half of the slots are in use. */
 static unsigned int visitor_bits(void)
 {
-	return order_base_2(latency_calls) + 1;
+	return order_base_2(max_t(unsigned int, latency_calls, WINDOW)) + 1;
 }
 
 /* NULL if the probe is being removed. */
@@ -48,7 +48,8 @@ static __always_inline unsigned long current_visitor(void)
 static __always_inline void join_visitors(struct profbuf_return_probe *probe, struct call *call)
 {
 	unsigned long visitor = current_visitor();
-	unsigned long *window = probe->visitors + hash_long(visitor, visitor_bits());
+	unsigned long *window =
+		probe->visitors + round_down(hash_long(visitor, visitor_bits()), WINDOW);
 
 	call->visitor = NULL;
 	call->recursive = false;
@@ -97,7 +98,7 @@ int profbuf_return_probe_arm(struct profbuf_return_probe *probe)
 
 	if (!latency_calls)
 		return -ENOSPC;
-	probe->visitors = kvcalloc(BIT(visitor_bits()) + WINDOW, sizeof(long), GFP_KERNEL);
+	probe->visitors = kvcalloc(BIT(visitor_bits()), sizeof(long), GFP_KERNEL);
 	if (!probe->visitors)
 		return -ENOMEM;
 	probe->kretprobe = (struct kretprobe){
