@@ -128,6 +128,29 @@ test_the_default_table_drops_no_sample_of_a_long_run() {
 	expect_figures functions large samples=18000
 }
 
+# FreeRTOS and littlefs together have over 500 arcs, and stacks of 17 calls.
+test_the_default_tables_time_a_file_system() {
+	cat >main.c <<-EOF
+		#include "FreeRTOS.h"
+		#include "os/os.h"
+		uint32_t own_switches;
+		__attribute__((noipa)) void leaf(void) {}
+		__attribute__((noipa)) void deep(int levels) { if (levels) deep(levels - 1); }
+		int main(void)
+		{
+			profbuf_freertos_start("app", 1, profbuf_freertos_console(board_put, NULL));
+			$(printf 'leaf();%.0s' {1..700})
+			deep(19);
+			profbuf_freertos_dump();
+			board_halt();
+		}
+	EOF
+	make -s -f "$stand_in/Makefile" PROFBUF_OUT="$shared/mps2" BOARD=mps2 PROFBUF_TIMING=y run
+	report --strict --elf firmware.elf log
+	expect_figures functions leaf calls=700
+	expect_losses 0 0
+}
+
 # compile_with STATUS SED_SCRIPT: for a configuration that the script has changed
 compile_with() {
 	cp "$stand_in"/*.h .
