@@ -114,6 +114,7 @@ dump_seeds() {
 			--defsym=__gcov_merge_add=4 -Tdata=0x20000000 -o program main.o sieve.o
 		"${cross}objcopy" -O binary -j .data program ram
 		truncate -s +512 ram
+		[ "$cross" ] || truncate -s 65K ram # the plugin's counters come after the sieve, in .bss
 		accepted inspect --elf program --memory ram@0x20000000
 		pair program ram >"$seeds/dump/${cross}sieve"
 	done
