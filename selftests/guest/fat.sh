@@ -76,6 +76,7 @@ test_the_page_has_a_flame_graph() {
 	in_browser "$shared/demo/report.html" <<-'END'
 		page.open(sys.argv[1])
 		expect(page.texts("#flame-views button"), ["CPU time", "Waiting"])
+		expect(page.texts(".headlines span:not(.bar)")[3:], ["calls", "on a CPU", "waiting"])
 		expect(page.value("document.querySelectorAll('#flame-graph .own[aria-label^=fat_]').length > 0"), True)
 	END
 }

@@ -37,6 +37,7 @@ static void add_headline(struct document *document, struct cell figure, const ch
 
 static void add_headlines(struct document *document, const struct profile *profile)
 {
+	uint64_t on_cpu = costs_time(&profile->stack_costs, SAMPLED);
 	const struct hits *hits = &profile->sources.hits;
 
 	for (int kind = 0; kind < POINT_KINDS; kind++)
@@ -46,9 +47,9 @@ static void add_headlines(struct document *document, const struct profile *profi
 		     "functions called");
 	add_headline(document, count_cell(profile->sum.calls), "calls");
 	add_headline(document, time_cell((double)profile->sum.self), "in timed functions");
-	add_headline(document, count_cell(profile->sum.samples), "samples");
-	add_headline(document, time_cell((double)costs_time(&profile->stack_costs, SAMPLED)),
-		     "on a CPU");
+	/* Those by address leave out the kernel's callees, and would seem to contradict the stacks. */
+	add_headline(document, count_cell(on_cpu ? 0 : profile->sum.samples), "samples");
+	add_headline(document, time_cell((double)on_cpu), "on a CPU");
 	add_headline(document, time_cell((double)costs_time(&profile->stack_costs, WAITING)),
 		     "waiting");
 	add_headline(document, count_cell(profile->scopes.count), "timers");
