@@ -97,6 +97,13 @@ test_a_wrong_rate_is_replaced_by_the_measured_one() {
 	expect_equal "the rate of an interval of three samples" "$(jq .sample_rate report.json)" 1000
 }
 
+test_an_increment_has_the_measured_rate() {
+	run_case wrong_rate
+	profbuf export --format folded -o whole "${input[@]}"
+	profbuf export --format folded --since state -o first "${input[@]}"
+	cmp whole first
+}
+
 test_a_stored_capture_still_opens() {
 	report --strict "$root/selftests/captures/v1-rate.log"
 	expect_equal "its rate and samples" "$(jq -c '[.sample_rate, .totals.samples]' report.json)" "[1000,523]"

@@ -82,6 +82,8 @@ test_an_increment_has_the_new_calls_of_a_task() {
 		expect_exit 0 profbuf export --since state --task dd --format pprof -o as.pprof board.pbuf
 	done
 	expect_equal "the calls" "$(pprof_flat calls)" "98 drv_read"
+	profbuf export --since state --task dd --format callgrind -o nothing board.pbuf
+	expect_no_match nothing drv_read
 }
 
 run_tests "$@"

@@ -66,6 +66,12 @@ static void read_times(struct latency *latency, struct cursor *cursor)
 	}
 }
 
+/* An increment has such an entry for each function that was not called in it. */
+static bool is_empty(const struct latency *latency)
+{
+	return !latency->calls && !latency->total && !latency->self;
+}
+
 /* TIMES records do not say who was running, so for a choice of actors these stand in. */
 static void add_arc(struct graph_builder *builder, const struct latency *latency)
 {
@@ -101,7 +107,7 @@ void latency_read(struct graph_builder *builder, const struct build *build, stru
 		read_times(&entry->latency, cursor);
 	}
 	for_each(entry, entries) {
-		if (cursor->bad || entry->latency.actor == NO_ACTOR) {
+		if (cursor->bad || entry->latency.actor == NO_ACTOR || is_empty(&entry->latency)) {
 			free(entry->latency.buckets.items);
 			continue;
 		}

@@ -71,7 +71,7 @@ static bool has_figures(const struct record *record)
 	return type == PROFBUF_RECORD_ARCS || type == PROFBUF_RECORD_SAMPLES ||
 	       type == PROFBUF_RECORD_STACKS || type == PROFBUF_RECORD_TIMES ||
 	       type == PROFBUF_RECORD_SCOPE || type == PROFBUF_RECORD_LATENCY ||
-	       type == PROFBUF_RECORD_LOSSES;
+	       type == PROFBUF_RECORD_SAMPLE_RATE || type == PROFBUF_RECORD_LOSSES;
 }
 
 /* Figures whose image has not arrived could not be exported, so they wait for it. */
