@@ -137,8 +137,7 @@ static void disarm(struct hlist_head *list,
 	int count = 0;
 
 	lockdep_assert_held(&profbuf.lock);
-	hlist_for_each_entry(probe, list, node)
-	{
+	hlist_for_each_entry(probe, list, node) {
 		if (probe->state == PROFBUF_PROBE_ARMED && doomed(probe))
 			batch[count++] = &probe->kretprobe;
 		if (count == BATCH || !probe->node.next) {
@@ -157,8 +156,7 @@ unsigned int profbuf_return_probes_remove(struct hlist_head *list,
 	unsigned int count = 0;
 
 	disarm(list, doomed);
-	hlist_for_each_entry_safe(probe, next, list, node)
-	{
+	hlist_for_each_entry_safe(probe, next, list, node) {
 		if (!doomed(probe))
 			continue;
 		profbuf_return_probe_drain(probe);

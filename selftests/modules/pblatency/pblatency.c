@@ -73,14 +73,14 @@ static void recursion(void)
 APART void nap(void)
 {
 	ALONE(spin_us(4000));
-	usleep_range(40000, 40000);
+	usleep_range(40000, 40100);
 }
 
 APART void naps(void)
 {
 	ALONE(spin_us(2000));
 	nap();
-	usleep_range(20000, 20000);
+	usleep_range(20000, 20100);
 }
 
 APART void chatter(void)
