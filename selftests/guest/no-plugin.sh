@@ -34,6 +34,14 @@ guest_marks_and_a_reset() {
 	keep reset
 }
 
+# Tasks that wait for a CPU then have return addresses that are not on their stacks.
+guest_probed_load() {
+	attempt probe profbuf start --latency '*churn' pbtest
+	guest_load
+	keep probed
+	guest_end_load
+}
+
 # Only a stream's update reads the counters before the panic.
 guest_stream_and_panic() {
 	profbuf reset
@@ -54,6 +62,7 @@ in_guest() {
 	act calls 7
 	guest_snapshots
 	guest_marks_and_a_reset
+	guest_probed_load
 }
 
 setup() {
@@ -103,6 +112,17 @@ test_no_read_under_load_shows_a_false_count() {
 		expect_nothing_false
 	done
 }
+
+# "profbuf vm" has also checked that the kernel's unwinder gave no warning.
+if kernel_has KRETPROBE_ON_RETHOOK; then
+	test_return_probes_hide_no_busy_function() {
+		expect_match "$shared/probe.txt" '^status 0$'
+		expect_held probed
+		expect_nothing_false
+	}
+else
+	leave_out "this kernel's return probes are not rethooks" return_probes_hide_no_busy_function
+fi
 
 test_all_counts_arrive_once_the_load_ends() {
 	extract ended

@@ -3,6 +3,7 @@
  * Unwinds every task's kernel stack while the machine is stopped. It may report too many
  * addresses, but misses none: a stack that cannot be unwound is read word by word.
  */
+#include <linux/kprobes.h>
 #include <linux/sched/signal.h>
 #ifdef CONFIG_X86
 #include <asm/unwind.h>
@@ -37,10 +38,31 @@ static void scan(const struct walk *walk, unsigned long from, unsigned long to)
 
 #if defined(CONFIG_X86)
 
+/*
+ * The kernel's unwinder stops, and may warn, at a return probe in another task that is runnable.
+ * For such a task, this reads the stack and the addresses that the probes have taken from it.
+ */
+static bool scan_with_probes(const struct walk *walk)
+{
+#ifdef HAVE_TASK_RETHOOKS
+	struct task_struct *task = walk->task;
+
+	if (task != current && task_is_running(task) && task->rethooks.first) {
+		scan(walk, walk->low, walk->high);
+		for (struct llist_node *node = task->rethooks.first; node; node = node->next)
+			found(walk, container_of(node, struct rethook_node, llist)->ret_addr);
+		return true;
+	}
+#endif
+	return false;
+}
+
 static bool unwind(const struct walk *walk)
 {
 	struct unwind_state state;
 
+	if (scan_with_probes(walk))
+		return !has_graph_tracer(walk->task);
 	for (unwind_start(&state, walk->task, NULL, NULL); !unwind_done(&state);
 	     unwind_next_frame(&state)) {
 		struct pt_regs *regs = unwind_get_entry_regs(&state, NULL);
