@@ -22,6 +22,7 @@ struct counted {
 	uint32_t image, part;
 	bool has_part;
 	uint64_t offset, size;
+	struct buffer latency; /* the payloads of those records, which come before the symbols */
 };
 
 struct counts {
@@ -122,6 +123,20 @@ static inline void take_latency(struct counts *counts, const struct counted *cou
 	}
 }
 
+static inline void finish_latency(struct counts *counts, struct counted *counted)
+{
+	struct cursor payloads = cursor_of(buffer_span(&counted->latency));
+
+	while (payloads.left) {
+		struct cursor cursor = cursor_of(cursor_bytes(&payloads));
+
+		take_latency(counts, counted, &cursor);
+		if (cursor.bad)
+			errx(1, "a record of latency is malformed");
+	}
+	buffer_free(&counted->latency);
+}
+
 static inline uint64_t scope_calls(struct cursor *cursor)
 {
 	sum_of(cursor, 2);
@@ -174,7 +189,7 @@ static inline void take_of_driver(struct counts *counts, struct counted *counted
 		of[TIMES] += calls_in_arcs(counted, true, &cursor);
 		break;
 	case PROFBUF_RECORD_LATENCY:
-		take_latency(counts, counted, &cursor);
+		buffer_bytes(&counted->latency, record->payload);
 		break;
 	case PROFBUF_RECORD_SCOPE:
 		of[SCOPE] += scope_calls(&cursor);
@@ -248,6 +263,8 @@ static inline int end_counts(struct counts *counts, int result)
 	uint64_t damaged = counts->decoder.damaged;
 
 	decoder_finish(&counts->decoder);
+	for (int i = 0; i < counts->nr_images; i++)
+		finish_latency(counts, &counts->images[i]);
 	if (!result && (damaged || !counts->sealed))
 		errx(1, "a snapshot is damaged, or does not match its seal");
 	errno = -result;

@@ -17,6 +17,7 @@ enum hazard {
 	STOPS = 1,
 	RESETS = 2,
 	RELOADS = 4,
+	PROBING = 8, /* which keeps profbuf's lock so busy that most rounds do without */
 };
 
 static const struct actor {
@@ -35,7 +36,7 @@ static const struct actor {
 	{ "netlink listeners", listen_to_events, 1, 0 },
 	{ "marks", mark, 1, 0 },
 	{ "starts", start, 1, 0 },
-	{ "probe starts", probe, 1, 0 },
+	{ "probe starts", probe, 1, PROBING },
 	{ "killed clients", kill_client, 1, 0 },
 	{ "CPU hotplugs", hotplug, 1, 0 },
 	{ "stops", stop, 1, STOPS },
@@ -123,8 +124,10 @@ static void check_latency(const struct counts *counts, unsigned int hazards)
 	for (int driver = 0; driver < DRIVERS; driver++) {
 		uint64_t *most = &stage->ledgers[driver].most[PROBES];
 
-		*most = hazards & (STOPS | RELOADS) ? UINT64_MAX :
-						      *most + counts->lost[PROFBUF_LOSS_DURATIONS];
+		if (hazards & (STOPS | RELOADS) || !(hazards & PROBING))
+			*most = UINT64_MAX;
+		else
+			*most += counts->lost[PROFBUF_LOSS_DURATIONS];
 	}
 	if (counts->waited > counts->timed)
 		errx(1, "timed calls took %" PRIu64 " ns, and waited for %" PRIu64, counts->timed,
@@ -159,8 +162,10 @@ static void run_round(unsigned int hazards, unsigned int milliseconds)
 	alarm(ROUND_LIMIT);
 	/* Only without full preemption does a snapshot stop the machine. */
 	MUST(write_file("/sys/kernel/debug/sched/preempt", one_in(3) ? "voluntary" : "full"));
+	MUST(stop());
 	MUST(start_drivers("--calls"));
-	MUST(start_probes());
+	if (hazards & PROBING)
+		MUST(start_probes());
 	for (int driver = 0; driver < DRIVERS; driver++) {
 		if (load_module(drivers[driver].name, "") && errno != EEXIST)
 			err(1, "cannot load %s", drivers[driver].name);
@@ -205,11 +210,11 @@ int main(void)
 	MUST(reset());
 
 	/* Even the shortest run meets every hazard, and ends with an exact check. */
-	run_round(RELOADS, longest);
-	run_round(STOPS | RESETS, longest);
+	run_round(RELOADS | PROBING, longest);
+	run_round(STOPS | RESETS | PROBING, longest);
 	for (; now() - began < seconds; rounds++)
-		run_round(ONE_OF(mixes), below(longest));
-	run_round(0, longest);
+		run_round(ONE_OF(mixes) | (one_in(3) ? PROBING : 0), below(longest));
+	run_round(PROBING, longest);
 	if (!longest_wait)
 		errx(1, "no timed call was seen to wait");
 
