@@ -59,8 +59,6 @@ static __maybe_unused bool unwind_generic(struct walk *walk, const struct profbu
 
 #if defined(CONFIG_UNWINDER_ORC) || defined(CONFIG_UNWINDER_FRAME_POINTER)
 
-#define CALL_OPCODE 0xe8
-
 /* A prologue, or a routine in assembly code such as memcpy(), is taken to be no longer. */
 #define FRAMELESS_BYTES 512
 
@@ -105,23 +103,29 @@ static __always_inline bool is_last_frame(struct unwind_state *state, struct pt_
 static __always_inline bool unwind(struct walk *walk, const struct profbuf_unwind *what)
 {
 	struct pt_regs *user_regs = task_pt_regs(what->task);
-	bool plain = !hides_callers(what->task);
+	struct pt_regs *regs = what->regs;
 	struct unwind_state state;
 
 	if (what->regs && !add_interrupted(walk, what->regs))
 		return false;
 	unwind_start(&state, what->task, what->regs, NULL);
-	while (!unwind_done(&state)) {
+	for (;;) {
+		if (IS_ENABLED(CONFIG_UNWINDER_ORC) && regs)
+			profbuf_orc_skip_jump(&state, regs);
+		if (unwind_done(&state))
+			return !unwind_error(&state);
 		if (state.regs && user_mode(state.regs))
 			return true;
 		if (!(state.regs ? add_interrupted(walk, state.regs) : add_return(walk, state.ip)))
 			return false;
 		if (is_last_frame(&state, user_regs))
 			return true;
-		if (!plain || !profbuf_orc_step(&state))
+		regs = state.regs;
+		if (IS_ENABLED(CONFIG_UNWINDER_ORC))
+			profbuf_orc_next(&state);
+		else
 			unwind_next_frame(&state);
 	}
-	return !unwind_error(&state);
 }
 
 #elif defined(CONFIG_ARM64)
@@ -246,6 +250,8 @@ bool profbuf_unwind(struct profbuf_frames *frames, const struct profbuf_unwind *
 	struct walk walk = { first, first + PROFBUF_MAX_FRAMES - 1, what->caller };
 	bool whole;
 
+	if (IS_ENABLED(CONFIG_UNWINDER_ORC) && profbuf_orc_unwind(frames, what))
+		return true;
 	if (what->outermost)
 		walk.outermost = *what->outermost;
 	whole = unwind(&walk, what) && walk.next > first;

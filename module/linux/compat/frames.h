@@ -53,21 +53,35 @@ static inline bool profbuf_frame_is_guess(unsigned long address)
 	return IS_ENABLED(CONFIG_ARM64) && address % 4 == 2;
 }
 
-/* orc.c. The first must be called before any unwinding, and again when a module is loaded. */
+/* orc.c. The first must succeed before any unwinding. The second is for when a module is loaded. */
 #ifdef CONFIG_UNWINDER_ORC
-struct unwind_state;
-
+int profbuf_unwind_prepare(void);
 void profbuf_unwind_forget(void);
-bool profbuf_orc_step(struct unwind_state *state);
+void profbuf_unwind_free(void);
 #else
+static inline int profbuf_unwind_prepare(void)
+{
+	return 0;
+}
+
 static inline void profbuf_unwind_forget(void)
 {
 }
 
-#define profbuf_orc_step(state) false
+static inline void profbuf_unwind_free(void)
+{
+}
 #endif
 
 /* The rest is private to this folder. */
+
+#define CALL_OPCODE 0xe8 /* on x86 */
+
+struct unwind_state;
+
+bool profbuf_orc_unwind(struct profbuf_frames *frames, const struct profbuf_unwind *what);
+void profbuf_orc_skip_jump(struct unwind_state *state, const struct pt_regs *regs);
+void profbuf_orc_next(struct unwind_state *state);
 
 static inline unsigned long stack_word(const void *at)
 {

@@ -54,14 +54,16 @@ static void find_softirq_loop(void)
 /* Until this is called, stacks cost no memory. */
 int profbuf_backtrace_prepare(void)
 {
-	int err = profbuf_store_prepare() ?: profbuf_places_prepare() ?: profbuf_tree_prepare();
+	int err = profbuf_store_prepare()	   ?:
+			  profbuf_places_prepare() ?:
+			  profbuf_tree_prepare()   ?:
+						     profbuf_unwind_prepare();
 
 	if (err || traces)
 		return err;
 	traces = alloc_percpu(struct profbuf_backtrace);
 	if (!traces)
 		return -ENOMEM;
-	profbuf_unwind_forget();
 	find_softirq_loop();
 	return 0;
 }
@@ -79,6 +81,7 @@ void profbuf_backtrace_choose(struct profbuf_load *load, u32 flag, bool chosen)
 		WRITE_ONCE(highest, max(highest, text.base + text.size));
 	}
 	WRITE_ONCE(*flags, chosen ? *flags | flag : *flags & ~flag);
+	profbuf_places_forget();
 }
 
 /* Having interrupts off stands in for the RCU read lock. */
@@ -137,8 +140,7 @@ const struct profbuf_backtrace *profbuf_backtrace_of_handler(unsigned long handl
 
 static int stacks_load(struct profbuf_load *load)
 {
-	if (traces)
-		profbuf_unwind_forget();
+	profbuf_unwind_forget();
 	profbuf_places_forget();
 	return 0;
 }
@@ -170,6 +172,7 @@ static void stacks_clear(struct profbuf_image *image)
 static void stacks_exit(void)
 {
 	free_percpu(traces);
+	profbuf_unwind_free();
 	profbuf_places_free();
 	profbuf_store_free();
 }

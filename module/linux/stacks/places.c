@@ -7,7 +7,7 @@
 
 #include "stacks/stacks.h"
 
-#define CACHE_BITS 11
+#define CACHE_BITS 13
 
 static struct cached_place {
 	unsigned long address;
@@ -23,7 +23,7 @@ int profbuf_places_prepare(void)
 	return cache ? 0 : -ENOMEM;
 }
 
-/* Text has come or gone, or the images have lost their names. */
+/* Text has come or gone, other images are chosen, or the images have lost their names. */
 void profbuf_places_forget(void)
 {
 	if (cache_is_used)
@@ -41,14 +41,19 @@ static noinline const struct profbuf_place *look_up(struct cached_place *cached,
 						    unsigned long address)
 {
 	struct profbuf_place place = {};
-	int err = profbuf_symbols_add(&place.where, address);
+	struct profbuf_location where;
+	u32 start;
+	int err = profbuf_symbols_find(&where, address, &start);
 
-	if (err == -ENOENT)
-		place = (struct profbuf_place){};
-	else if (err)
+	if (err && err != -ENOENT)
 		return NULL;
-	else
-		place.function = profbuf_symbols_start(&place.where);
+	if (!err) {
+		place.image = where.load->image;
+		place.address =
+			profbuf_place_word(place.image->number, where.section, where.offset);
+		place.function = profbuf_place_word(place.image->number, where.section, start);
+		place.chosen = profbuf_chosen_for(where.load);
+	}
 	*cached = (struct cached_place){ address, place };
 	cache_is_used = true;
 	return &cached->place;
@@ -57,10 +62,8 @@ static noinline const struct profbuf_place *look_up(struct cached_place *cached,
 /* Two addresses in a module's stripped code cannot be told apart. */
 static bool may_share_function(const struct profbuf_place *a, const struct profbuf_place *b)
 {
-	if (a->where.load != b->where.load || a->where.section != b->where.section)
-		return false;
 	return a->function == b->function ||
-	       (a->function == a->where.offset && b->function == b->where.offset);
+	       (a->image == b->image && a->function == a->address && b->function == b->address);
 }
 
 /* Returns the number of @places, which are innermost first, or an error. */
@@ -78,7 +81,7 @@ int profbuf_places_find(struct profbuf_place *places, const struct profbuf_frame
 
 		if (!place)
 			return -ENOMEM;
-		if (!guess || !i || (place->where.load && !may_share_function(place, next - 1)))
+		if (!guess || !i || (place->image && !may_share_function(place, next - 1)))
 			*next++ = *place;
 	}
 	return next - places;

@@ -47,12 +47,21 @@ bool profbuf_store_has_samples(void);
 
 /* The rest is private to this folder. */
 
-/* A frame as the stream gives it. Code that is not known has no load, and is otherwise 0 too. */
+/* A frame as the stream gives it. For code that is not known, all of this is 0. */
 struct profbuf_place {
-	struct profbuf_location where;
-	/* The offset of its function, or its own if it has no symbol. */
-	u32 function;
+	/* The image's number and the section, above the offset. */
+	u64 address;
+	/* The same for the start of its function, or @address if it has no symbol. */
+	u64 function;
+	struct profbuf_image *image;
+	/* The flags for which the image is chosen. */
+	u32 chosen;
 };
+
+static inline u64 profbuf_place_word(u32 image, u32 section, u32 offset)
+{
+	return ((u64)image * PROFBUF_NR_SECTIONS + section) << 32 | offset;
+}
 
 /* What the store has of an image. */
 struct profbuf_image_stacks {

@@ -18,6 +18,8 @@
 /* Stacks that share a part also share most frames, so with this a record fits in the stream. */
 #define MAX_STACK_BYTES SZ_64M
 
+#define BUCKET_BITS 15
+
 static unsigned int stack_bytes = SZ_8M;
 module_param(stack_bytes, uint, 0444);
 MODULE_PARM_DESC(stack_bytes, "Memory for the stacks of samples and waits; less keeps less detail");
@@ -56,6 +58,9 @@ struct stack {
 		u64 count;
 		u64 value;
 	} now, marked;
+	/* The next in its bucket. */
+	struct stack *next;
+	u32 hash;
 	unsigned int length;
 	u64 key[];
 };
@@ -70,6 +75,7 @@ struct arrival {
 	struct profbuf_place places[PROFBUF_MAX_FRAMES];
 	/* The places of its outermost and innermost chosen frames. */
 	int outermost, innermost;
+	u32 hash;
 	unsigned int length;
 	u64 key[KEY_SIZE];
 };
@@ -81,6 +87,8 @@ struct arrival {
 	     stack = to_stack(rb_next(&stack->node)))
 
 static void *memory;
+/* The trees keep the stacks in order, and these find one that is known much faster. */
+static struct stack **buckets;
 static size_t used;
 static bool has_samples;
 
@@ -94,11 +102,14 @@ int profbuf_store_prepare(void)
 	stack_bytes = clamp_t(unsigned int, stack_bytes, SZ_1K, MAX_STACK_BYTES);
 	if (!memory)
 		memory = kvmalloc(stack_bytes, GFP_KERNEL | __GFP_NOWARN);
-	return memory ? 0 : -ENOMEM;
+	if (!buckets)
+		buckets = kvcalloc(1 << BUCKET_BITS, sizeof(*buckets), GFP_KERNEL | __GFP_NOWARN);
+	return memory && buckets ? 0 : -ENOMEM;
 }
 
 void profbuf_store_free(void)
 {
+	kvfree(buckets);
 	kvfree(memory);
 }
 
@@ -109,38 +120,27 @@ bool profbuf_store_has_samples(void)
 
 static bool is_chosen(const struct arrival *new, int index)
 {
-	const struct profbuf_load *load = new->places[index].where.load;
-
-	return load && profbuf_chosen_for(load) & new->flag;
+	return new->places[index].chosen &new->flag;
 }
 
 /* Returns false if there is no chosen frame, because its module has gone meanwhile. */
 static bool find_chosen(struct arrival *new)
 {
-	new->innermost = -1;
-	for (int i = new->depth - 1; i >= 0; i--) {
-		struct profbuf_image_stacks *image;
+	struct profbuf_image *image = NULL;
 
+	for (int i = 0; i < new->depth; i++) {
 		if (!is_chosen(new, i))
 			continue;
-		if (new->innermost < 0)
-			new->outermost = i;
-		new->innermost = i;
-		image = stacks_of(new->places[i].where.load->image);
-		image->seen = true;
-		image->seen_since_mark = true;
+		new->outermost = i;
+		if (new->places[i].image == image)
+			continue;
+		if (!image)
+			new->innermost = i;
+		image = new->places[i].image;
+		stacks_of(image)->seen = true;
+		stacks_of(image)->seen_since_mark = true;
 	}
-	return new->innermost >= 0;
-}
-
-static u64 frame_word(const struct profbuf_place *place, bool exact)
-{
-	const struct profbuf_location *where = &place->where;
-
-	if (!where->load)
-		return 0;
-	return ((u64)where->load->image->number * PROFBUF_NR_SECTIONS + where->section) << 32 |
-	       (exact ? where->offset : place->function);
+	return image;
 }
 
 static void put_frame(struct profbuf_encoder *enc, u64 word)
@@ -169,9 +169,10 @@ static void make_key(struct arrival *new, enum detail detail)
 	if (detail == ONE_FUNCTION)
 		*next++ = 0;
 	for (int i = new->depth - 1; i >= 0; i--) {
-		if (keeps_frame(new, i, detail))
-			*next++ = frame_word(&new->places[i],
-					     detail == ADDRESSES && is_chosen(new, i));
+		if (detail == ADDRESSES && is_chosen(new, i))
+			*next++ = new->places[i].address;
+		else if (keeps_frame(new, i, detail))
+			*next++ = new->places[i].function;
 	}
 	new->length = next - key;
 
@@ -179,6 +180,9 @@ static void make_key(struct arrival *new, enum detail detail)
 	for (unsigned int i = KEY_CONTEXT; i < callers; i++)
 		hash = (hash + key[i]) * GOLDEN_RATIO_64;
 	key[KEY_PART] = (hash >> (64 - PART_BITS)) * PROFBUF_MEASURES + new->measure;
+	for (unsigned int i = callers; i < new->length; i++)
+		hash = (hash + key[i]) * GOLDEN_RATIO_64;
+	new->hash = upper_32_bits(hash) + new->measure;
 }
 
 /* The number of words with which both keys begin. It is known to be at least @common. */
@@ -191,25 +195,20 @@ static unsigned int common_words(const struct stack *stack, const u64 *key, unsi
 	return common;
 }
 
-/* Returns NULL if the key is new, and would take the memory in use past @limit. */
-static struct stack *get_stack(struct rb_root *root, const u64 *key, unsigned int length,
-			       size_t limit)
+/* The tree has no stack with the same key. */
+static void insert_in_order(struct rb_root *root, struct stack *new)
 {
 	struct rb_node **link = &root->rb_node, *parent = NULL;
 	/* What the key shares with the nearest stack on each side, it shares with all between. */
 	unsigned int below = 0, above = 0;
-	struct stack *stack;
 
 	while (*link) {
-		unsigned int common;
+		const struct stack *stack = to_stack(*link);
+		unsigned int common = common_words(stack, new->key, new->length, min(below, above));
 
 		parent = *link;
-		stack = to_stack(parent);
-		common = common_words(stack, key, length, min(below, above));
-		if (common == length && common == stack->length)
-			return stack;
-		if (common == length ||
-		    (common < stack->length && key[common] < stack->key[common])) {
+		if (common == new->length ||
+		    (common < stack->length && new->key[common] < stack->key[common])) {
 			link = &parent->rb_left;
 			above = common;
 		} else {
@@ -217,15 +216,31 @@ static struct stack *get_stack(struct rb_root *root, const u64 *key, unsigned in
 			below = common;
 		}
 	}
+	rb_link_node(&new->node, parent, link);
+	rb_insert_color(&new->node, root);
+}
 
-	if (used + struct_size(stack, key, length) > limit)
+/* Returns NULL if the key is new, and would take the memory in use past @limit. */
+static struct stack *get_stack(const struct arrival *new, struct profbuf_image *owner, size_t limit)
+{
+	struct stack **bucket = &buckets[hash_32(new->hash, BUCKET_BITS)], *stack;
+	size_t size = sizeof(*stack) + new->length * sizeof(*new->key);
+
+	for (stack = *bucket; stack; stack = stack->next) {
+		if (stack->hash == new->hash &&
+		    stack->length == new->length &&common_words(stack, new->key, new->length, 0) ==
+			    new->length)
+			return stack;
+	}
+
+	if (used + size > limit)
 		return NULL;
 	stack = memory + used;
-	used += struct_size(stack, key, length);
-	*stack = (struct stack){ .length = length };
-	memcpy(stack->key, key, length * sizeof(*key));
-	rb_link_node(&stack->node, parent, link);
-	rb_insert_color(&stack->node, root);
+	used += size;
+	*stack = (struct stack){ .next = *bucket, .hash = new->hash, .length = new->length };
+	memcpy(stack->key, new->key, new->length * sizeof(*new->key));
+	*bucket = stack;
+	insert_in_order(&stacks_of(owner)->stacks, stack);
 	return stack;
 }
 
@@ -249,8 +264,8 @@ void profbuf_store_add(const struct profbuf_backtrace *trace, enum profbuf_measu
 		struct stack *stack;
 
 		make_key(&new, detail);
-		stack = get_stack(&stacks_of(new.places[owner].where.load->image)->stacks, new.key,
-				  new.length, stack_bytes / 16 * sixteenths[detail]);
+		stack = get_stack(&new, new.places[owner].image,
+				  stack_bytes / 16 * sixteenths[detail]);
 		if (!stack)
 			continue;
 		stack->now.count += count;
@@ -275,6 +290,8 @@ void profbuf_store_mark(struct profbuf_image *image)
 void profbuf_store_clear(struct profbuf_image *image)
 {
 	*stacks_of(image) = (struct profbuf_image_stacks){};
+	if (used)
+		memset(buckets, 0, sizeof(*buckets) << BUCKET_BITS);
 	used = 0;
 	has_samples = false;
 }

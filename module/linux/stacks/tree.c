@@ -11,7 +11,7 @@
  */
 #include "stacks/stacks.h"
 
-#define SLOTS 8192
+#define SLOTS 16384
 
 /* No word may be 0. These are also less than any frame and any word of a name. */
 #define CONTEXT_WORD(context) ((context) + 1)

@@ -36,13 +36,15 @@ static bool symbol_less(struct rb_node *a, const struct rb_node *b)
 
 /*
  * Locates @address, gives its load an image, and has the image keep the function's name. Returns
- * -ENOENT for an address that is in no image. A stripped module's code needs no name.
+ * -ENOENT for an address that is in no image. A stripped module's code needs no name. @start gets
+ * the function's offset, or that of @address if it has no symbol.
  */
-int profbuf_symbols_add(struct profbuf_location *where, unsigned long address)
+int profbuf_symbols_find(struct profbuf_location *where, unsigned long address, u32 *start)
 {
 	struct profbuf_range text, function;
 	struct rb_root *symbols;
 	struct symbol *symbol;
+	struct rb_node *known;
 	const char *name;
 
 	if (!profbuf_locate(where, address))
@@ -50,7 +52,9 @@ int profbuf_symbols_add(struct profbuf_location *where, unsigned long address)
 	if (!profbuf_image_of(where->load))
 		return -ENOMEM;
 	symbols = &profbuf_histogram_of(where->load->image)->symbols;
-	if (rb_find(where, symbols, compare_location))
+	known = rb_find(where, symbols, compare_location);
+	*start = known ? to_symbol(known)->offset : where->offset;
+	if (known)
 		return 0;
 
 	text = where->load->text[where->section];
@@ -67,16 +71,8 @@ int profbuf_symbols_add(struct profbuf_location *where, unsigned long address)
 	symbol->size = min(function.size, text.size - symbol->offset);
 	memcpy(symbol->name, name, strlen(name) + 1);
 	rb_add(&symbol->node, symbols, symbol_less);
+	*start = symbol->offset;
 	return 0;
-}
-
-/* The offset of the function that profbuf_symbols_add() found @where in, or else @where's own. */
-u32 profbuf_symbols_start(const struct profbuf_location *where)
-{
-	struct rb_node *node = rb_find(where, &profbuf_histogram_of(where->load->image)->symbols,
-				       compare_location);
-
-	return node ? to_symbol(node)->offset : where->offset;
 }
 
 void profbuf_symbols_free(struct rb_root *symbols)

@@ -36,12 +36,17 @@ static bool draining;
 /* Bit 0 is set from a hook's request for a drain until that drain begins. */
 static unsigned long drain_requested;
 
+/* The drain is one that a hook asked for, so nobody is waiting for the counts. */
+static bool making_room;
+
 static void drain_on_request(struct work_struct *work)
 {
 	guard(mutex)(&profbuf.lock);
 	clear_bit(0, &drain_requested);
+	making_room = true;
 	if (!profbuf.exiting)
 		profbuf_drain();
+	making_room = false;
 }
 
 static DECLARE_WORK(drain_work, drain_on_request);
@@ -328,6 +333,20 @@ static void drain_in_panic(void)
 	visit_used_tables(empty_table);
 }
 
+static bool has_room(const struct profbuf_tables *tables)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu) {
+		const struct profbuf_table *table = *per_cpu_ptr(tables->local, cpu);
+
+		if (table &&
+		    2 * width_of(tables) * READ_ONCE(table->used) > profbuf_table_slots(table))
+			return false;
+	}
+	return !is_used(tables->shared);
+}
+
 static void tables_drain(void)
 {
 	struct profbuf_tables *tables;
@@ -340,6 +359,9 @@ static void tables_drain(void)
 	/* A task can start a function on one CPU, and make its tail call on another. */
 	visit_used_tables(learn_callers);
 	for_each_tables(tables) {
+		/* Stacks fill their tables often, and the same few addresses stay in the samples'. */
+		if (making_room && tables->record == PROFBUF_RECORD_SAMPLES && has_room(tables))
+			continue;
 		for_each_possible_cpu(cpu)
 			drain_cpu(tables, cpu);
 		drain_shared(tables);

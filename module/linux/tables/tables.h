@@ -87,8 +87,14 @@ static __always_inline void profbuf_tables_count(struct profbuf_tables *tables,
 }
 
 /* symbols.c */
-int profbuf_symbols_add(struct profbuf_location *where, unsigned long address);
-u32 profbuf_symbols_start(const struct profbuf_location *where);
+int profbuf_symbols_find(struct profbuf_location *where, unsigned long address, u32 *start);
+
+static inline int profbuf_symbols_add(struct profbuf_location *where, unsigned long address)
+{
+	u32 start;
+
+	return profbuf_symbols_find(where, address, &start);
+}
 
 /*
  * The part in which the stream carries an address. It depends on nothing else, so
