@@ -167,13 +167,13 @@ static inline int mark(void)
 
 static inline int start(void)
 {
-	static const char *const options[] = { "--calls", "--samples", "" };
+	static const char *const options[] = { "--calls", "--samples", "--waits", "" };
 
 	/* To match a glob, ftrace looks up the name of every function. */
 	if (one_in(32))
 		return write_file(PROFBUF_DEVICE, "start --calls --functions proc_reg_*");
 	if (one_in(8))
-		return write_file(PROFBUF_DEVICE, "start --samples vmlinux profbuf");
+		return write_file(PROFBUF_DEVICE, "start --samples --waits vmlinux profbuf");
 	return start_drivers(ONE_OF(options));
 }
 

@@ -28,6 +28,7 @@ struct counted {
 struct counts {
 	uint64_t of[DRIVERS][MEASURES];
 	uint64_t marked[DRIVERS]; /* the counter, summed over the closed intervals */
+	uint64_t stacks[PROFBUF_MEASURES]; /* the samples and waits of all images */
 	bool folded; /* some of those are gone */
 	uint64_t lost[LAST_LOSS + 1];
 	uint64_t timed, waited; /* the nanoseconds in timed functions, and of those, switched out */
@@ -204,6 +205,28 @@ static inline void take_of_driver(struct counts *counts, struct counted *counted
 		errx(1, "a record of type %u is malformed", record->key.type);
 }
 
+static inline void take_stacks(struct counts *counts, struct cursor *cursor)
+{
+	uint64_t measure = cursor_uint(cursor);
+
+	cursor_require(cursor, measure < PROFBUF_MEASURES && cursor_uint(cursor));
+	for (uint64_t entries = 0; cursor->left && !cursor->bad; entries++) {
+		uint64_t up = cursor_uint(cursor);
+
+		cursor_require(cursor, up <= entries);
+		if (!up) {
+			cursor_require(cursor, cursor_uint(cursor) < PROFBUF_CONTEXTS);
+			cursor_string(cursor);
+			continue;
+		}
+		sum_of(cursor, 3); /* the frame */
+		counts->stacks[measure] += cursor_uint(cursor);
+		cursor_uint(cursor);
+	}
+	if (cursor->bad)
+		errx(1, "a record of stacks is malformed");
+}
+
 static inline void take_image(struct counts *counts, const struct record *record)
 {
 	struct image image;
@@ -244,6 +267,8 @@ static inline void take_record(void *context, const struct record *record)
 		counts->lost[cause] += cursor_uint(&cursor);
 		cursor_uint(&cursor); /* the detail */
 	}
+	if (type == PROFBUF_RECORD_STACKS && !record->key.interval)
+		take_stacks(counts, &cursor);
 	if (type == PROFBUF_RECORD_IMAGE)
 		take_image(counts, record);
 	for (int i = 0; i < counts->nr_images; i++) {

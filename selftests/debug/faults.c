@@ -28,6 +28,7 @@ enum trait {
 	FRESH = 16, /* it begins with a new profbuf, which has no tables yet */
 	RELOAD = 32, /* it begins after the driver has run and gone */
 	PROBED = 64, /* the driver's function has a return probe */
+	STACKED = 128, /* its samples and waits are on */
 };
 
 struct operation {
@@ -102,6 +103,11 @@ static int start_by_ioctl(__u32 what, struct profbuf_name name)
 static int ioctl_start(void)
 {
 	return start_by_ioctl(0, (struct profbuf_name){ .name = "pbatomic" });
+}
+
+static int start_stacks(void)
+{
+	return start_drivers("--samples --waits");
 }
 
 static int ioctl_glob(void)
@@ -199,6 +205,8 @@ static const struct operation operations[] = {
 	{ "netlink-mark", netlink_mark, TIMED, HOOKED },
 	{ "ioctl-stop", ioctl_stop, ATOMIC, HOOKED },
 	{ "ioctl-start", ioctl_start, ATOMIC, FRESH },
+	{ "stacks-start", start_stacks, ATOMIC, FRESH },
+	{ "stacks-read", read_device, ATOMIC, STACKED },
 	{ "ioctl-glob", ioctl_glob, ATOMIC, 0 },
 	{ "netlink-start", netlink_start, ATOMIC, 0 },
 };
@@ -237,6 +245,8 @@ static void prepare(struct settings *settings)
 	if (probed)
 		MUST(stop());
 	MUST(traits & HOOKED ? start_drivers("--calls") : stop());
+	if (traits & STACKED)
+		MUST(start_stacks());
 	probed = traits & PROBED;
 	probed_calls = 0;
 	if (probed)

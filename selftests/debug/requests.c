@@ -116,7 +116,7 @@ static void fill_start(struct profbuf_start *start)
 		memcpy(names[i].name, name, strnlen(name, sizeof(names[i].name)));
 	}
 	damage(names, count * sizeof(*names));
-	start->what = one_in(4) ? number() : below(4);
+	start->what = one_in(4) ? number() : below(2 * PROFBUF_WAITS);
 	start->what |= latency;
 	start->rate = one_in(3) ? number() : 0;
 	start->nr_names = one_in(8) ? number() : count;
@@ -166,7 +166,8 @@ static int random_ioctl(void)
 static void print_command(FILE *line)
 {
 	static const char *const verbs[] = { "start", "start", "start", "stop", "reset", "mark" };
-	static const char *const options[] = { "--calls", "--samples", "--rate", "--", "-" };
+	static const char *const options[] = { "--calls", "--samples", "--waits",
+					       "--rate",  "--",	       "-" };
 	static const char *const blanks[] = { " ", " ", " ", "\t", "  ", "\r" };
 
 	fputs(one_in(16) ? word() : ONE_OF(verbs), line);

@@ -48,6 +48,7 @@ static const struct actor {
 
 static atomic_ulong *actions_done;
 static unsigned long exact_checks, bounded_checks;
+static uint64_t stacks[PROFBUF_MEASURES]; /* at the last check */
 static uint64_t longest_wait;
 
 static void *share(size_t size)
@@ -141,6 +142,7 @@ static void check(unsigned int hazards)
 
 	MUST(mark());
 	MUST(read_counts(&counts, 0));
+	memcpy(stacks, counts.stacks, sizeof(stacks));
 	check_latency(&counts, hazards);
 	for (int driver = 0; driver < DRIVERS; driver++) {
 		if (hazards & (STOPS | RELOADS))
@@ -163,7 +165,7 @@ static void run_round(unsigned int hazards, unsigned int milliseconds)
 	/* Only without full preemption does a snapshot stop the machine. */
 	MUST(write_file("/sys/kernel/debug/sched/preempt", one_in(3) ? "voluntary" : "full"));
 	MUST(stop());
-	MUST(start_drivers("--calls"));
+	MUST(start_drivers("--calls --samples --waits"));
 	if (hazards & PROBING)
 		MUST(start_probes());
 	for (int driver = 0; driver < DRIVERS; driver++) {
@@ -190,6 +192,10 @@ static void report(unsigned long rounds, time_t seconds)
 	for (int driver = 0; driver < DRIVERS; driver++)
 		printf("%llu calls in %s\n", stage->ledgers[driver].finished, drivers[driver].name);
 	printf("%lu counts exact, and %lu within their bounds\n", exact_checks, bounded_checks);
+	printf("%" PRIu64 " samples, %" PRIu64 " sleeps and %" PRIu64
+	       " delays in the last recording\n",
+	       stacks[PROFBUF_MEASURE_SAMPLED], stacks[PROFBUF_MEASURE_BLOCKED],
+	       stacks[PROFBUF_MEASURE_RUNNABLE]);
 }
 
 int main(void)
@@ -215,6 +221,8 @@ int main(void)
 	for (; now() - began < seconds; rounds++)
 		run_round(ONE_OF(mixes) | (one_in(3) ? PROBING : 0), below(longest));
 	run_round(PROBING, longest);
+	if (!stacks[PROFBUF_MEASURE_SAMPLED] || !stacks[PROFBUF_MEASURE_RUNNABLE])
+		errx(1, "the last round has no stacks of samples, or none of waits");
 	if (!longest_wait)
 		errx(1, "no timed call was seen to wait");
 
