@@ -48,8 +48,8 @@ add_module() {
 boot() {
 	local series number
 
-	profbuf vm --kernel "$kernel/vmlinuz" --timeout 600 -o "$work" --guest busybox --no-unload \
-		--append profbuf.dump_on_panic=0 "${guest_files[@]}" "$@" -- \
+	profbuf vm --kernel "$kernel/vmlinuz" --timeout "${boot_seconds:-600}" -o "$work" \
+		--guest busybox --no-unload --append profbuf.dump_on_panic=0 "${guest_files[@]}" "$@" -- \
 		sh -ec "$(declare -f in_guest); in_guest $rounds" >"$work/lines"
 	while read -r series number; do
 		record "$series" "$number"

@@ -74,7 +74,7 @@ in_guest() {
 
 	rmmod profbuf
 	insmod /lib/modules/profbuf.ko stack_bytes=65536 waiters=2
-	guest_begin --samples --rate 9973 pbshares
+	guest_begin --samples --rate 9973 --waits pbshares
 	guest_steps crowded 4000 new_stacks
 	guest_begin --waits pbshares
 	for _ in $(seq 20); do guest_hang; done
@@ -149,7 +149,7 @@ test_a_stack_goes_on_through_a_page_fault() {
 
 test_a_stack_that_is_too_deep_keeps_its_inner_frames() {
 	report_on awkward
-	expect_true 'inclusive("shared").samples as $n | $n > 50 and lost(15) >= $n'
+	expect_true 'inclusive("shared").samples > 50 and lost(15) >= inclusive("shared").samples'
 	expect_true 'inclusive("<unknown>").samples >= inclusive("shared").samples'
 }
 
@@ -157,7 +157,7 @@ test_a_stack_that_is_too_deep_keeps_its_inner_frames() {
 test_a_stack_goes_on_through_ftrace() {
 	report_on hooked
 	expect_true_shares hooked
-	expect_true 'all(.functions[].name; test("0x") | not)'
+	expect_true 'all(.functions[].name; test("ffff") | not)'
 }
 
 test_init_and_unloaded_code_keep_their_names() {
@@ -202,7 +202,7 @@ test_a_full_store_loses_detail_and_no_time() {
 	report_on crowded
 	expect_true 'lost(16) > 500'
 	expect_near "the share" \
-		"$(query ".stacks.totals.cpu_ns * 100 / $(cut -d ' ' -f 2 "$shared/crowded.truth")")" 100 3
+		"$(query "(.stacks.totals | time) * 100 / $(cut -d ' ' -f 2 "$shared/crowded.truth")")" 100 3
 }
 
 test_waits_that_find_no_room_are_counted() {

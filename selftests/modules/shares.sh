@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
+# shellcheck disable=SC2034 # the tests use the path
 #
 # For tests of stacks, which compare a report with what pbshares.ko has measured itself.
 

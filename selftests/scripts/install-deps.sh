@@ -43,6 +43,7 @@ test_needs=(
 	libdatetime-perl:/usr/share/doc/libdatetime-perl
 	libtimedate-perl:/usr/share/perl5/Date/Parse.pm
 	libxml2-utils:xmllint
+	linux-perf:perf
 	lld:ld.lld
 	man-db:man
 	llvm:llvm-cov

@@ -83,7 +83,7 @@ static noinline void many_calls(void)
 
 static noinline void nap(void)
 {
-	usleep_range(3000, 3000);
+	usleep_range(3000, 3001);
 }
 
 static DEFINE_MUTEX(mutex);
@@ -93,7 +93,7 @@ static void hold_mutex(struct work_struct *work)
 {
 	mutex_lock(&mutex);
 	complete(&held);
-	usleep_range(5000, 5000);
+	usleep_range(5000, 5001);
 	mutex_unlock(&mutex);
 }
 
@@ -126,7 +126,7 @@ static int rival_loop(void *unused)
 static noinline void give_way(void)
 {
 	wake_up_process(rival);
-	yield();
+	schedule();
 }
 
 static void in_tasklet(struct tasklet_struct *unused)
@@ -301,9 +301,9 @@ static noinline void take_steps(struct step **chosen, size_t count, unsigned int
 			u64 start = ktime_get_ns();
 
 			chosen[i]->take();
+			cond_resched();
 			atomic64_add(ktime_get_ns() - start, &chosen[i]->time);
 		}
-		cond_resched();
 	}
 }
 
