@@ -135,7 +135,7 @@ test_samples_at_very_many_addresses_are_all_kept() {
 	expect_addresses wide 15000
 }
 
-# Nobody reads meanwhile, and the tables start with room for 272 addresses.
+# Nobody reads meanwhile, and the tables start with room for 288 addresses.
 test_full_tables_are_drained_unasked() {
 	expect_addresses narrow 600
 }

@@ -110,7 +110,7 @@ bool profbuf_backtrace_count(const struct profbuf_backtrace *trace, enum profbuf
 	struct profbuf_table *table = __this_cpu_read(stack_table), *shared;
 
 	if (likely(count_in(table, trace, measure, count, nanoseconds)))
-		return table->used > SLOTS / 2;
+		return table->used > SLOTS / 8 * 5;
 
 	shared = READ_ONCE(stack_tables.shared);
 	if (!shared || !count_in(shared, trace, measure, count, nanoseconds))

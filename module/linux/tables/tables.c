@@ -138,16 +138,25 @@ static bool make_table(struct profbuf_table **table, unsigned int size, int node
 	return *table;
 }
 
+/* Samples come slowly enough for a drain to keep up, so their tables start larger and never grow. */
+static bool is_sampled(const struct profbuf_tables *tables)
+{
+	return tables->record == PROFBUF_RECORD_SAMPLES;
+}
+
 /* This must succeed before the hook runs. Until then, the tables cost no memory. */
 int profbuf_tables_prepare(struct profbuf_tables *tables)
 {
 	unsigned int size = tables->fixed_slots ?: max(slots, tables->slots), cpu;
+	unsigned int shared_size = min(size * SHARED_FACTOR, MAX_SLOTS);
 
 	lockdep_assert_held(&profbuf.lock);
+	if (is_sampled(tables))
+		size = min(2 * size, MAX_SLOTS);
 	if (!tables->node.next)
 		list_add_tail_rcu(&tables->node, &all_tables);
 	if (!make_table(&tables->spare, size, NUMA_NO_NODE) ||
-	    !make_table(&tables->shared, min(size * SHARED_FACTOR, MAX_SLOTS), NUMA_NO_NODE))
+	    !make_table(&tables->shared, shared_size, NUMA_NO_NODE))
 		return -ENOMEM;
 	for_each_possible_cpu(cpu) {
 		if (!make_table(per_cpu_ptr(tables->local, cpu), size, cpu_to_node(cpu)))
@@ -252,7 +261,7 @@ static void grow_spare(struct profbuf_tables *tables, const struct profbuf_table
 	unsigned long needed = 2UL * width_of(tables) * READ_ONCE(table->used);
 	struct profbuf_table *larger;
 
-	if (needed > profbuf_table_slots(table) && !tables->fixed_slots)
+	if (needed > profbuf_table_slots(table) && !tables->fixed_slots && !is_sampled(tables))
 		tables->slots = clamp_t(unsigned long, 2 * roundup_pow_of_two(needed),
 					tables->slots, MAX_SLOTS);
 	if (tables->slots <= profbuf_table_slots(tables->spare))
@@ -340,8 +349,7 @@ static bool has_room(const struct profbuf_tables *tables)
 	for_each_possible_cpu(cpu) {
 		const struct profbuf_table *table = *per_cpu_ptr(tables->local, cpu);
 
-		if (table &&
-		    2 * width_of(tables) * READ_ONCE(table->used) > profbuf_table_slots(table))
+		if (table && READ_ONCE(table->used) > profbuf_table_slots(table) / 8 * 7)
 			return false;
 	}
 	return !is_used(tables->shared);
@@ -360,7 +368,7 @@ static void tables_drain(void)
 	visit_used_tables(learn_callers);
 	for_each_tables(tables) {
 		/* Stacks fill their tables often, and the same few addresses stay in the samples'. */
-		if (making_room && tables->record == PROFBUF_RECORD_SAMPLES && has_room(tables))
+		if (making_room && is_sampled(tables) && has_room(tables))
 			continue;
 		for_each_possible_cpu(cpu)
 			drain_cpu(tables, cpu);
