@@ -11,6 +11,8 @@
 #define MAX_PATTERNS 1024
 
 #define TOO_MANY_PROBES "at most " __stringify(PROFBUF_MAX_PROBES) " functions can be probed"
+#define TOO_MUCH_MEMORY \
+	"so many probes would take over a quarter of the memory; lower latency_calls"
 
 /* The functions of one image that are to be probed. */
 struct pattern {
@@ -194,6 +196,8 @@ static int search(struct profbuf_load *load)
 /* Fails only for lack of memory. A function that the kernel refuses is noted. */
 static int arm(struct profbuf_load *load)
 {
+	if (nr_probes > profbuf_return_probes_that_fit())
+		return -ENOMEM;
 	for_each_probe(probe, load) {
 		int err = -EINVAL;
 
@@ -262,6 +266,8 @@ static int probe_request(struct profbuf_request *request)
 	}
 	if (err == -E2BIG)
 		return profbuf_refuse(request, err, TOO_MANY_PROBES, NULL);
+	if (nr_probes > profbuf_return_probes_that_fit())
+		return profbuf_refuse(request, -E2BIG, TOO_MUCH_MEMORY, NULL);
 	for_each_load(load) {
 		if (err || !profbuf_selected(&request->selection, load))
 			continue;

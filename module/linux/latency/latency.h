@@ -32,6 +32,7 @@ struct profbuf_return_probe {
 	char name[];
 };
 
+unsigned long profbuf_return_probes_that_fit(void);
 int profbuf_return_probe_arm(struct profbuf_return_probe *probe);
 void profbuf_return_probe_drain(struct profbuf_return_probe *probe);
 

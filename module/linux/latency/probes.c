@@ -4,6 +4,7 @@
  * whereas fprobe came in Linux 5.18, and distributions were slow to enable it.
  */
 #include <linux/hash.h>
+#include <linux/mm.h>
 
 #include "latency/latency.h"
 
@@ -25,7 +26,7 @@ struct call {
 	bool recursive;
 } __packed;
 
-/* At most half of the slots are in use. */
+/* Calls in progress fill at most half of the slots. */
 static unsigned int visitor_bits(void)
 {
 	return order_base_2(max_t(unsigned int, latency_calls, WINDOW)) + 1;
@@ -91,6 +92,15 @@ static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 	return 0;
 }
 NOKPROBE_SYMBOL(on_return);
+
+/* As many as take a quarter of the memory. From Linux 6.7 on, each CPU has a ring of the calls. */
+unsigned long profbuf_return_probes_that_fit(void)
+{
+	size_t call = sizeof(struct kretprobe_instance) + sizeof(struct call) + 2 * sizeof(long);
+	size_t ring = PAGE_SIZE + latency_calls * sizeof(void *);
+
+	return totalram_pages() / 4 / PFN_UP(latency_calls * call + num_possible_cpus() * ring);
+}
 
 int profbuf_return_probe_arm(struct profbuf_return_probe *probe)
 {
