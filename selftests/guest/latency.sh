@@ -34,6 +34,10 @@ guest_times() {
 	profbuf reset
 	guest_run small_calls
 	keep small_calls
+	if uname -v | grep -q PREEMPT_RT; then
+		guest_run softirq_naps
+		keep softirq
+	fi
 	guest_load plain
 	profbuf reset
 	attempt with-stacks profbuf start --samples --waits --latency '*busy' --latency 'nap*' pblatency
@@ -93,6 +97,9 @@ guest_few_calls() {
 	profbuf start --latency wait_inside pblatency
 	guest_run gather disperse
 	keep missed
+	rmmod profbuf
+	insmod /lib/modules/profbuf.ko latency_calls=65535
+	attempt too-large profbuf start --latency 'vfs_*' --latency 'tcp_*' vmlinux
 }
 
 guest_panic() {
@@ -201,6 +208,17 @@ test_timing_tells_running_from_waiting() {
 	expect_figures functions naps total_ns="$(figure latency naps total_ns)"
 }
 
+if grep -qx CONFIG_PREEMPT_RT=y "$KDIR/.config"; then
+	test_a_softirq_that_blocks_is_waiting_once() {
+		report "$shared/softirq.pbuf"
+		expect_us tasklet_naps waiting_ns 25000 35000
+		expect_us tasklet_naps running_ns 0 2000
+		expect_us above_softirq total_ns 25000 37000
+	}
+else
+	leave_out "only PREEMPT_RT lets a softirq block" a_softirq_that_blocks_is_waiting_once
+fi
+
 test_a_probe_claims_only_what_it_measures() {
 	report "$shared/probed.pbuf"
 	expect_us naps total_ns 66000 90000
@@ -276,6 +294,7 @@ test_a_refused_request_says_why_and_changes_nothing() {
 	grep "matches no function.*'nothing\*'" "$shared/no-match.txt"
 	grep "refuses to probe.*'forbidden'" "$shared/forbidden.txt"
 	grep "at most 1024 functions" "$shared/too-many.txt"
+	grep "over a quarter of the memory" "$shared/too-large.txt"
 	grep "write 1 to kprobes/enabled" "$shared/turned-off.txt"
 	grep "needs the module" "$shared/no-image.txt"
 	expect_equal "what is on" "$(status_of refused '[.images[].on[]] | any')" false

@@ -66,11 +66,16 @@ static __always_inline uintptr_t context_at(const struct task_struct *task, enum
 	return (PID_MAX_LIMIT + raw_smp_processor_id()) * LEVELS + level;
 }
 
-/* At an interrupt's end, preempt_count() already says "task", but the stack is the interrupt's. */
+/*
+ * At an interrupt's end, preempt_count() already says "task", but the stack is the interrupt's.
+ * On PREEMPT_RT a softirq runs on its task's stack and can block, so its calls are the task's.
+ */
 static __always_inline enum level level_of(const struct profbuf_event *event)
 {
 	enum level level = interrupt_context_level();
 
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) && level == SOFTIRQ)
+		level = TASK;
 	return level == TASK && !object_is_on_stack((void *)event->sp) ? HARDIRQ : level;
 }
 

@@ -155,6 +155,45 @@ static void contexts(void)
 		leaf();
 }
 
+static DEFINE_SPINLOCK(contended);
+static DECLARE_COMPLETION(held);
+
+static void hold_lock(struct work_struct *unused)
+{
+	spin_lock(&contended);
+	complete(&held);
+	spin_us(30000);
+	spin_unlock(&contended);
+}
+
+APART void tasklet_naps(struct tasklet_struct *unused)
+{
+	spin_lock(&contended);
+	spin_unlock(&contended);
+}
+
+APART void above_softirq(void)
+{
+	static DECLARE_TASKLET(tasklet, tasklet_naps);
+
+	local_bh_disable();
+	tasklet_schedule(&tasklet);
+	local_bh_enable();
+	KEEP();
+}
+
+/* On PREEMPT_RT, this takes the CPU from the lock's holder, and the tasklet then waits for that. */
+static void softirq_naps(void)
+{
+	static DECLARE_WORK(work, hold_lock);
+
+	sched_set_fifo(current);
+	schedule_work(&work);
+	wait_for_completion(&held);
+	above_softirq();
+	flush_work(&work);
+}
+
 static void rename_often(void)
 {
 	for (int i = 0; i < 1500; i++) {
@@ -218,7 +257,7 @@ static const struct {
 	{ ACTION(spread) },	 { ACTION(recursion) },	   { ACTION(naps) },
 	{ ACTION(small_calls) }, { ACTION(tail_call) },	   { ACTION(above_busy) },
 	{ ACTION(contexts) },	 { ACTION(rename_often) }, { ACTION(gather) },
-	{ ACTION(disperse) },	 { ACTION(forbidden) },
+	{ ACTION(disperse) },	 { ACTION(forbidden) },	   { ACTION(softirq_naps) },
 };
 
 static int run_action(struct seq_file *file, void *unused)
