@@ -72,7 +72,10 @@ $(lint-out)/%.shellcheck: % $(filter-out selftests/guest/% selftests/host/%,$(sh
 
 # Its macro declares a symbol and exports it.
 $(lint-out)/module/linux/exports.c.checkpatch: checkpatch-flags = \
-	--ignore EXPORT_SYMBOL,COMPLEX_MACRO,MULTISTATEMENT_MACRO_USE_DO_WHILE
+	--ignore EXPORT_SYMBOL,COMPLEX_MACRO,MULTISTATEMENT_MACRO_USE_DO_WHILE,MACRO_ARG_UNUSED
+
+# The script that runs the probes reads one macro's argument from the source.
+$(lint-out)/module/linux/compat/probes.c.checkpatch: checkpatch-flags = --ignore MACRO_ARG_UNUSED
 
 # Segger's library may or may not be linked.
 $(lint-out)/module/core/rtt.c.checkpatch: checkpatch-flags = --ignore WEAK_DECLARATION

@@ -202,7 +202,7 @@ int profbuf_pull(void);
  * The words of uint64_t that hold so many pointers and other bytes. The sizes below count the
  * fields of profbuf's private structs so, and the library's build checks them.
  */
-#define PROFBUF_WORDS(pointers, bytes) (((pointers)*__SIZEOF_POINTER__ + (bytes) + 7) / 8)
+#define PROFBUF_WORDS(pointers, bytes) ((__SIZEOF_POINTER__ * (pointers) + (bytes) + 7) / 8)
 
 /* A slot is two addresses and a count. In a 64-bit process it is padded to a power of two. */
 #define PROFBUF_SLOT_WORDS PROFBUF_WORDS(4, 0)
@@ -251,7 +251,7 @@ int profbuf_samples_start(uint64_t *table, size_t size, uint32_t rate);
 int profbuf_samples_start_packed(uint64_t *memory, size_t size, uint32_t rate);
 
 /* The words that hold this many distinct values, over all top-N sites and indirect calls. */
-#define PROFBUF_VALUES_WORDS(values) (PROFBUF_WORDS(9, 40) + (values)*PROFBUF_WORDS(2, 16))
+#define PROFBUF_VALUES_WORDS(values) (PROFBUF_WORDS(9, 40) + PROFBUF_WORDS(2, 16) * (values))
 
 /**
  * profbuf_values_start() - keep the value profiles of code built with the GCC plugin

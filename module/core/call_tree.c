@@ -195,6 +195,7 @@ enum phase {
 	NODE,
 	CALLS,
 	TICKS,
+	LOSS = PROFBUF_PHASE_LOSS,
 };
 
 /*
@@ -252,7 +253,7 @@ static PROFBUF_OUT_OF_LINE enum phase next_phase(struct profbuf_export *ex)
 		if (ex->index < tree->end)
 			return put_node(ex, node);
 		profbuf_record_end(&ex->enc);
-		return PROFBUF_PHASE_LOSS;
+		return LOSS;
 	case CALLS:
 		profbuf_source_count(ex, tree->blank ? &tree->top.calls : &node->calls);
 		return TICKS;
@@ -266,7 +267,7 @@ static PROFBUF_OUT_OF_LINE enum phase next_phase(struct profbuf_export *ex)
 static bool step(struct profbuf_source *source, struct profbuf_export *ex)
 {
 	(void)source;
-	if (ex->phase >= PROFBUF_PHASE_LOSS)
+	if (ex->phase >= LOSS)
 		return profbuf_source_loss(ex, PROFBUF_LOSS_TREE, &tree->unplaced);
 	ex->phase = next_phase(ex);
 	return true;

@@ -12,7 +12,7 @@
 #define PROFBUF_STEP_BYTES (1 + PROFBUF_TRAILER_SIZE)
 
 /* The base64 digits of so many bytes, and what a line has besides: marker, check and newline. */
-#define PROFBUF_TEXT_DIGITS(bytes) (((bytes)*4 + 2) / 3)
+#define PROFBUF_TEXT_DIGITS(bytes) ((4 * (bytes) + 2) / 3)
 #define PROFBUF_TEXT_OVERHEAD (PROFBUF_TEXT_LINE - PROFBUF_TEXT_DIGITS(PROFBUF_TEXT_PIECE))
 
 /* The most that a step's bytes take once framed. As text they can touch two lines. */

@@ -33,7 +33,7 @@
 
 /* A port that gives each core its own numbers of interrupts says which are this core's. */
 #ifndef profbuf_port_interrupts_here
-#define profbuf_port_interrupts_here(number) true
+#define profbuf_port_interrupts_here(number) ((void)(number), true)
 #endif
 
 /* Marks a function that a hook runs, in case all of a program is instrumented. */

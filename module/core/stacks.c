@@ -15,7 +15,7 @@
 
 /* Only a program that starts the tree of calls links it. */
 #ifdef __KERNEL__
-#define add_to_tree(stack, spent) ((void)0)
+#define add_to_tree(stack, spent) ((void)(stack), (void)(spent))
 #else
 #pragma weak profbuf_tree_add
 #define add_to_tree(stack, spent) (profbuf_tree_add ? profbuf_tree_add(stack, spent) : (void)0)
@@ -98,8 +98,8 @@ PROFBUF_HOOK void profbuf_stack_resume(struct profbuf_stack *stack)
 }
 
 #else
-#define own_time(stack) profbuf_timing_now()
-#define reset_own_time(stack) ((void)0)
+#define own_time(stack) ((void)(stack), profbuf_timing_now())
+#define reset_own_time(stack) ((void)(stack))
 #endif
 
 #ifndef __KERNEL__

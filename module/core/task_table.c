@@ -191,6 +191,7 @@ enum phase {
 	TICKS,
 	SAMPLES,
 	END,
+	LOSS = PROFBUF_PHASE_LOSS,
 };
 
 static enum phase put_field(struct profbuf_export *ex, const struct row *row)
@@ -203,7 +204,7 @@ static enum phase put_field(struct profbuf_export *ex, const struct row *row)
 		break;
 	case HEAD:
 		if (ex->index == PROFBUF_ONCE(tasks->used))
-			return PROFBUF_PHASE_LOSS;
+			return LOSS;
 		profbuf_export_record(ex, PROFBUF_RECORD_TASKS, ex->position + ex->index);
 		break;
 	case RATE:
@@ -228,7 +229,7 @@ static enum phase put_field(struct profbuf_export *ex, const struct row *row)
 static bool step(struct profbuf_source *source, struct profbuf_export *ex)
 {
 	(void)source;
-	if (ex->phase >= PROFBUF_PHASE_LOSS)
+	if (ex->phase >= LOSS)
 		return profbuf_source_loss(ex, PROFBUF_LOSS_TASKS, &tasks->rows->switches);
 	ex->phase = put_field(ex, &tasks->rows[ex->index]);
 	return true;

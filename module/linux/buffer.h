@@ -43,8 +43,8 @@ static inline void profbuf_cond_resched(void)
 #define PROFBUF_BATCH 512
 
 /* Each batch is the @count items from number @at. */
-#define for_each_batch(at, count, total)                                               \
-	for (size_t at = 0, count; (count = min_t(size_t, (total)-at, PROFBUF_BATCH)); \
+#define for_each_batch(at, count, total)                                                   \
+	for (size_t at = 0, count; (count = min_t(size_t, (total) - (at), PROFBUF_BATCH)); \
 	     at += count, profbuf_cond_resched())
 
 /* The same for a loop over many short arrays, which has just done @count items. */

@@ -35,8 +35,8 @@ enum {
 #undef PROFBUF_TASK_DELETE
 #define PROFBUF_TASK_SWITCHED_IN()
 #define PROFBUF_TASK_INCREMENT_TICK()
-#define PROFBUF_INCREASE_TICK_COUNT(ticks)
-#define PROFBUF_TASK_DELETE(task)
+#define PROFBUF_INCREASE_TICK_COUNT(...)
+#define PROFBUF_TASK_DELETE(...)
 
 REQUIRE_USE(TASK_SWITCHED_IN, /* none */);
 REQUIRE_USE(TASK_INCREMENT_TICK, 0);
@@ -83,7 +83,7 @@ REQUIRE_USE(TASK_DELETE, 0);
 #define PROFBUF_FREERTOS_TREE 0
 #endif
 
-#define IS_TABLE(slots) ((slots) >= 16 && !((slots) & ((slots)-1)))
+#define IS_TABLE(slots) ((slots) >= 16 && __builtin_popcount(slots) == 1)
 
 _Static_assert((!PROFBUF_FREERTOS_SAMPLES || IS_TABLE(PROFBUF_FREERTOS_SAMPLES)) &&
 		       IS_TABLE(PROFBUF_FREERTOS_ARCS),

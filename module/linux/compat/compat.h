@@ -63,10 +63,8 @@ static inline void kfree_at_scope_end(void *variable)
 #endif
 
 #ifndef IRQ_WORK_INIT_HARD
-#define IRQ_WORK_INIT_HARD(function)                                        \
-	{                                                                   \
-		.flags = ATOMIC_INIT(IRQ_WORK_HARD_IRQ), .func = (function) \
-	}
+#define IRQ_WORK_INIT_HARD(function) \
+	((struct irq_work){ .flags = ATOMIC_INIT(IRQ_WORK_HARD_IRQ), .func = (function) })
 #endif
 
 /* Before Linux 5.11, a task keeps no list of its pending return probes. */

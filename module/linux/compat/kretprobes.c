@@ -56,7 +56,7 @@ int profbuf_return_probes_try(void)
 	((unsigned long)container_of(node, struct kretprobe_instance, llist)->ret_addr)
 #else
 #define PENDING_RETURNS NULL
-#define return_address_in(node) UNKNOWN
+#define return_address_in(node) ((void)(node), UNKNOWN)
 #endif
 
 /* The newest probe comes first. One that a tail call reached has hidden the trampoline itself. */

@@ -167,7 +167,8 @@ static struct sizes scan(const struct module *mod, struct profile *profile)
 
 static struct profile *alloc_profile(const struct sizes *sizes)
 {
-	size_t spares = min_t(size_t, SPARE_NODES, sizes->sites * PROFBUF_MAX_SITE_VALUES);
+	size_t values = sizes->sites * PROFBUF_MAX_SITE_VALUES;
+	size_t spares = min_t(size_t, SPARE_NODES, values);
 	struct profile *profile =
 		kvzalloc(struct_size(profile, entries, sizes->entries), GFP_KERNEL);
 

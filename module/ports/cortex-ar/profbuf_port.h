@@ -115,7 +115,7 @@ PROFBUF_INLINE uintptr_t profbuf_port_interrupt(void)
 	return 2 * profbuf_core() + mode;
 }
 
-#define profbuf_port_interrupts_here(number) (((number)-1) / 2 == profbuf_core())
+#define profbuf_port_interrupts_here(number) (((number) + 1) / 2 == profbuf_core() + 1)
 
 PROFBUF_INLINE uint32_t profbuf_port_cycles(void)
 {

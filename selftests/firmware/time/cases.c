@@ -53,28 +53,25 @@ static void everything(void)
 	crowded_samples();
 }
 
-#define CASE(name)          \
-	{                   \
-#name, name \
-	}
+#define CASE(function) .name = #function, .run = function
 
 static const struct {
 	const char *name;
 	void (*run)(void);
 } cases[] = {
-	CASE(stacks),
-	CASE(full_tree),
-	CASE(long_start_up),
-	CASE(wrong_rate),
-	CASE(rate_too_low),
-	CASE(pauses),
-	CASE(naps),
-	CASE(coarse_clock),
-	CASE(stopped_clock),
-	CASE(no_clock),
-	CASE(exact_samples),
-	CASE(crowded_samples),
-	CASE(scattered_samples),
+	{ CASE(stacks) },
+	{ CASE(full_tree) },
+	{ CASE(long_start_up) },
+	{ CASE(wrong_rate) },
+	{ CASE(rate_too_low) },
+	{ CASE(pauses) },
+	{ CASE(naps) },
+	{ CASE(coarse_clock) },
+	{ CASE(stopped_clock) },
+	{ CASE(no_clock) },
+	{ CASE(exact_samples) },
+	{ CASE(crowded_samples) },
+	{ CASE(scattered_samples) },
 	{ "", everything },
 };
 

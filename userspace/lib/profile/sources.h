@@ -58,7 +58,7 @@ struct point {
 #define CONDITION_DECISION(index) ((index) >> 16)
 #define CONDITION_TERMS(index) ((index) >> 8 & 0xff)
 #define CONDITION_TERM(index) ((index) >> 1 & 0x7f)
-#define CONDITION_IS_FALSE(index) ((index)&1)
+#define CONDITION_IS_FALSE(index) (1 & (index))
 
 NAMED_ARRAY(points, struct point);
 

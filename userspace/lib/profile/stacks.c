@@ -120,8 +120,7 @@ void stacks_add_figures(struct profile *profile)
 		costs_add(&profile->stack_costs, &frame->costs);
 		costs_add(&graph->actors.items[frame->actor].costs, &frame->costs);
 		costs_add(&graph->functions.items[frame->function].innermost, &frame->costs);
-		for_each_caller(on_stack, graph, frame)
-		{
+		for_each_caller(on_stack, graph, frame) {
 			if (last_seen[on_stack->function] == frame)
 				continue;
 			last_seen[on_stack->function] = frame;
