@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * The clock for timers and threads. It is the kernel's cycle counter, because every board has
- * one, and it keeps running while the core sleeps.
+ * The clock for timers, threads and the rate of the samples. It is the kernel's cycle counter,
+ * because every board has one, and it keeps running while the core sleeps.
  */
 #include "glue.h"
 

@@ -31,7 +31,9 @@ static uintptr_t interrupted_pc(void)
 /* A slow console would otherwise fill the profile, and the table, with profbuf's own output. */
 static void take_sample(struct k_timer *timer)
 {
-	if (!profbuf_zephyr_exporter || profbuf_zephyr_exporter != arch_curr_cpu()->current)
+	if (profbuf_zephyr_exporter && profbuf_zephyr_exporter == arch_curr_cpu()->current)
+		profbuf_sample_skipped();
+	else
 		profbuf_sample(interrupted_pc());
 }
 
@@ -39,8 +41,9 @@ static K_TIMER_DEFINE(sample_timer, take_sample, NULL);
 
 static int start_samples(void)
 {
+	profbuf_samples_clock(&profbuf_zephyr_clock); /* unless threads.c has done so already */
 	k_timer_start(&sample_timer, K_TICKS(PERIOD), K_TICKS(PERIOD));
-	return profbuf_samples_start(samples, sizeof(samples),
-				     DIV_ROUND_CLOSEST(TICK_RATE, PERIOD));
+	return profbuf_samples_start_packed(samples, sizeof(samples),
+					    DIV_ROUND_CLOSEST(TICK_RATE, PERIOD));
 }
-SYS_INIT(start_samples, POST_KERNEL, 0);
+SYS_INIT(start_samples, POST_KERNEL, 1);

@@ -44,6 +44,16 @@ static int start_timing(void)
 }
 SYS_INIT(start_timing, POST_KERNEL, 1);
 
+#ifdef CONFIG_PROFBUF_TREE
+static int start_tree(void)
+{
+	static uint64_t tree[PROFBUF_TREE_WORDS(CONFIG_PROFBUF_TREE_NODES)];
+
+	return profbuf_tree_start(tree, sizeof(tree));
+}
+SYS_INIT(start_tree, POST_KERNEL, 2);
+#endif
+
 #ifdef CONFIG_MULTITHREADING
 DECLARE_WRAPPER(z_impl_k_thread_abort);
 
