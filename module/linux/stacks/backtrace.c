@@ -54,11 +54,10 @@ static void find_softirq_loop(void)
 /* Until this is called, stacks cost no memory. */
 int profbuf_backtrace_prepare(void)
 {
-	int err = profbuf_store_prepare()	   ?:
-			  profbuf_places_prepare() ?:
-			  profbuf_tree_prepare()   ?:
-						     profbuf_unwind_prepare();
+	int err = profbuf_store_prepare() ?: profbuf_places_prepare();
 
+	err = err ?: profbuf_tree_prepare();
+	err = err ?: profbuf_unwind_prepare();
 	if (err || traces)
 		return err;
 	traces = alloc_percpu(struct profbuf_backtrace);

@@ -9,11 +9,12 @@
 
 #define CACHE_BITS 13
 
-static struct cached_place {
+struct cached_place {
 	unsigned long address;
 	struct profbuf_place place;
-} * cache;
+};
 
+static struct cached_place *cache;
 static bool cache_is_used;
 
 int profbuf_places_prepare(void)

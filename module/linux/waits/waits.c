@@ -38,13 +38,15 @@ struct waiter {
 	struct profbuf_backtrace trace;
 };
 
-/* It is there while waits are on. */
-static struct waiter_table {
+struct waiter_table {
 	unsigned int bits;
 	struct waiter *entries;
 	/* Whose each entry is, or NULL. Every switch searches these, so they are kept together. */
 	struct task_struct *tasks[];
-} * table;
+};
+
+/* It is there while waits are on. */
+static struct waiter_table *table;
 
 /* Waits that found no entry, since the last drain. */
 static atomic64_t dropped;

@@ -280,14 +280,13 @@ static struct step {
 	const char *name;
 	atomic64_t time;
 } steps[] = {
-#define STEP(function)              \
-	{                           \
-		function, #function \
-	}
-	STEP(own_code),	  STEP(copy),	       STEP(kernel_callee), STEP(long_path),
-	STEP(short_path), STEP(many_calls),    STEP(nap),	    STEP(contend),
-	STEP(give_way),	  STEP(raise_tasklet), STEP(await_timer),   STEP(take_faults),
-	STEP(too_deep),	  STEP(new_stacks),    STEP(hang),	    STEP(interrupt),
+#define STEP(function) .take = function, .name = #function
+	{ STEP(own_code) },	 { STEP(copy) },	{ STEP(kernel_callee) },
+	{ STEP(long_path) },	 { STEP(short_path) },	{ STEP(many_calls) },
+	{ STEP(nap) },		 { STEP(contend) },	{ STEP(give_way) },
+	{ STEP(raise_tasklet) }, { STEP(await_timer) }, { STEP(take_faults) },
+	{ STEP(too_deep) },	 { STEP(new_stacks) },	{ STEP(hang) },
+	{ STEP(interrupt) },
 };
 
 #define for_each_step(step) for (step = steps; step < steps + ARRAY_SIZE(steps); step++)

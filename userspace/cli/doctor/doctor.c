@@ -57,14 +57,14 @@ char *line_after(const char *path, const char *start)
 {
 	FILE *file = fopen(path, "re");
 	size_t size = 0, length = strlen(start);
-	AUTO_FREE char *line = NULL;
-	char *rest = NULL;
+	char *line = NULL, *rest = NULL;
 
 	if (!file)
 		return NULL;
 	while (!rest && getline(&line, &size, file) > 0)
 		if (starts_with(line, start))
 			rest = xstrndup(line + length, strcspn(line + length, "\n"));
+	free(line);
 	fclose(file);
 	return rest;
 }

@@ -153,7 +153,8 @@ void check_object(struct checked_object *object, const struct gcno *gcno, struct
 	object->differs = gcno->problem || gcda->problem;
 	for_each(difference, object->differences) {
 		object->differs |= difference->severity == DIAG_ERROR;
-		diagnostics.worst = MAX(diagnostics.worst, difference->severity);
+		if (difference->severity > diagnostics.worst)
+			diagnostics.worst = difference->severity;
 	}
 }
 

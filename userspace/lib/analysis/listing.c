@@ -176,11 +176,19 @@ static bool is_newer(const char *path, const char *other)
 	return !stat(path, &a) && !stat(other, &b) && is_earlier(b.st_mtim, a.st_mtim);
 }
 
+static bool read_unchecked(struct candidate *candidate)
+{
+	const char *problem = read_file(candidate->found, &candidate->listing.text);
+
+	if (problem)
+		diag_error("cannot read %s: %s", candidate->found, problem);
+	return !problem;
+}
+
 /* False comes with an error. Without coverage there is no checksum, so the time must do. */
 static bool read_text(struct candidate *candidate)
 {
 	struct listing *listing = &candidate->listing;
-	const char *problem = NULL;
 
 	if (!candidate->found)
 		diag_error("cannot find %s; give the sources' folder with --root", listing->name);
@@ -192,10 +200,8 @@ static bool read_text(struct candidate *candidate)
 		diag_error(
 			"%s is newer than %s, so the samples may not fit its lines; if the text is the same, touch the latter",
 			listing->name, listing->sampled->elf->path);
-	else if (listing->source || !(problem = read_file(candidate->found, &listing->text)))
-		return true;
-	if (problem)
-		diag_error("cannot read %s: %s", candidate->found, problem);
+	else
+		return listing->source || read_unchecked(candidate);
 	return false;
 }
 

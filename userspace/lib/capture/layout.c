@@ -169,6 +169,7 @@ uint64_t *counts_read(const struct record *counts, size_t count)
 void counts_write(struct buffer *payload, const uint64_t *values, size_t count)
 {
 	struct frame_writer writer;
+	/* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): the form is not public */
 	struct profbuf_encoder *encoder = frame_writer_init(&writer, payload, PROFBUF_UNFRAMED);
 
 	for (size_t i = 0; i < count; i++)

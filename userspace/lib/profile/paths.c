@@ -42,7 +42,7 @@ struct paths paths_find(const struct call_graph *graph, unsigned int form)
 				(struct path){ NO_PATH,
 					       .actor = &graph->actors.items[frame->actor] });
 		if (form & PATHS_BRIEF && is_foreign(function) &&
-		    (parent == NO_PATH || is_foreign(paths.items[parent].function)))
+		    (parent >= paths.count || is_foreign(paths.items[parent].function)))
 			path_of[i] = parent;
 		else
 			path_of[i] = find_path(&builder, (struct path){ parent, function });

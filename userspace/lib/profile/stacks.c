@@ -34,7 +34,8 @@ static struct entry read_entry(struct graph_builder *builder, struct cursor *cur
 	struct entry entry = { NO_FRAME, .frame = NO_FRAME };
 	const struct entry *parent;
 
-	if (!up || !cursor_require(cursor, up <= entries.count)) {
+	cursor_require(cursor, up <= entries.count);
+	if (!up || up > entries.count) {
 		entry.actor = actor_read(builder, cursor);
 		return entry;
 	}

@@ -42,9 +42,9 @@ static void put_name(FILE *out, const char *name)
 		bool before_number = !at[1] || !isascii(at[1]) || isdigit(at[1]);
 
 		if (is_wide_space(at)) {
-			do
-				fprintf(out, "\\x%02x", (unsigned char)*at);
-			while ((at[1] & 0xc0) == 0x80 && at++);
+			fprintf(out, "\\x%02x", (unsigned char)*at);
+			while ((at[1] & 0xc0) == 0x80)
+				fprintf(out, "\\x%02x", (unsigned char)*++at);
 		} else if (*at == ';' || (*at == ' ' && before_number)) {
 			fprintf(out, "\\x%02x", *at);
 		} else {
