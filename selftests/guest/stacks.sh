@@ -27,6 +27,24 @@ guest_release() {
 	hung=
 }
 
+# So many stacks are waiting that a drain nearly fills the table as it counts them.
+guest_idle_after_a_read() {
+	guest_begin --waits vmlinux
+	mkfifo /tmp/never
+	for number in $(seq 600); do
+		(printf 't%s' "$number" >/proc/self/comm && read -r _ </tmp/never) &
+		hung="$hung $!"
+	done
+	sleep 1
+	cat /dev/profbuf >/dev/null
+	sleep 1
+	for _ in before after; do
+		awk '$1 == "cpu" { print $4 }' /proc/stat
+		sleep 1
+	done >out/system-ticks
+	guest_release
+}
+
 in_guest() {
 	guest_begin --samples --rate 9973 --waits pbshares
 	insmod pbshares.ko
@@ -70,6 +88,7 @@ in_guest() {
 	guest_begin --samples --rate 9973 --waits vmlinux
 	sleep 0.2
 	guest_steps kernel 20 own_code kernel_callee nap
+	guest_idle_after_a_read
 	profbuf stop
 
 	rmmod profbuf
@@ -196,6 +215,10 @@ test_vmlinux_can_be_chosen() {
 	expect_true 'inclusive("vsnprintf").samples > 50 and inclusive("do_idle") == {}'
 	expect_true 'inclusive("do_nanosleep").blocked_ns > 1.9e8'
 	expect_true_shares kernel
+}
+
+test_a_drain_does_not_ask_for_the_next() {
+	expect_near "the kernel's ticks in an idle second" "$(tac "$shared/system-ticks" | paste -sd - | bc)" 0 10
 }
 
 test_a_full_store_loses_detail_and_no_time() {

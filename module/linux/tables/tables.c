@@ -33,7 +33,10 @@ static LIST_HEAD(all_tables);
  */
 static bool draining;
 
-/* Bit 0 is set from a hook's request for a drain until that drain begins. */
+/*
+ * Bit 0 is set from a hook's request for a drain until that drain ends. The drain's own waiting
+ * must not ask for another, and a table that is still full asks again at its next count.
+ */
 static unsigned long drain_requested;
 
 /* The drain is one that a hook asked for, so nobody is waiting for the counts. */
@@ -42,11 +45,11 @@ static bool making_room;
 static void drain_on_request(struct work_struct *work)
 {
 	guard(mutex)(&profbuf.lock);
-	clear_bit(0, &drain_requested);
 	making_room = true;
 	if (!profbuf.exiting)
 		profbuf_drain();
 	making_room = false;
+	clear_bit(0, &drain_requested);
 }
 
 static DECLARE_WORK(drain_work, drain_on_request);
