@@ -69,6 +69,7 @@ guest_lifetimes() {
 
 guest_refusals() {
 	attempt no-match profbuf start --latency leaf --latency 'nothing*' pblatency
+	attempt slowly profbuf start --samples --latency leaf --latency 'nothing*' pblatency
 	attempt forbidden profbuf start --latency forbidden pblatency
 	attempt too-many profbuf start --latency '*' vmlinux
 	attempt no-image profbuf start --latency leaf

@@ -15,6 +15,9 @@
 #include "compat/sched.h"
 #include "stacks/stacks.h"
 
+/* Interrupts are off while these are counted. Any more, as after a debugger's stop, are late. */
+#define MAX_HANDLER_TICKS 1024
+
 /* A CPU's timer, and its ticks that left no sample since the last drain. */
 struct sampler {
 	struct hrtimer timer;
@@ -31,6 +34,9 @@ static ktime_t period;
 
 /* The CPU hotplug state that runs the timers, or 0 while samples are off. */
 static int hotplug_state;
+
+/* The timers start during a request, which may be slow and may fail. Its ticks are not counted. */
+static bool counting;
 
 static void put_rate(struct profbuf_encoder *enc)
 {
@@ -66,6 +72,8 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 	bool in_kernel = what.regs && !user_mode(what.regs);
 
 	sampler->taken = 0;
+	if (!READ_ONCE(counting))
+		return HRTIMER_RESTART;
 	if (ticks > 1)
 		atomic64_add(ticks - 1, &sampler->late);
 	if (ticks > 0)
@@ -93,12 +101,13 @@ static void on_handler_exit(void *unused, int irq, struct irqaction *action, int
 	ktime_t now;
 	s64 ticks;
 
-	if (in_nmi() || !irqs_disabled() || !hrtimer_is_queued(&sampler->timer))
+	if (in_nmi() || !irqs_disabled() || !READ_ONCE(counting) ||
+	    !hrtimer_is_queued(&sampler->timer))
 		return;
 	now = ktime_get_mono_fast_ns();
 	ticks = ticks_due(sampler, now) - ticks_due(sampler, sampler->handler_start);
 	sampler->handler_start = now; /* for a handler that called this one */
-	for (; ticks > 0; ticks--, sampler->taken++)
+	for (ticks = min_t(s64, ticks, MAX_HANDLER_TICKS); ticks > 0; ticks--, sampler->taken++)
 		count_sample(sampler, profbuf_backtrace_of_handler((unsigned long)action->handler));
 }
 
@@ -192,6 +201,12 @@ static void samples_disable(void)
 	cpuhp_remove_state(hotplug_state);
 	unwatch_handlers();
 	hotplug_state = 0;
+	counting = false;
+}
+
+static void samples_update(void)
+{
+	WRITE_ONCE(counting, hotplug_state != 0);
 }
 
 static int samples_start(struct profbuf_load *load)
@@ -219,6 +234,7 @@ static void samples_drain(void)
 
 PROFBUF_KIND(samples) = {
 	.flag = PROFBUF_SAMPLES,
+	.update = samples_update,
 	.check = samples_check,
 	.enable = samples_enable,
 	.disable = samples_disable,
