@@ -58,6 +58,8 @@ in_guest() {
 	guest_steps timer 10 await_timer
 	profbuf reset
 	guest_steps awkward 30 take_faults too_deep
+	profbuf reset
+	guest_steps decoy 20 decoy
 
 	profbuf reset
 	profbuf stream --to out/stream.pbuf --interval 20ms &
@@ -170,6 +172,13 @@ test_a_stack_that_is_too_deep_keeps_its_inner_frames() {
 	report_on awkward
 	expect_true 'inclusive("shared").samples > 50 and lost(15) >= inclusive("shared").samples'
 	expect_true 'inclusive("<unknown>").samples >= inclusive("shared").samples'
+}
+
+# Without ORC, the unwinder tries such words. To read what one points to could upset a device.
+test_only_code_is_read_for_a_caller() {
+	report_on decoy
+	expect_true 'inclusive("decoy").samples > 50'
+	expect_true 'all(.stacks.paths[].functions | join(" "); test("unknown.*decoy") | not)'
 }
 
 # ftrace's trampoline is in no image, so all that is sent of it is that it is unknown.

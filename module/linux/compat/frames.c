@@ -35,6 +35,13 @@ static __always_inline bool add_return(struct walk *walk, unsigned long address)
 	return address && add(walk, address - 1);
 }
 
+/* @end is only a word that may be a return address. It may as well point to a device's register. */
+static __maybe_unused bool read_code_before(void *code, unsigned long end, size_t size)
+{
+	return profbuf_is_known_text(end - size) &&
+	       !copy_from_kernel_nofault(code, (void *)end - size, size);
+}
+
 /* Like each unwind() below, this returns whether it came to the end of the stack. */
 static __maybe_unused bool unwind_generic(struct walk *walk, const struct profbuf_unwind *what)
 {
@@ -77,9 +84,8 @@ static bool add_frameless_caller(struct walk *walk, struct pt_regs *regs)
 	if (copy_from_kernel_nofault(top, (void *)kernel_stack_pointer(regs), sizeof(top)))
 		return true;
 	address = top[top[0] == regs->bp];
-	if (abs((long)(address - regs->ip)) > S32_MAX ||
-	    copy_from_kernel_nofault(&call, (void *)address - sizeof(call), sizeof(call)) ||
-	    call.opcode != CALL_OPCODE || regs->ip - (address + call.distance) >= FRAMELESS_BYTES)
+	if (!read_code_before(&call, address, sizeof(call)) || call.opcode != CALL_OPCODE ||
+	    regs->ip - (address + call.distance) >= FRAMELESS_BYTES)
 		return true;
 	return add_return(walk, address);
 }
@@ -177,7 +183,7 @@ static u32 before_call(unsigned long address)
 	__le32 insns[2];
 
 	if (!IS_ALIGNED(address, sizeof(*insns)) ||
-	    copy_from_kernel_nofault(insns, (void *)address - sizeof(insns), sizeof(insns)))
+	    !read_code_before(insns, address, sizeof(insns)))
 		return 0;
 	if (!aarch64_insn_is_bl(le32_to_cpu(insns[1])) &&
 	    !aarch64_insn_is_blr(le32_to_cpu(insns[1])))

@@ -38,6 +38,9 @@ struct profbuf_unwind {
  */
 bool profbuf_unwind(struct profbuf_frames *frames, const struct profbuf_unwind *what);
 
+/* Its user supplies this, which is asked only where there is no ORC. */
+bool profbuf_is_known_text(unsigned long address);
+
 /*
  * On arm64, the link register holds the caller of a function that has no frame. In one that has, it
  * may instead be left over from a call that the function made itself. So it is marked as a guess,

@@ -144,7 +144,9 @@ static bool follows_call(unsigned long address)
 {
 	u8 code[8], *end = code + sizeof(code);
 
-	if (copy_from_kernel_nofault(code, (void *)address - sizeof(code), sizeof(code)))
+	/* All code lies there, and no device's registers do. */
+	if (address < __START_KERNEL_map || address > MODULES_END ||
+	    copy_from_kernel_nofault(code, (void *)address - sizeof(code), sizeof(code)))
 		return false;
 	if (end[-5] == CALL_OPCODE)
 		return true;

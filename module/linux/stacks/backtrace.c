@@ -19,6 +19,8 @@ static unsigned long lowest = ULONG_MAX, highest;
 /* The function that runs softirqs. What lies beyond it is only the code that they interrupted. */
 static struct profbuf_range softirq_loop;
 
+static struct profbuf_range vmlinux_text;
+
 static struct {
 	struct tasklet_struct tasklet;
 	struct profbuf_frames frames;
@@ -51,6 +53,15 @@ static void find_softirq_loop(void)
 	}
 }
 
+/* What profbuf_locate() takes for vmlinux is too wide for this. */
+bool profbuf_is_known_text(unsigned long address)
+{
+	struct profbuf_location where;
+
+	return profbuf_in_range(address, vmlinux_text) ||
+	       (profbuf_locate(&where, address) && where.load->mod);
+}
+
 /* Until this is called, stacks cost no memory. */
 int profbuf_backtrace_prepare(void)
 {
@@ -63,6 +74,8 @@ int profbuf_backtrace_prepare(void)
 	traces = alloc_percpu(struct profbuf_backtrace);
 	if (!traces)
 		return -ENOMEM;
+	if (!IS_ENABLED(CONFIG_UNWINDER_ORC))
+		vmlinux_text = profbuf_vmlinux_text();
 	find_softirq_loop();
 	return 0;
 }

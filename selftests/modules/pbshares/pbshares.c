@@ -275,6 +275,27 @@ static noinline void hang(void)
 	wait_for_completion_killable(&never);
 }
 
+/* The word on top of the stack points just past some data that looks like a call of this code. */
+static noinline void decoy(void)
+{
+#ifdef CONFIG_X86
+	static struct {
+		u8 opcode;
+		s32 distance;
+	} __packed call = { 0xe8 };
+	unsigned long count = 9 * SPINS;
+
+	call.distance = (unsigned long)decoy - (unsigned long)(&call + 1);
+	asm volatile("push %1; 1: dec %0; jnz 1b; pop %0"
+		     : "+r"(count)
+		     : "r"(&call + 1)
+		     : "memory");
+#else
+	own_code();
+	barrier();
+#endif
+}
+
 static struct step {
 	void (*take)(void);
 	const char *name;
@@ -286,7 +307,7 @@ static struct step {
 	{ STEP(nap) },		 { STEP(contend) },	{ STEP(give_way) },
 	{ STEP(raise_tasklet) }, { STEP(await_timer) }, { STEP(take_faults) },
 	{ STEP(too_deep) },	 { STEP(new_stacks) },	{ STEP(hang) },
-	{ STEP(interrupt) },
+	{ STEP(interrupt) },	 { STEP(decoy) },
 };
 
 #define for_each_step(step) for (step = steps; step < steps + ARRAY_SIZE(steps); step++)
