@@ -78,6 +78,10 @@ guest_refusals() {
 	echo 1 >/sys/kernel/debug/kprobes/enabled
 	guest_run small_calls
 	keep refused
+	profbuf start --calls pblatency # so that there is something to report
+	guest_run small_calls
+	keep after-refusals
+	profbuf stop
 }
 
 guest_callers() {
@@ -299,7 +303,7 @@ test_a_refused_request_says_why_and_changes_nothing() {
 	grep "write 1 to kprobes/enabled" "$shared/turned-off.txt"
 	grep "needs the module" "$shared/no-image.txt"
 	expect_equal "what is on" "$(status_of refused '[.images[].on[]] | any')" false
-	profbuf report --json "$shared/refused.pbuf" >report.json || true
+	report "$shared/after-refusals.pbuf"
 	jq -e '.latency == [] and .losses == []' report.json
 }
 

@@ -31,7 +31,7 @@ guest_release() {
 guest_idle_after_a_read() {
 	guest_begin --waits vmlinux
 	mkfifo /tmp/never
-	for number in $(seq 600); do
+	for number in $(seq 1200); do
 		(printf 't%s' "$number" >/proc/self/comm && read -r _ </tmp/never) &
 		hung="$hung $!"
 	done
