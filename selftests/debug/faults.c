@@ -394,6 +394,7 @@ int main(int argc, char **argv)
 	opened.fd = -1;
 	listener.fd = -1;
 	set_up_injection();
+	MUST(unload_profbuf()); /* it was loaded without PARAMETERS */
 	if (argc == 1)
 		run("");
 	for (int i = 1; i < argc; i++)
