@@ -197,7 +197,7 @@ static int run(struct words captures)
 
 const struct command export_command = {
 	.name = "export",
-	.summary = "convert for lcov, a CI service, pprof, KCachegrind or a script",
+	.summary = "convert for lcov, a CI service, pprof, a flame graph or a script",
 	.usage = "usage: profbuf export --format FORMAT [-o FILE] [OPTION...] [CAPTURE...]\n"
 		 "\n"
 		 "Write the figures of the captures, or of standard input, for another tool.\n",

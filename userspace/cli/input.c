@@ -106,7 +106,7 @@ const struct cli_option tree_options[] = {
 
 const struct cli_option memory_options[] = {
 	{ "--memory FILE@ADDRESS", take_memory, .repeats = true,
-	  .help = "with --elf, read counters, calls and samples from a raw dump of the memory that starts at ADDRESS, such as 0x20000000; repeat it for each region" },
+	  .help = "with --elf, read the counters and tables from a raw dump of the memory that starts at ADDRESS, such as 0x20000000; repeat it for each region" },
 	{ "--strict", take_flag, &input.strict, "exit with status 3 after a warning" },
 	{},
 };

@@ -47,7 +47,7 @@ static const struct command *const commands[] = {
 static void print_help(FILE *out)
 {
 	fputs("usage: profbuf COMMAND [ARG...]     ('profbuf COMMAND --help' describes one)\n"
-	      "Coverage and call graphs for Linux drivers and firmware.\n",
+	      "Coverage and profiles for Linux drivers and firmware.\n",
 	      out);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);

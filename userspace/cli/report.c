@@ -224,13 +224,14 @@ static int run(struct words operands)
 
 const struct command report_command = {
 	.name = "report",
-	.summary = "show coverage, the hottest functions, timers and losses",
+	.summary = "show coverage, where the time goes, and losses",
 	.usage = "usage: profbuf report [OPTION...] [CAPTURE...]\n"
 		 "       profbuf report [OPTION...] --diff CAPTURE_A CAPTURE_B\n"
 		 "       profbuf report [OPTION...] --diff LABEL_A LABEL_B CAPTURE...\n"
 		 "\n"
 		 "Show coverage by image and file, the hottest functions with their callers and\n"
-		 "callees, timers and losses. The default is standard input.\n",
+		 "callees, stacks, waits, latency, timers and losses. The default is standard\n"
+		 "input.\n",
 	.options = options,
 	.notes = EXIT_STATUS_NOTE "The status is 4 if coverage is under a threshold.\n",
 	.max_operands = ANY_NUMBER,

@@ -86,7 +86,7 @@ static int run(struct words images)
 
 const struct command start_command = {
 	.name = "start",
-	.summary = "record calls, samples and waits, with no rebuild",
+	.summary = "record calls, samples, waits and latency, with no rebuild",
 	.usage = "usage: profbuf start [OPTION...] [IMAGE...]\n"
 		 "\n"
 		 "Adds to what is being recorded. An IMAGE is a module's name or file, or vmlinux\n"

@@ -13,7 +13,7 @@ static int run(struct words operands)
 
 const struct command stop_command = {
 	.name = "stop",
-	.summary = "stop recording calls, samples and waits",
+	.summary = "stop all that start began",
 	.usage = "usage: profbuf stop\n"
 		 "\n"
 		 "Stops all that was started, and keeps what it recorded. Coverage is\n"

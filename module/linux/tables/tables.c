@@ -20,7 +20,9 @@
 
 static unsigned int slots = 8192;
 module_param(slots, uint, 0444);
-MODULE_PARM_DESC(slots, "Entries that each CPU's tables start with (a power of two)");
+MODULE_PARM_DESC(
+	slots,
+	"Entries that each CPU's tables start with (a power of two); samples get twice as many");
 
 /* Those that have been prepared. They stay until profbuf is unloaded. */
 static LIST_HEAD(all_tables);

@@ -64,5 +64,5 @@ void actors_check_choice(const struct graph_builder *builder)
 			diag_error("no task matches '%s'; 'profbuf report' lists the tasks", word);
 	if (filter_has_actors(filter))
 		diag_note(
-			"coverage, arcs and scopes are not kept by task or context, so they are left out");
+			"coverage, calls and scopes are not kept by task or context, so they are left out");
 }
