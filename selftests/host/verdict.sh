@@ -12,7 +12,7 @@ test_missed_lines_and_functions_are_listed() {
 	repository
 	measure one=5
 	expect_exit 0 profbuf report --json capture
-	expect_json "$calc | .missed" "$(printf '{"lines":[%d,%d,%d,%d],"functions":["unused"]}' \
+	expect_json "$calc | .missed" "$(printf '{"lines":[%d,%d,%d,%d],"functions":["unused"],"not_linked":[]}' \
 		"$(line negative)" "$(line inside)" $(($(line never) - 2)) "$(line never)")"
 	cd src
 	expect_exit 0 profbuf report ../capture

@@ -200,13 +200,12 @@ const char *line_counts_init(struct line_counts *counts, const struct gcno *gcno
 	*counts = (struct line_counts){};
 	for_each(function, gcno->functions) {
 		const struct gcda_function *counted = gcda_find(gcda, function->id.ident);
-		struct flow *flow;
+		bool fits = !counted || !memcmp(&counted->id, &function->id, sizeof(function->id));
 
 		if (function->artificial)
 			continue;
-		flow = append(counts->functions);
-		if ((counted && memcmp(&counted->id, &function->id, sizeof(function->id)) != 0) ||
-		    !flow_solve(flow, function, counted))
+		fits = fits && flow_solve(append(counts->functions), function, counted);
+		if (!fits)
 			return "its counters do not fit its .gcno; 'profbuf check' says where";
 	}
 	find_uses(&counting);
