@@ -19,6 +19,14 @@ expect_latency() {
 		"$(jq -c --arg method "$1" ".latency[] | select(.method == \$method) | [$2]" stdout)" "[$3]"
 }
 
+# It is from pblatency.ko in a guest, with samples, waits and one probe.
+test_a_stored_capture_still_opens() {
+	expect_exit 0 profbuf report --strict --json "$root/selftests/captures/v1-stacks.pbuf"
+	expect_latency probe .name,.calls,.median_ns '"varied",100,200704'
+	expect_equal "the stacks" "$(jq -c '.stacks.totals | [.samples, .blocked_ns, .runnable_ns]' stdout)" \
+		"[67,60196628,4448]"
+}
+
 test_percentiles_are_the_middles_of_their_buckets() {
 	expect_exit 0 profbuf report --strict --json "$shared/one.pbuf"
 	expect_latency probe .calls,.total_ns,.median_ns,.p99_ns 100,2539000,9984,999424
