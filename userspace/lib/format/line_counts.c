@@ -204,7 +204,8 @@ const char *line_counts_init(struct line_counts *counts, const struct gcno *gcno
 
 		if (function->artificial)
 			continue;
-		fits = fits && flow_solve(append(counts->functions), function, counted);
+		if (fits)
+			fits = flow_solve(append(counts->functions), function, counted);
 		if (!fits)
 			return "its counters do not fit its .gcno; 'profbuf check' says where";
 	}
