@@ -321,8 +321,8 @@ static noinline void take_steps(struct step **chosen, size_t count, unsigned int
 			u64 start = ktime_get_ns();
 
 			chosen[i]->take();
-			cond_resched();
 			atomic64_add(ktime_get_ns() - start, &chosen[i]->time);
+			cond_resched();
 		}
 	}
 }
