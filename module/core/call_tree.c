@@ -264,7 +264,7 @@ static PROFBUF_OUT_OF_LINE enum phase next_phase(struct profbuf_export *ex)
 	}
 }
 
-static bool step_tree(struct profbuf_source *source, struct profbuf_export *ex)
+static bool tree_source_step(struct profbuf_source *source, struct profbuf_export *ex)
 {
 	(void)source;
 	if (ex->phase >= LOSS)
@@ -304,7 +304,7 @@ int profbuf_tree_start(uint64_t *memory, size_t size)
 
 	state_tree_layout();
 	profbuf_zero(memory, size / sizeof(uint64_t));
-	state->source.step = step_tree;
+	state->source.step = tree_source_step;
 	state->rate = timing->head.rate;
 	state->size = nodes < MAX_NODES ? nodes : MAX_NODES;
 	profbuf_hooks_start(&tree, state);

@@ -206,7 +206,7 @@ static void put_slot(struct profbuf_encoder *enc, uint32_t slot)
 	profbuf_put_word(enc, slot & MAX_COUNT);
 }
 
-static bool step_packed(struct profbuf_source *source, struct profbuf_export *ex)
+static bool packed_source_step(struct profbuf_source *source, struct profbuf_export *ex)
 {
 	uint32_t in_part = packed->size / PARTS, slot;
 
@@ -278,7 +278,7 @@ int profbuf_samples_start_packed(uint64_t *memory, size_t size, uint32_t rate)
 	slots = (sizeof(uint64_t) * words - sizeof(*state)) / sizeof(state->slots[0]);
 	profbuf_zero(memory, words);
 	state = (struct packed *)memory;
-	state->source.step = step_packed;
+	state->source.step = packed_source_step;
 	state->rate = rate;
 	state->size = slots < MAX_SLOTS ? slots - slots % PARTS : MAX_SLOTS;
 	profbuf_hooks_start(&packed, state);

@@ -114,7 +114,7 @@ static void put_gaps(struct profbuf_encoder *enc)
 	profbuf_put_uint(enc, ticks);
 }
 
-static bool step_rate(struct profbuf_source *source, struct profbuf_export *ex)
+static bool rate_source_step(struct profbuf_source *source, struct profbuf_export *ex)
 {
 	(void)source;
 	switch (ex->phase++) {
@@ -170,7 +170,7 @@ int profbuf_samples_clock(struct profbuf_clock *clock)
 		return PROFBUF_ERR_INVALID;
 
 	state_pace_layout();
-	pace.source.step = step_rate;
+	pace.source.step = rate_source_step;
 	pace.clock.read = clock->read;
 	pace.clock.rate = clock->rate;
 	pace.gap = NO_GAP;

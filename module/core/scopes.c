@@ -120,7 +120,7 @@ static void put_field(struct profbuf_export *ex, const struct profbuf_scopes_sta
 	}
 }
 
-static bool step_scopes(struct profbuf_source *source, struct profbuf_export *ex)
+static bool scopes_source_step(struct profbuf_source *source, struct profbuf_export *ex)
 {
 	struct profbuf_scopes_state *state = (struct profbuf_scopes_state *)source;
 	unsigned int phase = ex->phase++;
@@ -168,7 +168,7 @@ int profbuf_scopes_start(uint64_t *memory, struct profbuf_clock *clock)
 		return PROFBUF_ERR_INVALID;
 	state_scopes_layout();
 	profbuf_zero(memory, PROFBUF_SCOPES_WORDS);
-	state->source.step = step_scopes;
+	state->source.step = scopes_source_step;
 	state->clock = clock;
 	state->site.timer = &state->timer;
 	state->timer.site = &state->site;

@@ -98,7 +98,7 @@ static enum phase next_phase(struct profbuf_table_source *self, struct profbuf_e
 	}
 }
 
-static bool step_table(struct profbuf_source *source, struct profbuf_export *ex)
+static bool table_source_step(struct profbuf_source *source, struct profbuf_export *ex)
 {
 	struct profbuf_table_source *self = (struct profbuf_table_source *)source;
 
@@ -143,7 +143,7 @@ PROFBUF_HOOK struct profbuf_table_source *profbuf_table_init(uint64_t *memory, s
 
 	state_layout();
 	profbuf_zero(memory, PROFBUF_TABLE_WORDS(slots));
-	self->source.step = step_table;
+	self->source.step = table_source_step;
 	self->rate = rate;
 	self->table.shift = shift;
 	return self;

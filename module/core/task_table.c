@@ -226,7 +226,7 @@ static enum phase put_field(struct profbuf_export *ex, const struct row *row)
 	return ex->phase + 1;
 }
 
-static bool step_tasks(struct profbuf_source *source, struct profbuf_export *ex)
+static bool tasks_source_step(struct profbuf_source *source, struct profbuf_export *ex)
 {
 	(void)source;
 	if (ex->phase >= LOSS)
@@ -264,7 +264,7 @@ int profbuf_tasks_start_smp(uint64_t *memory, size_t size, struct profbuf_clock 
 
 	state_tasks_layout();
 	profbuf_zero(memory, words);
-	state->source.step = step_tasks;
+	state->source.step = tasks_source_step;
 	state->clock = clock;
 	state->core_id = core_id;
 	state->nr_cores = cores;

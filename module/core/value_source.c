@@ -129,7 +129,7 @@ static enum phase next_phase(struct value_source *values, struct profbuf_export 
 	}
 }
 
-static bool step_values(struct profbuf_source *source, struct profbuf_export *ex)
+static bool values_source_step(struct profbuf_source *source, struct profbuf_export *ex)
 {
 	struct value_source *values = (struct value_source *)source;
 
@@ -148,7 +148,7 @@ int profbuf_values_start(uint64_t *memory, size_t size)
 	if (size < sizeof(uint64_t) * PROFBUF_VALUES_WORDS(1))
 		return PROFBUF_ERR_INVALID;
 	profbuf_zero(memory, size / sizeof(uint64_t));
-	values->source.step = step_values;
+	values->source.step = values_source_step;
 	values->pool.nodes = (struct profbuf_node *)(memory + PROFBUF_VALUES_WORDS(0));
 	values->pool.size =
 		(size - sizeof(uint64_t) * PROFBUF_VALUES_WORDS(0)) / sizeof(struct profbuf_node);

@@ -20,7 +20,7 @@ function pointer_targets(caller,    pattern, title, list) {
 	if (caller == "profbuf_offer")
 		pattern = "sinks\\.c:write_"
 	else if (caller == "profbuf_pull" || caller ~ /export\.c:/)
-		pattern = ":step_[a-z]+$"
+		pattern = "_source_step$"
 	else if (caller == "profbuf_cost_of")
 		pattern = ":(call_hooks|empty_scope)$"
 	else
