@@ -55,7 +55,7 @@ in_guest() {
 	profbuf reset
 	guest_steps contexts 40 raise_tasklet interrupt own_code
 	profbuf reset
-	guest_steps timer 10 await_timer
+	guest_steps timer 20 await_timer
 	profbuf reset
 	guest_steps awkward 30 take_faults too_deep
 	profbuf reset
@@ -112,7 +112,8 @@ setup() {
 test_each_share_is_within_three_points() {
 	report_on shares
 	expect_true_shares shares
-	expect_true 'lost(15) + lost(16) == 0'
+	# Now and then a tick lands in the kernel's entry code, which no unwinder can follow.
+	expect_true 'lost(15) * 100 < .stacks.totals.samples and lost(16) == 0'
 }
 
 test_time_is_running_blocked_or_runnable() {

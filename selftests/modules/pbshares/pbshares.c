@@ -266,6 +266,7 @@ static noinline void new_stacks(void)
 	static unsigned int path;
 
 	wander(path++, 20);
+	cond_resched(); /* the drains that it causes are part of its time */
 }
 
 static DECLARE_COMPLETION(never);
