@@ -247,8 +247,10 @@ test_waits_that_find_no_room_are_counted() {
 if grep -qx CONFIG_KASAN=y "$KDIR/.config"; then
 	leave_out "this kernel's checks take much of the time that is measured" \
 		a_full_store_loses_detail_and_no_time a_softirq_is_no_part_of_the_task_that_it_runs_on \
-		a_stack_goes_on_through_ftrace an_interrupt_handler_gets_its_own_ticks \
-		time_is_running_blocked_or_runnable
+		an_interrupt_handler_gets_its_own_ticks time_is_running_blocked_or_runnable
+fi
+if grep -qx CONFIG_UNWINDER_FRAME_POINTER=y "$KDIR/.config"; then
+	leave_out "frame pointers skip a caller in ftrace's entry code" a_stack_goes_on_through_ftrace
 fi
 
 run_tests "$@"
