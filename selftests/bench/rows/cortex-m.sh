@@ -19,7 +19,7 @@ compile() {
 # trace NAME FLAG...: records the instructions of a call, and leaves NAME.elf and NAME.log.
 trace() {
 	compile "${@:2}" -fno-optimize-sibling-calls -c -o "$1.o" "$bench/programs/cortex-m.c"
-	compile -nostdlib -Wl,--build-id,--gc-sections -T"$bare/memory.ld" -L"$top/module/firmware" \
+	compile -nostdlib -Wl,--build-id,--gc-sections -T"$bare/memory.ld" -B"$top/module/firmware/link/" \
 		-L"$top/Documentation/samples/firmware/os" -o "$1.elf" "$1.o" core/*.o -lgcc
 	timeout 120 qemu-system-arm -M mps2-an385 -accel tcg -nodefaults -nic none -display none \
 		-semihosting -kernel "$1.elf" -singlestep -d exec,nochain -D trace 2>"$1.log"
